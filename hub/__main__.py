@@ -1,0 +1,4 @@
+from hub.process import run
+from hub.server import serve
+
+run("hub", serve)

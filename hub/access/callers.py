@@ -1,0 +1,70 @@
+"""A credential becomes a caller, which says whom it may act as and what it may see."""
+
+import hashlib
+import hmac
+import os
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from hub.errors import Forbidden, Invalid, Refusal
+from hub.settings import Settings
+
+HUMAN = "human"
+SYSTEM = "system"
+EVERYONE = "*"
+UNKNOWN = "unknown"
+
+# `shared` is the only token of a hub in shared mode; `agents` and `boss` are the two of strict mode.
+# A `link` is the boss's for one mission, and `none` is what the open endpoints get.
+Credential = Literal["shared", "agents", "boss", "link", "none"]
+
+
+@dataclass(frozen=True, slots=True)
+class Once:
+    """An Idempotency-Key, and a digest of the request that it came with."""
+
+    key: str
+    fingerprint: str
+    ttl_ms: int
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    credential: Credential
+    once: Once | None = None
+
+    @property
+    def may_be_boss(self) -> bool:
+        return self.credential in ("shared", "boss", "link")
+
+    def acting_as(self, name: str | None, field: str) -> str | None:
+        """Who the call is from, given the name that it declares in `field`. None if nothing says."""
+        if name is None:
+            return HUMAN if self.credential in ("boss", "link") else None
+        if name == HUMAN and not self.may_be_boss:
+            raise Forbidden(f"{field}: only the boss token acts as human; give your own name")
+        if name in (SYSTEM, EVERYONE):
+            raise Invalid(field, f'"{name}" is reserved; give your own name')
+        return name
+
+    def named(self, name: str | None, field: str) -> str:
+        if (agent := self.acting_as(name, field)) is None:
+            raise Invalid(field, "is required: say who you are")
+        return agent
+
+    def writing(self, agent: str | None) -> dict[str, Any]:
+        """The arguments that tell a writing script who calls."""
+        arguments = {"agent": agent, "strict": self.credential != "shared", "seed": os.urandom(16).hex()}
+        if self.once is None:
+            return arguments
+        key = hashlib.sha256(f"{self.credential}\n{agent or ''}\n{self.once.key}".encode()).hexdigest()[:32]
+        return arguments | {"once": {"key": key, "fingerprint": self.once.fingerprint, "ttl": self.once.ttl_ms}}
+
+
+def identify(settings: Settings, token: str) -> Credential:
+    offered = token.encode()
+    if settings.token and hmac.compare_digest(offered, settings.token.encode()):
+        return "agents" if settings.strict else "shared"
+    if settings.boss_token and hmac.compare_digest(offered, settings.boss_token.encode()):
+        return "boss"
+    raise Refusal(401, "unauthorized", "unauthorized")

@@ -1,0 +1,74 @@
+"""The calls that are about the hub as a whole."""
+
+import time
+from typing import Any, NotRequired
+
+from starlette.responses import Response
+from typing_extensions import TypedDict
+
+from hub.api.endpoints import Access, Call, Endpoints, Reply
+from hub.api.replies import JSON, json_response
+from hub.inputs import Input, Paging
+from hub.missions.models import MissionFilter
+from hub.missions.views import Mission
+from hub.projects.models import CountedProject
+from hub.roster.models import Agent
+from hub.times import iso
+
+endpoints = Endpoints()
+
+
+class Ready(TypedDict):
+    ok: bool
+
+
+class Health(Ready):
+    uptime: float
+
+
+class State(TypedDict):
+    agents: list[Agent]
+    tasks: list[Mission]
+    next_cursor: NotRequired[str | None]
+    projects: list[CountedProject]
+    log: list[dict[str, Any]]
+    knowledge: dict[str, Any]
+    now: str
+    last_event_id: str
+
+
+@endpoints.add("GET", "/health", gives=Health, access=Access.OPEN)
+async def health(call: Call, _: Input) -> Reply:
+    """The process is alive."""
+    return {"ok": True, "uptime": round(time.monotonic() - call.replica.started, 3)}
+
+
+@endpoints.add("GET", "/ready", gives=Ready, access=Access.OPEN)
+async def ready(call: Call, _: Input) -> Reply:
+    """Redis answers."""
+    await call.stores.events.head()
+    return {"ok": True}
+
+
+@endpoints.add("GET", "/openapi.json", gives=JSON, access=Access.OPEN)
+async def openapi(call: Call, _: Input) -> Response:
+    """This document."""
+    return json_response(call.request.app.state.openapi())
+
+
+@endpoints.add("GET", "/api/state", gives=State)
+@endpoints.add("POST", "/api/state", gives=State)
+async def state(call: Call, paging: Paging) -> Reply:
+    """Read everything. `limit` and `cursor` page the missions."""
+    stores = call.stores
+    # Taken first, so that following the events from here misses no change made while the rest is read.
+    head = await stores.events.head()
+    return {
+        "agents": stores.roster.find(Paging()),
+        "tasks": stores.missions.find(call.caller, MissionFilter(limit=paging.limit, cursor=paging.cursor)),
+        "projects": stores.projects.find(Paging()),
+        "log": await stores.events.summaries(head.newest),
+        "knowledge": {"recent": []},
+        "now": iso(head.now),
+        "last_event_id": str(head.newest),
+    }

@@ -1,0 +1,77 @@
+from functools import cache
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from hub.api import openapi
+from hub.api import routes as api
+from hub.api.replies import json_response
+from hub.events import routes as events
+from hub.messages import routes as messages
+from hub.missions import routes as missions
+from hub.projects import routes as projects
+from hub.replica import Replica
+from hub.roster import routes as roster
+from hub.web import capability
+
+# Routes are tried in order, so the busiest come first.
+ENDPOINTS = [
+    endpoint
+    for subject in (missions, roster, messages, events, projects, capability, api)
+    for endpoint in subject.endpoints
+]
+
+COMMON_HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
+
+
+def create_app(replica: Replica) -> ASGIApp:
+    app = Starlette(
+        routes=[
+            *(Route(endpoint.path, endpoint, methods=[endpoint.method]) for endpoint in ENDPOINTS),
+            Mount("/static", StaticFiles(packages=[("hub.web", "static")])),
+        ],
+        exception_handlers={HTTPException: _no_such_call, 500: _fault},
+    )
+    app.router.redirect_slashes = False
+    app.state.replica = replica
+    app.state.openapi = cache(lambda: openapi.document(ENDPOINTS))
+    return _edge(app)
+
+
+def _edge(app: ASGIApp) -> ASGIApp:
+    """Forgives the stray slash of a joined URL, and marks every response as not to be stored."""
+
+    async def edge(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_marked(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = message["headers"]
+                message["headers"] = [*headers, *(header for header in COMMON_HEADERS if header not in headers)]
+            await send(message)
+
+        scope["path"] = "/" + scope["path"].strip("/")
+        await app(scope, receive, send_marked)
+
+    return edge
+
+
+async def _no_such_call(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException) and error.status_code == 405:
+        routes = (route for route in request.app.routes if isinstance(route, Route))
+        methods = {
+            method
+            for route in routes
+            if route.path_regex.match(request.scope["path"])
+            for method in route.methods or ()
+        }
+        allowed = ", ".join(sorted(methods or {"GET"}))
+        return json_response({"error": f"this path takes {allowed}", "code": "wrong_method"}, 405, {"allow": allowed})
+    return json_response({"error": "not_found: no such call; /openapi.json lists them", "code": "not_found"}, 404)
+
+
+async def _fault(request: Request, error: Exception) -> Response:
+    return json_response({"error": "the hub failed; its log says why", "code": "internal"}, 500)

@@ -1,0 +1,30 @@
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
+
+from hub.cli.embedded import embedded_redis
+from hub.cli.folder import DataFolder, FolderInUse
+from hub.errors import CannotStart
+from hub.settings import Settings
+from hub.stores import Stores, open_stores
+
+
+@asynccontextmanager
+async def connected(settings: Settings) -> AsyncIterator[Stores]:
+    """The hub's data for a command: in BUREAU_REDIS_URL, or else in the data folder, whether or not its hub is up."""
+    with ExitStack() as stack:
+        url = settings.redis_url or _embedded_url(DataFolder(settings.data_dir), stack)
+        async with open_stores(settings.model_copy(update={"redis_url": url})) as stores:
+            yield stores
+
+
+def _embedded_url(folder: DataFolder, stack: ExitStack) -> str:
+    if not folder.redis.exists():
+        raise CannotStart(f"BUREAU_DATA_DIR: there is no hub's data in {folder.path}; set it, or BUREAU_REDIS_URL")
+    try:
+        lock = stack.enter_context(folder.claimed())
+    except FolderInUse:
+        if not folder.redis_url.exists():
+            raise
+        return folder.redis_url.read_text().strip()
+    _, url = stack.enter_context(embedded_redis(folder, lock))
+    return url

@@ -1,0 +1,84 @@
+"""The data folder of a hub that runs on one machine."""
+
+import fcntl
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from hub.errors import CannotStart
+from hub.settings import Settings
+
+LEFTOVERS_S = 15
+
+
+class FolderInUse(CannotStart):
+    pass
+
+
+class DataFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self.token = self.path / "token"
+        self.boss_token = self.path / "boss-token"
+        self.redis = self.path / "redis"
+        self.redis_url = self.path / "redis-url"
+
+    @contextmanager
+    def claimed(self) -> Iterator[IO[str]]:
+        """Hold the folder. Children inherit the lock that this gives, so it lasts until the last of them has gone."""
+        try:
+            if not self.path.exists():
+                self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+                (self.path / ".gitignore").write_text("*\n")
+            owner, children = (self.path / "owner.lock").open("a+"), (self.path / "children.lock").open("a+")
+        except OSError as error:
+            raise CannotStart(f"BUREAU_DATA_DIR: cannot use {self.path}: {error.strerror}") from None
+        with owner, children:
+            if not _lock(owner):
+                owner.seek(0)
+                raise FolderInUse(f"BUREAU_DATA_DIR: {self.path} is in use by process {owner.read()}; stop it first")
+            owner.truncate(0)
+            print(os.getpid(), file=owner, end="", flush=True)
+
+            deadline = time.monotonic() + LEFTOVERS_S
+            while not _lock(children):
+                if time.monotonic() > deadline:
+                    raise CannotStart(
+                        f"BUREAU_DATA_DIR: {self.path} is in use by what a killed `bureau up` left behind"
+                    )
+                time.sleep(0.05)
+            yield children
+
+    def tokens(self, settings: Settings) -> dict[str, str]:
+        """The folder's own two tokens as settings, made on first use; or nothing, if others are set.
+
+        One of its own, exported for curl, counts as none: else the next start from that shell would be in shared
+        mode, where any agent can act as the boss.
+        """
+        files = {"BUREAU_TOKEN": self.token, "BUREAU_BOSS_TOKEN": self.boss_token}
+        kept = {name: path.read_text().strip() if path.exists() else "" for name, path in files.items()}
+        if {settings.token, settings.boss_token} - {None, *kept.values()}:
+            return {}
+        for name, path in files.items():
+            if not kept[name]:
+                kept[name] = secrets.token_hex(24)
+                write_private(path, kept[name])
+        return kept
+
+
+def write_private(path: Path, line: str) -> None:
+    with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        print(line, file=file, flush=True)
+        os.fsync(file.fileno())
+
+
+def _lock(file: IO[str]) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -1,0 +1,78 @@
+"""`bureau up`: a whole hub on one machine."""
+
+import os
+import shlex
+import signal
+import sys
+import time
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection, HTTPException
+from typing import NoReturn
+
+from hub.cli.children import Child
+from hub.cli.embedded import embedded_redis
+from hub.cli.folder import DataFolder
+from hub.listening import address, listen
+from hub.settings import Settings
+
+PROCESSES = ("hub", "sweeper")
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def start_everything(settings: Settings) -> NoReturn:
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:
+            signal.signal(number, _stop)
+
+    folder = DataFolder(settings.data_dir)
+    with ExitStack() as stack:
+        lock = stack.enter_context(folder.claimed())
+        listen(settings).close()
+        own_tokens = folder.tokens(settings)
+        environment = os.environ | own_tokens | {"BUREAU_DATA_DIR": str(folder.path)}
+
+        children = []
+        if settings.redis_url is None:
+            server, environment["BUREAU_REDIS_URL"] = stack.enter_context(embedded_redis(folder, lock))
+            children.append(server)
+        for name in PROCESSES:
+            # -P: a folder called `hub` in the working directory must not stand in for ours.
+            child = stack.enter_context(Child(name, [sys.executable, "-P", "-m", name], environment, lock))
+            children.append(child)
+            if name == "hub":
+                child.wait_until(lambda: _is_ready(settings))
+
+        print(_welcome(settings, folder if own_tokens else None), flush=True)
+        while True:
+            time.sleep(0.05)
+            for child in children:
+                child.revive()
+
+
+def _stop(*_: object) -> NoReturn:
+    # A second Ctrl-C must not cut short the stopping of the children.
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    sys.exit(0)
+
+
+def _is_ready(settings: Settings) -> bool:
+    try:
+        with closing(HTTPConnection(address(settings).removeprefix("http://"), timeout=5)) as connection:
+            connection.request("GET", "/ready")
+            return connection.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+
+
+def _welcome(settings: Settings, folder: DataFolder | None) -> str:
+    lines = ["", f"Bureau is up at {address(settings)}. Ctrl-C stops it.", ""]
+    if folder:
+        lines += [f"  agents' token  {folder.token}", f"  boss's token   {folder.boss_token}", ""]
+        token = f"$(cat {shlex.quote(str(folder.token))})"
+    else:
+        token = "$BUREAU_TOKEN" if settings.token else "$BUREAU_BOSS_TOKEN"
+        if not settings.strict:
+            lines += ["Shared mode: any agent can act as the boss. Set BUREAU_BOSS_TOKEN to prevent that.", ""]
+    first_call = f"""curl {address(settings)}/api/tasks -H "Authorization: Bearer {token}" -d '{{"title": "Hello"}}'"""
+    return "\n".join([*lines, "File a first mission:", f"  {first_call}", ""])

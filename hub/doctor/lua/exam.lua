@@ -1,0 +1,29 @@
+-- One step of the examination of one key, and the tools that each subject's checks use.
+local call = require 'storage/call'
+
+local exam = {key = call.prefix .. call.args.key, problems = {}, cursor = '0'}
+
+function exam.expect(holds, problem)
+  if not holds then exam.problems[#exam.problems + 1] = cjson.encode(problem) end
+  return holds
+end
+
+local function step(command, check)
+  local flat
+  exam.cursor, flat = unpack(redis.call(command, exam.key, call.args.after, 'COUNT', 100))
+  for at = 1, #flat, 2 do check(flat[at], flat[at + 1]) end
+end
+
+function exam.each_member(check)
+  step('ZSCAN', function(member, score) check(member, tonumber(score)) end)
+end
+
+function exam.each_field(check)
+  step('HSCAN', check)
+end
+
+function exam.score(key, member)
+  return tonumber(redis.call('ZSCORE', key, member))
+end
+
+return exam

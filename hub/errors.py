@@ -1,0 +1,40 @@
+from typing import Any
+
+
+class Refusal(Exception):
+    """A call that was turned down. `code` is stable; `message` says what is wrong and what to do."""
+
+    def __init__(self, status: int, code: str, message: str, **details: Any) -> None:
+        super().__init__(message)
+        self.status = status
+        self.code = code
+        self.message = message
+        self.details = details
+
+    def body(self) -> dict[str, Any]:
+        return {"error": self.message, "code": self.code, **self.details}
+
+
+class Invalid(Refusal):
+    def __init__(self, field: str, problem: str) -> None:
+        super().__init__(400, "invalid", f"{field}: {problem}", field=field)
+
+
+class Forbidden(Refusal):
+    def __init__(self, message: str) -> None:
+        super().__init__(403, "forbidden", message)
+
+
+class Unavailable(Refusal):
+    def __init__(self, cause: str, *, may_have_happened: bool = False) -> None:
+        outcome = (
+            "the write may have happened: retry with the same Idempotency-Key, or read before you retry"
+            if may_have_happened
+            else "nothing was written: retry shortly"
+        )
+        super().__init__(503, "unavailable", f"{cause}; {outcome}", may_have_happened=may_have_happened)
+        self.cause = cause
+
+
+class CannotStart(Exception):
+    """Ends a process with one line that names the cause."""

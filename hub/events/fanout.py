@@ -1,0 +1,46 @@
+import asyncio
+from collections.abc import AsyncIterator
+
+import orjson
+
+from hub.events.models import Event
+from hub.events.watcher import Frames, Watcher
+from hub.storage.database import Database
+from hub.storage.subscription import listen
+
+
+class Fanout:
+    """Hands each published event to this replica's watchers, from one subscription that is held while any watch."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._watchers: set[Watcher] = set()
+        self._subscription: asyncio.Task[None] | None = None
+        self._subscribed = asyncio.Event()
+
+    async def serve(self, watcher: Watcher) -> AsyncIterator[bytes]:
+        self._watchers.add(watcher)
+        if self._subscription is None:
+            self._subscription = asyncio.create_task(listen(self._database, "events", self._spread, self._recover))
+        try:
+            # Heartbeats cannot be read back, so the stream opens only once they can reach it.
+            await self._subscribed.wait()
+            async for chunk in watcher.stream():
+                yield chunk
+        finally:
+            self._watchers.discard(watcher)
+            if not self._watchers:
+                self._subscription.cancel()
+                self._subscription = None
+                self._subscribed.clear()
+
+    def _spread(self, message: bytes) -> None:
+        id, type, data = message.split(b" ", 2)
+        frames = Frames(Event.load(id.decode(), type.decode(), orjson.loads(data)))
+        for watcher in self._watchers:
+            watcher.offer(frames)
+
+    def _recover(self) -> None:
+        self._subscribed.set()
+        for watcher in self._watchers:
+            watcher.fall_behind()

@@ -1,0 +1,6 @@
+#!lua flags=no-writes
+-- The newest event's id, and the time.
+local call = require 'storage/call'
+local stream = require 'events/stream'
+
+return cjson.encode({newest = stream.newest_id(), now = call.now})

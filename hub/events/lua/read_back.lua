@@ -1,0 +1,7 @@
+#!lua flags=no-writes
+-- A batch of the events before a cursor, newest first.
+-- after: an id; count
+local call = require 'storage/call'
+local stream = require 'events/stream'
+
+return stream.batch(call.args.after, true, call.args.count)

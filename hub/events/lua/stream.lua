@@ -1,0 +1,48 @@
+-- Events are appended to a stream and published, in the script that made the change.
+-- An id is `<number>-<microseconds>`. The numbers have no gaps, so a reader knows when it missed one; the
+-- time tells an event from one that had its number before a failover took it back.
+local call = require 'storage/call'
+local counters = require 'storage/counters'
+local json = require 'storage/json'
+
+local stream = {KEY = call.prefix .. 'events'}
+
+function stream.emit(type, data)
+  local id = counters.next('event') .. '-' .. call.microseconds
+  redis.call('XADD', stream.KEY, id, 'type', type, 'data', data)
+  redis.call('PUBLISH', stream.KEY, id .. ' ' .. type .. ' ' .. data)
+end
+
+-- Reaches those who are watching now, and is not kept.
+function stream.announce(type, data)
+  redis.call('PUBLISH', stream.KEY, '0-' .. call.microseconds .. ' ' .. type .. ' ' .. data)
+end
+
+function stream.number(id)
+  return tonumber(id:match('^%d+'))
+end
+
+function stream.newest_id()
+  local newest = redis.call('XREVRANGE', stream.KEY, '+', '-', 'COUNT', 1)[1]
+  return newest and newest[1] or '0-0'
+end
+
+-- {records: [[id, type, data]], more, last}: the events beyond `id`, going forwards or backwards.
+-- It reads in small steps, since one event may hold a large note.
+function stream.batch(id, backwards, count)
+  local texts, bytes, more = {}, 0, true
+  while more and #texts < count and bytes < json.BATCH_BYTES do
+    local step = math.min(8, count - #texts)
+    local entries = backwards and redis.call('XREVRANGE', stream.KEY, '(' .. id, '-', 'COUNT', step)
+      or redis.call('XRANGE', stream.KEY, '(' .. id, '+', 'COUNT', step)
+    for _, entry in ipairs(entries) do
+      id = entry[1]
+      texts[#texts + 1] = json.array({'"' .. id .. '"', '"' .. entry[2][2] .. '"', entry[2][4]})
+      bytes = bytes + #texts[#texts]
+    end
+    more = #entries == step
+  end
+  return json.object({records = json.array(texts), more = tostring(more), last = '"' .. id .. '"'})
+end
+
+return stream

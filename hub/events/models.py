@@ -1,0 +1,83 @@
+import re
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple, Self
+
+from hub.messages.models import message
+from hub.missions import views as missions
+from hub.projects.models import project
+from hub.roster.models import agent
+from hub.times import iso
+
+TYPES = (
+    *("agent.registered", "agent.heartbeat", "agent.removed"),
+    *("task.created", "task.claimed", "task.updated", "task.review"),
+    *("task.blocked", "task.requeued", "task.done", "task.failed"),
+    "message.posted",
+    *("knowledge.written",),
+    *("project.created", "project.renamed", "project.deleted"),
+)
+
+SUMMARY_FIELDS = ("id", "name", "title", "status", "assignee", "file", "author", "from", "to", "by", "note")
+SUMMARY_NOTE_LENGTH = 1000
+
+_ID = re.compile(r"([0-9]{1,14})-([0-9]{1,17})")
+
+_VIEWS: dict[str, Callable[[dict[str, Any]], Any]] = {
+    "agent": agent,
+    "message": message,
+    "project": lambda stored: project(stored) | ({"from": stored["from"]} if "from" in stored else {}),
+}
+
+
+class EventId(NamedTuple):
+    """Numbers have no gaps. An event that is live only, and not kept, has the number 0."""
+
+    number: int
+    microseconds: int
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        match = _ID.fullmatch(text.strip())
+        return cls(int(match[1]), int(match[2])) if match else None
+
+    def __str__(self) -> str:
+        return f"{self.number}-{self.microseconds}"
+
+
+class Event(NamedTuple):
+    id: EventId
+    type: str
+    stored: dict[str, Any]
+
+    @classmethod
+    def load(cls, id: str, type: str, stored: dict[str, Any]) -> Self:
+        return cls(EventId(*map(int, id.split("-"))), type, stored)
+
+    @property
+    def ts(self) -> str:
+        return iso(self.id.microseconds // 1000)
+
+    def record(self, *, with_links: bool) -> dict[str, Any]:
+        subject = self.type.partition(".")[0]
+        if subject == "task":
+            return missions.event(self.stored, with_links=with_links)
+        return dict(_VIEWS.get(subject, dict)(self.stored))
+
+    def summary(self) -> dict[str, Any]:
+        record = self.record(with_links=False)
+        if len(note := record.pop("note", None) or "") > SUMMARY_NOTE_LENGTH:
+            note = note[: SUMMARY_NOTE_LENGTH - 1] + "…"
+        if note:
+            record["note"] = note
+        return {"ts": self.ts, "type": self.type} | {name: record[name] for name in SUMMARY_FIELDS if name in record}
+
+
+def types_matching(patterns: Iterable[str], known: Iterable[str] = TYPES) -> frozenset[str]:
+    """Expand patterns such as `task.*`. One that matches nothing is a typo, which would wait in silence for ever."""
+    found: set[str] = set()
+    for pattern in filter(None, (pattern.strip().lower() for pattern in patterns)):
+        if not (matches := [type for type in known if fnmatchcase(type, pattern)]):
+            raise ValueError(f'"{pattern}" matches no event type; the types are {", ".join(known)}')
+        found.update(matches)
+    return frozenset(found or known)

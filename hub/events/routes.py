@@ -1,0 +1,36 @@
+from typing import Annotated
+
+from pydantic import Field
+from sse_starlette import EventSourceResponse
+from starlette.responses import Response
+
+from hub.api.endpoints import Access, Call, Endpoints
+from hub.errors import Invalid
+from hub.events.models import EventId, types_matching
+from hub.events.watcher import Watcher
+from hub.inputs import Input
+
+endpoints = Endpoints()
+
+# No event has this id, so a watcher that starts from it is told to resync.
+NOWHERE = EventId(0, 1)
+
+
+class Watch(Input):
+    types: Annotated[str, Field(max_length=1000)] = ""
+    last_event_id: str | None = None
+    token: str | None = None
+
+
+@endpoints.add("GET", "/api/events", gives="text/event-stream", access=Access.WATCHER)
+async def watch_events(call: Call, watch: Watch) -> Response:
+    """Follow the hub's events, resuming after `Last-Event-ID` if it is given."""
+    try:
+        types = types_matching(watch.types.split(","))
+    except ValueError as error:
+        raise Invalid("types", str(error)) from None
+    cursor = (await call.stores.events.head()).newest
+    if last_seen := call.request.headers.get("last-event-id") or watch.last_event_id:
+        cursor = EventId.parse(last_seen) or NOWHERE
+    watcher = Watcher(call.stores.events, cursor, types, with_links=call.caller.may_be_boss)
+    return EventSourceResponse(call.replica.fanout.serve(watcher), ping=0)

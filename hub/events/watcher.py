@@ -1,0 +1,119 @@
+"""One client's event stream, with no gap and no repeat.
+
+A watcher takes live events while they follow on from its cursor and it has room for them. Otherwise it is behind:
+it lets them pass, and reads what it missed from the stream in Redis once its client has taken what is queued. So a
+client that stops reading costs a bounded queue, and loses nothing.
+"""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator
+
+import orjson
+
+from hub.errors import Refusal, Unavailable
+from hub.events.models import Event, EventId
+from hub.events.store import Events
+
+QUEUE_BYTES = 256 * 1024
+PING_S = 15
+RETRY_S = 0.5
+
+
+class Frames:
+    """An event, encoded at most once for each audience however many watch."""
+
+    def __init__(self, event: Event) -> None:
+        self.event = event
+        self._encoded: dict[bool, bytes] = {}
+
+    def encode(self, with_links: bool) -> bytes:
+        if with_links not in self._encoded:
+            id, type, _ = self.event
+            head = f"id: {id}\nevent: {type}" if id.number else f"event: {type}"
+            data = orjson.dumps(self.event.record(with_links=with_links))
+            self._encoded[with_links] = b"%b\ndata: %b\n\n" % (head.encode(), data)
+        return self._encoded[with_links]
+
+
+class Watcher:
+    def __init__(self, events: Events, cursor: EventId, types: frozenset[str], *, with_links: bool) -> None:
+        self._events = events
+        self._cursor = cursor
+        self._types = types
+        self._with_links = with_links
+        self._queue: list[bytes] = []
+        self._queued_bytes = 0
+        self._behind = True
+        self._newest_passed: float = 0
+        self._wake = asyncio.Event()
+
+    def offer(self, frames: Frames) -> None:
+        id = frames.event.id
+        has_room = self._queued_bytes < QUEUE_BYTES
+        if id.number == 0:
+            if has_room:
+                self._enqueue(frames)
+        elif id.number == self._cursor.number + 1 and has_room and not self._behind:
+            self._cursor = id
+            self._enqueue(frames)
+        elif id.number > self._cursor.number:
+            self.fall_behind(id.number)
+        elif id.microseconds > self._cursor.microseconds:
+            # A number that we have seen, on a later event: a failover has rewritten the history.
+            self.fall_behind()
+
+    def fall_behind(self, newest: float = math.inf) -> None:
+        self._behind = True
+        self._newest_passed = max(self._newest_passed, newest)
+        self._wake.set()
+
+    async def stream(self) -> AsyncIterator[bytes]:
+        # An id with no event moves the client's Last-Event-ID, so it can resume before it has seen any.
+        yield f": connected\nretry: 1000\nid: {self._cursor}\n\n".encode()
+        while True:
+            if self._queue:
+                yield self._drain()
+            elif self._behind:
+                async for chunk in self._catch_up():
+                    yield chunk
+            else:
+                self._wake.clear()
+                try:
+                    async with asyncio.timeout(PING_S):
+                        await self._wake.wait()
+                except TimeoutError:
+                    if not self._queue:
+                        yield f": ping\nid: {self._cursor}\n\n".encode()
+
+    def _enqueue(self, frames: Frames) -> None:
+        if frames.event.type in self._types:
+            self._queue.append(frame := frames.encode(self._with_links))
+            self._queued_bytes += len(frame)
+            self._wake.set()
+
+    def _drain(self) -> bytes:
+        chunk = b"".join(self._queue)
+        self._queue.clear()
+        self._queued_bytes = 0
+        return chunk
+
+    async def _catch_up(self) -> AsyncIterator[bytes]:
+        self._newest_passed = 0
+        try:
+            try:
+                async for batch in self._events.after(self._cursor):
+                    for event in batch:
+                        self._cursor = event.id
+                        self._enqueue(Frames(event))
+                    if self._queue:
+                        yield self._drain()
+            except Unavailable:
+                raise
+            except Refusal as lost:
+                self._cursor = (await self._events.head()).newest
+                yield b"id: %b\nevent: resync\ndata: %b\n\n" % (str(self._cursor).encode(), orjson.dumps(lost.body()))
+            else:
+                self._behind = self._newest_passed > self._cursor.number
+        except Unavailable:
+            await asyncio.sleep(RETRY_S)

@@ -1,0 +1,36 @@
+#!lua flags=no-writes
+-- The numbers of up to `count` messages, nearest first: the oldest after a point, or else the newest before one.
+-- name?: whose inbox; after_time? or after_number?; before_time?; count
+local call = require 'storage/call'
+local counters = require 'storage/counters'
+local json = require 'storage/json'
+local messages = require 'messages/records'
+
+local args = call.args
+
+local after = args.after_time
+if args.after_number then
+  if args.after_number > counters.read('message') then
+    call.refuse(400, 'invalid', 'since: there is no message m-' .. args.after_number, {field = 'since'})
+  end
+  -- A message that has been trimmed is older than all that are kept.
+  after = redis.call('ZSCORE', messages.ALL, args.after_number) or 0
+end
+
+local function range(box)
+  if after then
+    return redis.call('ZRANGE', box, string.format('(%d', after), '+inf', 'BYSCORE', 'LIMIT', 0, args.count)
+  end
+  local before = args.before_time and string.format('(%d', args.before_time) or '+inf'
+  return redis.call('ZRANGE', box, before, '-inf', 'BYSCORE', 'REV', 'LIMIT', 0, args.count)
+end
+
+local boxes = {args.name and messages.box('*') or messages.ALL}
+if args.name and args.name ~= '*' then boxes[2] = messages.box(args.name) end
+
+local numbers = {}
+for _, box in ipairs(boxes) do
+  for _, number in ipairs(range(box)) do numbers[#numbers + 1] = tonumber(number) end
+end
+table.sort(numbers, not after and function(a, b) return a > b end or nil)
+return json.array({unpack(numbers, 1, math.min(#numbers, args.count))})

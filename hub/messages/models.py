@@ -1,0 +1,65 @@
+import re
+from typing import Annotated, Any
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from hub.errors import Invalid
+from hub.inputs import BlankIsOmitted, Input, Numeric, OptionalName, Text, line
+from hub.times import from_iso, iso
+
+PAGE = 200
+
+MESSAGE_ID = re.compile(r"m-([0-9]{1,13})", re.IGNORECASE)
+CURSOR = re.compile(r"(after|before)-([0-9]{1,14})")
+# In a query string, the + of an offset that was not escaped arrives as a space.
+SPACED_OFFSET = re.compile(r"^(\S+[T ]\d\d[\d:.,]*) (\d\d(?::?\d\d)?)$", re.IGNORECASE)
+
+
+class NewMessage(Input):
+    sender: OptionalName = Field(None, alias="from")
+    to: OptionalName = None
+    body: Annotated[Text, Field(min_length=1)]
+    task_id: Annotated[Annotated[str, line(100)] | None, BlankIsOmitted] = None
+
+
+class Inbox(Input):
+    name: OptionalName = Field(None, alias="for")
+    since: Annotated[Annotated[str, line(100)] | None, BlankIsOmitted] = None
+    limit: Annotated[int, Field(ge=1, le=1000), Numeric] = PAGE
+    cursor: Annotated[str, line(100)] | None = None
+
+    def point(self) -> dict[str, int]:
+        """Where the page starts. With no point, it is the newest messages."""
+        if self.cursor:
+            if not (cursor := CURSOR.fullmatch(self.cursor)):
+                raise Invalid("cursor", "should be the next_cursor of an earlier reply")
+            return {f"{cursor[1]}_time": int(cursor[2])}
+        if self.since is None:
+            return {}
+        if id := MESSAGE_ID.fullmatch(self.since):
+            return {"after_number": int(id[1])}
+        try:
+            return {"after_time": from_iso(SPACED_OFFSET.sub(r"\1+\2", self.since))}
+        except ValueError:
+            raise Invalid("since", "should be an ISO 8601 time or a message id") from None
+
+
+Message = TypedDict("Message", {"id": str, "ts": str, "from": str, "to": str, "body": str, "task_id": str | None})
+
+
+class Messages(TypedDict):
+    messages: list[Message]
+    more: bool
+    next_cursor: str | None
+
+
+def message(stored: dict[str, Any]) -> Message:
+    return {
+        "id": f"m-{stored['number']}",
+        "ts": iso(stored["ts"]),
+        "from": stored["from"],
+        "to": stored["to"],
+        "body": stored["body"],
+        "task_id": stored.get("task_id"),
+    }

@@ -1,0 +1,40 @@
+-- Runs a write to a mission at most once for each Idempotency-Key, and answers {mission, outcome}.
+-- A replay shows the mission as that write left it, so a claim's replay never shows a later holder's lease.
+local once = require 'storage/once'
+local json = require 'storage/json'
+local call = require 'storage/call'
+local log = require 'missions/log'
+local missions = require 'missions/records'
+
+local function reply(mission, outcome, log_length)
+  return json.object({mission = missions.view(mission, log_length), outcome = outcome and cjson.encode(outcome)})
+end
+
+local function memo(mission, outcome)
+  local record = missions.copy(mission)
+  record.view_token, record.links = nil, nil
+  return {
+    record = record,
+    outcome = outcome,
+    log_length = log.length(mission.number),
+    links_exp = mission.links and mission.links.exp,
+  }
+end
+
+local function replay(remembered)
+  local record = remembered.record
+  local current = missions.get(record.number)
+  record.view_token = current.view_token
+  if current.links and current.links.exp == remembered.links_exp and current.status == record.status then
+    record.links = current.links
+  end
+  return reply(record, remembered.outcome, remembered.log_length)
+end
+
+-- `write` returns the mission and, if there is more to say, a small outcome.
+return function(write)
+  return once(function()
+    local mission, outcome = write()
+    return reply(mission, outcome), call.args.once and memo(mission, outcome)
+  end, replay)
+end

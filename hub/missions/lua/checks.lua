@@ -1,0 +1,96 @@
+local counters = require 'storage/counters'
+local exam = require 'doctor/exam'
+local index = require 'missions/index'
+local missions = require 'missions/records'
+local projects = require 'projects/records'
+local queue = require 'missions/queue'
+local statuses = require 'missions/statuses'
+
+local checks = {}
+local expect = exam.expect
+
+local function is_coherent(mission)
+  local status, project = statuses[mission.status], projects.load(mission.project)
+  local parked = mission.status == 'review' or mission.status == 'blocked'
+  expect(mission.number <= counters.read('mission'), 'is beyond the counter, so its id would be reused')
+  expect(project and (status.closed or not project.deleted), 'has no project')
+  expect(not status.leased or (mission.assignee and mission.lease_until), 'is ' .. mission.status .. ' without a lease')
+  expect(status.leased or not mission.lease_until, 'has a lease while ' .. mission.status)
+  expect(mission.status ~= 'queued' or not mission.assignee, 'is queued with an assignee')
+  expect(mission.status == 'queued' or not mission.reserved_for, 'is reserved while ' .. mission.status)
+  expect(parked == (mission.links ~= nil), 'has the wrong links for ' .. mission.status)
+  expect(missions.part(mission, 'body'), 'has no brief')
+  for _, part in ipairs({'items', 'artifacts'}) do
+    local stored = #cjson.decode(missions.part(mission, part) or '[]')
+    expect(stored == (mission[part .. '_total'] or 0), 'has another number of ' .. part .. ' than its record says')
+  end
+end
+
+function checks.mission(number)
+  local mission = missions.load(number)
+  if not expect(mission, 'has no record') then return end
+  is_coherent(mission)
+  for key, score in pairs(index.places(mission)) do
+    expect(exam.score(key, number) == score, 'is missing from, or misplaced in, ' .. key)
+  end
+  expect(redis.call('HGET', index.VIEWS, mission.view_token) == number, 'cannot be found by its view token')
+  for _, kind in ipairs(index.LINK_KINDS) do
+    local token = mission.links and mission.links[kind]
+    expect(not token or redis.call('HGET', index.LINKS, token) == number, 'cannot be found by its ' .. kind .. ' link')
+  end
+end
+
+function checks.log(number)
+  expect(missions.load(number), 'belongs to no mission')
+  expect(redis.call('TYPE', exam.key).ok == 'list', 'is not a list')
+end
+
+local function holds_its_own()
+  exam.each_member(function(number)
+    local mission = missions.load(number)
+    expect(mission and index.places(mission)[exam.key], 'holds t-' .. number .. ', which does not belong here')
+  end)
+end
+
+for _, family in ipairs({'by-status', 'by-project', 'by-assignee', 'by-reservation', 'slots', 'leases', 'lapses'}) do
+  checks[family] = holds_its_own
+end
+
+local function has_right_heads(project, lane)
+  local best = queue.best(queue.key(project, lane))
+  expect(exam.score(queue.heads_key(lane), project) == best, 'project ' .. project .. ' has the wrong head')
+  if lane == queue.POOL then
+    local offered = best and queue.has_room(project) and best or nil
+    expect(exam.score(queue.READY, project) == offered, 'project ' .. project .. ' is wrongly offered or withheld')
+  end
+end
+
+function checks.queue(rest)
+  holds_its_own()
+  has_right_heads(rest:match('^(%d+):(.*)$'))
+end
+
+function checks.heads(lane)
+  exam.each_member(function(project) has_right_heads(project, lane) end)
+end
+
+function checks.ready()
+  checks.heads(queue.POOL)
+end
+
+function checks.views()
+  exam.each_field(function(token, number)
+    local mission = missions.load(number)
+    expect(mission and mission.view_token == token, 'holds a token that t-' .. number .. ' does not have')
+  end)
+end
+
+function checks.links()
+  exam.each_field(function(token, number)
+    local links = (missions.load(number) or {}).links or {}
+    expect(links.approve == token or links.sendback == token or links.answer == token,
+      'holds a link that t-' .. number .. ' does not have')
+  end)
+end
+
+return checks

@@ -1,0 +1,45 @@
+#!lua
+-- agent; number?: the mission to claim, else the best that the pool has; lease_minutes?
+-- patient?: refuse with `unsettled` rather than answer "nothing" while deadlines are still overdue
+local call = require 'storage/call'
+local answer = require 'missions/answer'
+local leases = require 'missions/leases'
+local log = require 'missions/log'
+local missions = require 'missions/records'
+local move = require 'missions/move'
+local queue = require 'missions/queue'
+local roster = require 'roster/records'
+
+local SETTLE = 8
+local args = call.args
+
+local function by_id()
+  local mission = missions.load(args.number) or call.refuse(409, 'not_found', 'not_found')
+  leases.settle(mission)
+  if mission.status ~= 'queued' then
+    call.refuse(409, 'not_queued', 't-' .. mission.number .. ' is ' .. mission.status .. ', not queued; claim another')
+  end
+  return mission
+end
+
+local function from_the_pool()
+  local unsettled = leases.settle_due(SETTLE)
+  local mission = missions.load(queue.next_for(args.agent))
+  if mission then return mission end
+  if unsettled and args.patient then call.refuse(409, 'unsettled', 'unsettled') end
+
+  -- An empty answer is no fault of the caller's: an agent that asks for work has joined the fleet.
+  if args.agent ~= 'human' and not roster.has(args.agent) then roster.register(args.agent, {}) end
+  local reason = queue.holds_work_for(args.agent) and 'all_busy' or 'queue_empty'
+  call.refuse(409, reason, reason)
+end
+
+return answer(function()
+  local mission = args.number and by_id() or from_the_pool()
+  local minutes = move.claim(mission, 'claimed', args.agent, args.lease_minutes)
+  local log_line = 'claimed (lease ' .. minutes .. 'm)'
+  log.append(mission.number, args.agent, log_line)
+  missions.save(mission)
+  missions.emit('task.claimed', mission, {by = args.agent, prev_status = 'queued'})
+  return mission, {lease_id = move.lease_id(mission)}
+end)

@@ -1,0 +1,39 @@
+#!lua
+-- agent: who files it, if known; mission: {title, body, priority, project, gate?, require_review?}
+local call = require 'storage/call'
+local counters = require 'storage/counters'
+local actors = require 'missions/actors'
+local answer = require 'missions/answer'
+local missions = require 'missions/records'
+local projects = require 'projects/records'
+local rules = require 'missions/rules'
+
+local args, given = call.args, call.args.mission
+
+local function require_review(project)
+  local implied = project.require_review or (args.strict and given.gate == 'boss')
+  if given.require_review == false and implied and args.agent == 'human' then return false end
+  return given.require_review or implied or nil
+end
+
+return answer(function()
+  local project = projects.chosen(given.project)
+  if given.gate == 'critic' then rules.may_set_critic_gate(args.agent and actors.named(args.agent) or {}) end
+
+  local mission = {
+    number = counters.next('mission'),
+    title = given.title,
+    status = 'queued',
+    priority = given.priority,
+    project = project.key,
+    gate = given.gate or 'boss',
+    require_review = require_review(project),
+    created_by = args.agent or 'unknown',
+    created_at = call.now,
+    view_token = call.secret('view'),
+    revision = 1,
+  }
+  missions.save(mission, {body = cjson.encode(given.body)})
+  missions.emit('task.created', mission, {by = mission.created_by})
+  return mission
+end)

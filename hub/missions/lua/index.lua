@@ -1,0 +1,103 @@
+-- Every sorted set that a mission belongs in follows from its record, in `places`.
+-- Saving moves it from the places of the old record to those of the new one, so no caller keeps an index.
+local call = require 'storage/call'
+local queue = require 'missions/queue'
+local statuses = require 'missions/statuses'
+
+local prefix = call.prefix
+local index = {
+  LEASES = prefix .. 'leases',   -- scored by deadline
+  LAPSES = prefix .. 'lapses',   -- reservations that will lapse, scored by deadline
+  LINKS = prefix .. 'links',     -- hash: review or answer token -> number
+  VIEWS = prefix .. 'views',     -- hash: view token -> number
+  LINK_KINDS = {'approve', 'sendback', 'answer'},
+}
+
+function index.by_status(status, gate)
+  return prefix .. 'by-status:' .. status .. ':' .. gate
+end
+
+function index.by_project(project, status, gate)
+  return prefix .. 'by-project:' .. project .. ':' .. status .. ':' .. gate
+end
+
+function index.by_assignee(name, status)
+  return prefix .. 'by-assignee:' .. status .. ':' .. name
+end
+
+function index.by_reservation(name)
+  return prefix .. 'by-reservation:' .. name
+end
+
+local function uses_slot(mission)
+  return statuses[mission.status].leased and not mission.title:find('^[Gg][Oo][Aa][Ll]:')
+end
+
+-- key -> score
+function index.places(mission)
+  local number, status, lane = mission.number, mission.status, queue.lane(mission)
+  local places = {
+    [index.by_status(status, mission.gate)] = number,
+    [index.by_project(mission.project, status, mission.gate)] = number,
+  }
+  if mission.assignee then places[index.by_assignee(mission.assignee, status)] = number end
+  if mission.reserved_for then places[index.by_reservation(mission.reserved_for)] = number end
+  if uses_slot(mission) then places[queue.slots_key(mission.project)] = number end
+  if lane then places[queue.key(mission.project, lane)] = queue.rank(mission) end
+  places[index.LEASES] = mission.lease_until
+  places[index.LAPSES] = mission.lapses_at
+  return places
+end
+
+local function relink(number, old, new)
+  for _, kind in ipairs(index.LINK_KINDS) do
+    if old and old[kind] then redis.call('HDEL', index.LINKS, old[kind]) end
+    if new and new[kind] then redis.call('HSET', index.LINKS, new[kind], number) end
+  end
+end
+
+-- `old` is nil for a new mission.
+function index.update(old, new)
+  local number, before, after = new.number, old and index.places(old) or {}, index.places(new)
+  local moved = {}
+  for key in pairs(before) do
+    if not after[key] then moved[key] = redis.call('ZREM', key, number) end
+  end
+  for key, score in pairs(after) do
+    if before[key] ~= score then moved[key] = redis.call('ZADD', key, score, number) end
+  end
+
+  local refreshed = {}
+  local function refresh(project, lane, changed)
+    local key = queue.key(project, lane)
+    if not refreshed[key] and moved[changed or key] then
+      refreshed[key] = true
+      queue.refresh(project, lane)
+    end
+  end
+  for _, mission in ipairs({new, old}) do
+    local lane = queue.lane(mission)
+    if lane then refresh(mission.project, lane) end
+    if uses_slot(mission) then refresh(mission.project, queue.POOL, queue.slots_key(mission.project)) end
+  end
+
+  if not old then redis.call('HSET', index.VIEWS, new.view_token, number) end
+  if new.links ~= (old and old.links) then relink(number, old and old.links, new.links) end
+end
+
+function index.count(project, of_statuses)
+  local count = 0
+  for _, status in ipairs(of_statuses) do
+    for _, gate in ipairs(statuses.GATES) do
+      count = count + redis.call('ZCARD', index.by_project(project, status, gate))
+    end
+  end
+  return count
+end
+
+-- The numbers of the missions that an agent has a lease on.
+function index.held_by(name)
+  return redis.call('ZUNION', 2, index.by_assignee(name, 'claimed'), index.by_assignee(name, 'in_progress'))
+end
+
+return index

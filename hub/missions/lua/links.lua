@@ -1,0 +1,19 @@
+-- A review or answer link works until it expires or its mission moves on.
+local call = require 'storage/call'
+local index = require 'missions/index'
+local missions = require 'missions/records'
+
+local links = {}
+
+-- Returns the mission and the link's kind.
+function links.open(token)
+  local mission = missions.load(redis.call('HGET', index.LINKS, token))
+  if mission and mission.links.exp > call.now then
+    for _, kind in ipairs(index.LINK_KINDS) do
+      if mission.links[kind] == token then return mission, kind end
+    end
+  end
+  call.refuse(410, 'link_gone', 'This link has been used or has expired.')
+end
+
+return links

@@ -1,0 +1,71 @@
+-- The one way that a mission changes status. Claims, PATCHes, links and expiries all come through here.
+-- Needs args.reservation_ttl and args.link_ttl, in ms.
+local call = require 'storage/call'
+local missions = require 'missions/records'
+local roster = require 'roster/records'
+local statuses = require 'missions/statuses'
+
+local move = {}
+
+local DEFAULT_LEASE_MINUTES = 120
+
+function move.lease_id(mission)
+  return 'l-' .. mission.number .. '-' .. (mission.claims or 0)
+end
+
+-- Returns the lease's length in minutes.
+function move.renew(mission, minutes)
+  minutes = minutes or DEFAULT_LEASE_MINUTES
+  mission.lease_until = call.now + math.ceil(minutes * 60000)
+  return minutes
+end
+
+function move.issue_links(mission)
+  local exp = call.now + call.args.link_ttl
+  if mission.status == 'review' then
+    mission.links = {approve = call.secret('approve'), sendback = call.secret('sendback'), exp = exp}
+  elseif mission.status == 'blocked' then
+    mission.links = {answer = call.secret('answer'), exp = exp}
+  end
+end
+
+-- Whether it lapses is settled now, so that a later change to the roster cannot alter it.
+local function reserve(mission)
+  local pooled = roster.is_pooled(mission.assignee)
+  if pooled == nil then pooled = mission.pooled end
+  mission.reserved_for, mission.reserved_at = mission.assignee, call.now
+  mission.lapses_at = pooled and call.now + call.args.reservation_ttl or nil
+end
+
+function move.to(mission, status, expired)
+  local from = mission.status
+  mission.status = status
+  mission.reserved_for, mission.reserved_at, mission.lapses_at, mission.lapsed = nil, nil, nil, nil
+  mission.links, mission.ask, mission.cleared_by = nil, nil, nil
+  mission.expired_from = expired and from or nil
+
+  if not statuses[status].leased then mission.lease_until = nil end
+  if status == 'review' or status == 'blocked' then move.issue_links(mission) end
+  if status == 'queued' then
+    if mission.assignee and (expired or from == 'review' or from == 'blocked') then reserve(mission) end
+    mission.assignee = nil
+  end
+end
+
+-- Makes `agent` the holder, with a fresh lease. `same_run` keeps the lease_id of a run that picks its work up again.
+function move.claim(mission, status, agent, minutes, same_run)
+  if agent ~= 'human' then
+    if roster.has(agent) then roster.set(agent, {}) else roster.register(agent, {}) end
+  end
+  if mission.holder and mission.holder ~= agent then
+    redis.call('HSET', missions.key(mission.number), 'held:' .. mission.holder, 'true')
+    mission.contested = true
+  end
+  if not (same_run and mission.holder == agent) then mission.claims = (mission.claims or 0) + 1 end
+
+  move.to(mission, status)
+  mission.assignee, mission.holder, mission.pooled = agent, agent, roster.is_pooled(agent) or nil
+  return move.renew(mission, minutes)
+end
+
+return move

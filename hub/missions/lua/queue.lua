@@ -1,0 +1,85 @@
+-- The queue, kept so that a claim reads one entry however many missions and projects there are.
+-- A lane is '' for the pool, or the name of an agent for the missions reserved for it.
+--   queue:<project>:<lane>  the claimable missions, scored by rank
+--   heads:<lane>            the projects with something in that lane, scored by their best rank
+--   ready                   the pool's heads whose project has a free slot
+--   slots:<project>         the missions that use the project's capacity
+local call = require 'storage/call'
+local projects = require 'projects/records'
+
+local queue = {POOL = '', READY = call.prefix .. 'ready'}
+
+local NUMBERS = 2 ^ 40
+
+function queue.key(project, lane)
+  return call.prefix .. 'queue:' .. project .. ':' .. lane
+end
+
+function queue.heads_key(lane)
+  return call.prefix .. 'heads:' .. lane
+end
+
+function queue.slots_key(project)
+  return call.prefix .. 'slots:' .. project
+end
+
+-- Priority, then age, in one number that a double holds exactly.
+function queue.rank(mission)
+  return (mission.priority + 1000) * NUMBERS + mission.number
+end
+
+-- nil unless the mission is queued.
+function queue.lane(mission)
+  if mission.status ~= 'queued' then return nil end
+  return not mission.lapsed and mission.reserved_for or queue.POOL
+end
+
+function queue.slots_used(project)
+  return redis.call('ZCARD', queue.slots_key(project))
+end
+
+function queue.has_room(project)
+  return queue.slots_used(project) < projects.load(project).capacity
+end
+
+function queue.best(key)
+  return tonumber(redis.call('ZRANGE', key, 0, 0, 'WITHSCORES')[2])
+end
+
+local function place(key, project, rank)
+  if rank then redis.call('ZADD', key, rank, project) else redis.call('ZREM', key, project) end
+end
+
+-- To be called after any change to a project's lane, slots or capacity.
+function queue.refresh(project, lane)
+  lane = lane or queue.POOL
+  local best = queue.best(queue.key(project, lane))
+  place(queue.heads_key(lane), project, best)
+  if lane == queue.POOL then place(queue.READY, project, best and queue.has_room(project) and best) end
+end
+
+local function best_reserved(agent, to_beat)
+  local offset = 0
+  repeat
+    local heads = redis.call('ZRANGE', queue.heads_key(agent), offset, offset + 31, 'WITHSCORES')
+    for at = 1, #heads, 2 do
+      local rank = tonumber(heads[at + 1])
+      if to_beat and rank > to_beat then return nil end
+      if queue.has_room(heads[at]) then return rank end
+    end
+    offset = offset + 32
+  until #heads < 64
+end
+
+-- The number of the mission that this agent's pool claim gets, or nil.
+function queue.next_for(agent)
+  local pooled = queue.best(queue.READY)
+  local rank = best_reserved(agent, pooled) or pooled
+  return rank and rank % NUMBERS
+end
+
+function queue.holds_work_for(agent)
+  return redis.call('EXISTS', queue.heads_key(queue.POOL), queue.heads_key(agent)) > 0
+end
+
+return queue

@@ -1,0 +1,101 @@
+-- A mission is a hash of JSON texts: `record`, which is small and read by every call; `body`, `items` and
+-- `artifacts`, which may be large; and `held:<name>` for each agent that held it before another did.
+--
+-- Beside what the API shows, the record has:
+--   project       the project's key            holder        who claimed it last
+--   claims        how often it was claimed     pooled        whether the holder was a pool worker then
+--   contested     it has had a second holder   expired_from  its status when the lease ran out, while it waits
+--   lapses_at     when the reservation lapses  lapsed        it has lapsed
+--   links         {approve, sendback} or {answer}, with exp
+--   ask           the position of the log line that parked it: the question, or the critic's note
+--   require_review is nil while the mission follows its project.
+local call = require 'storage/call'
+local json = require 'storage/json'
+local index = require 'missions/index'
+local log = require 'missions/log'
+local projects = require 'projects/records'
+local stream = require 'events/stream'
+
+local missions = {}
+
+-- Past this size, items and artifacts are left out of events, which are kept for a day.
+local EVENT_BYTES = 16 * 1024
+
+local as_stored, texts = {}, {}
+
+function missions.key(number)
+  return call.prefix .. 'mission:' .. number
+end
+
+function missions.copy(mission)
+  local copy = {}
+  for field, value in pairs(mission) do copy[field] = value end
+  return copy
+end
+
+function missions.load(number)
+  local text = number and redis.call('HGET', missions.key(number), 'record')
+  if not text then return nil end
+  local mission = cjson.decode(text)
+  as_stored[mission], texts[mission] = missions.copy(mission), text
+  return mission
+end
+
+function missions.get(number)
+  return missions.load(number) or call.refuse(404, 'not_found', 'not_found')
+end
+
+-- parts: {body?, items?, artifacts?} as JSON texts
+function missions.save(mission, parts)
+  local key = missions.key(mission.number)
+  texts[mission] = cjson.encode(mission)
+  local command = {'HSET', key, 'record', texts[mission]}
+  for part, text in pairs(parts or {}) do
+    command[#command + 1] = part
+    command[#command + 1] = text
+  end
+  redis.call(unpack(command))
+  index.update(as_stored[mission], mission)
+  as_stored[mission] = missions.copy(mission)
+end
+
+function missions.part(mission, part)
+  return redis.call('HGET', missions.key(mission.number), part)
+end
+
+function missions.requires_review(mission)
+  if mission.require_review == nil then return projects.load(mission.project).require_review or false end
+  return mission.require_review
+end
+
+local function head(mission)
+  return {
+    record = texts[mission] or cjson.encode(mission),
+    project = '"' .. projects.load(mission.project).id .. '"',
+    require_review = tostring(missions.requires_review(mission)),
+  }
+end
+
+-- The whole mission with the last lines of its log, or of the log's first `log_length` lines.
+function missions.view(mission, log_length)
+  local fields = head(mission)
+  fields.body, fields.items, fields.artifacts =
+    unpack(redis.call('HMGET', missions.key(mission.number), 'body', 'items', 'artifacts'))
+  fields.log_total = log_length or log.length(mission.number)
+  fields.log = json.array(log.tail(mission.number, fields.log_total))
+  return json.object(fields)
+end
+
+-- about: {by, prev_status?, note?}
+function missions.emit(type, mission, about)
+  local fields = head(mission)
+  for _, part in ipairs({'items', 'artifacts'}) do
+    if mission[part .. '_total'] and redis.call('HSTRLEN', missions.key(mission.number), part) <= EVENT_BYTES then
+      fields[part] = missions.part(mission, part)
+    end
+  end
+  fields.about = cjson.encode(about)
+  stream.emit(type, json.object(fields))
+end
+
+return missions

@@ -1,0 +1,129 @@
+-- Who may change a mission, and how. The rules run in order; the first that objects refuses the whole change.
+-- Each sees the mission as it is, the actor, the change, and the status that the change would leave it in.
+local call = require 'storage/call'
+local missions = require 'missions/records'
+local move = require 'missions/move'
+local statuses = require 'missions/statuses'
+
+local rules = {}
+local strict, refuse = call.args.strict, call.refuse
+
+local HAND_OVER = 'hand the round to the critic instead: set status blocked with the note "waiting on: review"'
+
+local function forbid(message)
+  refuse(403, 'forbidden', message)
+end
+
+function rules.may_set_critic_gate(actor)
+  if not actor.lead then
+    refuse(400, 'gate', 'only the boss or the lead sets gate critic; leave gate out, or ask a lead')
+  end
+end
+
+local function lease_is_not_lost(mission, actor, change)
+  if change.lease_id and change.lease_id ~= move.lease_id(mission) then
+    refuse(409, 'lease_lost', 'this lease_id is not that of the newest claim on t-' .. mission.number
+      .. '; stop work on it (a note without lease_id is still taken)')
+  end
+  if not (mission.contested and actor.declared and (change.status or change.lease_minutes)) then return end
+  if actor.boss or actor.name == mission.holder or (actor.judge and mission.status == 'review') then return end
+  if missions.part(mission, 'held:' .. actor.name) then
+    refuse(409, 'lease_lost', 'your lease on t-' .. mission.number .. ' is lost: ' .. mission.holder
+      .. ' has claimed it since; stop work on it (a note is still taken)')
+  end
+end
+
+local function caller_is_known(mission, actor, change, to)
+  if actor.name then return end
+  local claims = statuses[to].leased and not statuses[mission.status].leased
+  if claims or (mission.contested and (to ~= mission.status or change.lease_minutes)) then
+    refuse(400, 'agent_required', 'agent: is required to change the status or lease of t-' .. mission.number
+      .. ', since the hub cannot tell who is calling', {field = 'agent'})
+  end
+end
+
+local function closed_stays_closed(mission, actor, change, to)
+  if not statuses[mission.status].closed or actor.lead then return end
+  if to ~= mission.status then
+    refuse(403, 'closed', 't-' .. mission.number .. ' is ' .. mission.status
+      .. '; only the boss or the lead reopens a closed mission')
+  end
+  if not strict then return end
+  for _, field in ipairs({'title', 'body', 'priority', 'gate', 'require_review', 'items', 'verdicts', 'artifacts'}) do
+    if change[field] ~= nil then
+      refuse(403, 'closed', 't-' .. mission.number .. ' is ' .. mission.status .. ' and takes only notes; leave out '
+        .. field .. ', or ask the boss or the lead')
+    end
+  end
+end
+
+local function protection_is_kept(mission, actor, change)
+  if change.gate == 'critic' then rules.may_set_critic_gate(actor) end
+  if actor.boss then return end
+  local protected = missions.requires_review(mission)
+  if strict and change.gate == 'critic' and mission.gate == 'boss' and (protected or mission.status == 'review') then
+    forbid('only the boss lowers the gate of a boss-gate mission that requires review')
+  end
+  if change.require_review == false and protected and (strict or not actor.lead) then
+    forbid(strict and 'only the boss clears require_review' or 'only the boss or the lead clears require_review')
+  end
+end
+
+local function boss_review_is_guarded(mission, actor, change, to)
+  if to == mission.status then return end
+  local gate = change.gate or mission.gate
+  if mission.status == 'review' and not actor.boss and (mission.gate == 'boss' or (gate == 'boss' and to == 'done')) then
+    refuse(400, 'gate', 'a boss-gate mission leaves review only by the boss; wait for the verdict')
+  end
+  if to == 'review' and gate == 'boss' and not actor.judge then
+    refuse(400, 'gate', 'only the critic, the lead, or the boss parks a boss-gate mission in review; ' .. HAND_OVER)
+  end
+end
+
+local function mover_has_standing(mission, actor, change, to)
+  if not strict or actor.judge or (actor.name and actor.name == mission.holder) then return end
+  if to == mission.status and not (change.lease_minutes and statuses[to].leased) then return end
+  if mission.status == 'queued' then
+    if statuses[to].leased or (to == 'discarded' and actor.name == mission.created_by) then return end
+  end
+  forbid('only the holder of t-' .. mission.number .. ', a critic, a lead or the boss changes its status or lease; '
+    .. (actor.declared and 'claim it first, or leave a note' or 'say who you are with agent'))
+end
+
+local function review_is_not_skipped(mission, actor, change, to)
+  if to ~= 'done' or mission.status == 'done' or actor.boss then return end
+  if mission.status == 'review' then
+    if strict and not (actor.judge and actor.name ~= mission.holder) then
+      forbid('critic-gate work is passed only by the boss, or by a critic or lead who is not its assignee')
+    end
+  elseif missions.requires_review(mission) or change.require_review or (strict and change.gate == 'boss') then
+    local may_park = actor.judge or (change.gate or mission.gate) == 'critic'
+    refuse(400, 'review_required', 't-' .. mission.number .. ' requires review before it is done; '
+      .. (may_park and 'set status review instead' or HAND_OVER))
+  end
+end
+
+local function verdicts_come_from_a_judge(mission, actor, change)
+  if not (strict and change.verdicts) or actor.boss then return end
+  if mission.gate == 'boss' then forbid('only the boss rules on the items of a boss-gate mission') end
+  if not actor.judge or actor.name == mission.holder then
+    forbid('items are ruled on only by the boss, or by a critic or lead who is not the assignee')
+  end
+end
+
+function rules.check(mission, actor, change, to)
+  for _, rule in ipairs({
+    lease_is_not_lost,
+    caller_is_known,
+    closed_stays_closed,
+    protection_is_kept,
+    boss_review_is_guarded,
+    mover_has_standing,
+    review_is_not_skipped,
+    verdicts_come_from_a_judge,
+  }) do
+    rule(mission, actor, change, to)
+  end
+end
+
+return rules

@@ -1,0 +1,128 @@
+"""What callers send about missions."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from hub.inputs import (
+    AnyCase,
+    BlankIsOmitted,
+    Flag,
+    Input,
+    Numeric,
+    OptionalName,
+    Paging,
+    Text,
+    Title,
+    at_most,
+    line,
+)
+from hub.projects.models import DEFAULT_PROJECT, ProjectId
+from hub.roster.models import Activity
+
+Status = Literal["queued", "claimed", "in_progress", "blocked", "review", "done", "failed", "discarded"]
+Gate = Literal["boss", "critic"]
+Verdict = Literal["proposed", "approved", "rejected"]
+
+LONGEST_LEASE_MINUTES = 30 * 24 * 60
+
+
+def _lease(minutes: float) -> float:
+    if not 0 < minutes <= LONGEST_LEASE_MINUTES:
+        raise ValueError(f"should be more than 0 and at most {LONGEST_LEASE_MINUTES} (30 days)")
+    return minutes
+
+
+def _priority(priority: int) -> int:
+    if not -1000 <= priority <= 1000:
+        raise ValueError("should be a whole number from -1000 to 1000")
+    return priority
+
+
+def _statuses(value: Any) -> Any:
+    if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
+        value = ",".join(value)
+    return list(dict.fromkeys(value.lower().replace(",", " ").split())) or None if isinstance(value, str) else value
+
+
+Priority = Annotated[int, AfterValidator(_priority), Numeric]
+LeaseMinutes = Annotated[float, AfterValidator(_lease), Numeric]
+Reference = Annotated[Annotated[str, line(100)] | None, BlankIsOmitted]
+
+
+class NewMission(Input):
+    title: Title
+    body: Text = ""
+    priority: Priority = 3
+    project: Annotated[ProjectId, BeforeValidator(lambda id: DEFAULT_PROJECT if id == "" else id)] = DEFAULT_PROJECT
+    gate: Annotated[Gate, AnyCase] | None = None
+    require_review: Flag | None = None
+    created_by: OptionalName = None
+
+
+class Claim(Input):
+    agent: OptionalName = None
+    id: Reference = None
+    lease_minutes: LeaseMinutes | None = None
+
+
+class NewArtifact(Input):
+    label: Annotated[Title | None, BlankIsOmitted] = None
+    url: Annotated[Text, Field(min_length=1)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _url_alone(cls, data: Any) -> Any:
+        return {"url": data} if isinstance(data, str) else data
+
+
+class NewItem(Input):
+    title: Title
+    body: Text = ""
+
+
+class Ruling(Input):
+    id: Annotated[str, line(10), AnyCase]
+    verdict: Annotated[Verdict, AnyCase]
+    comment: Text | None = None
+
+
+class Change(Input):
+    agent: OptionalName = None
+    status: Annotated[Status, AnyCase] | None = None
+    note: Annotated[Text | None, BlankIsOmitted] = None
+    activity: Activity | None = None
+    lease_minutes: LeaseMinutes | None = None
+    lease_id: Reference = None
+    title: Title | None = None
+    body: Text | None = None
+    priority: Priority | None = None
+    gate: Annotated[Gate, AnyCase] | None = None
+    require_review: Flag | None = None
+    artifact: Annotated[NewArtifact | None, BlankIsOmitted] = None
+    artifacts: Annotated[list[NewArtifact], at_most(1000)] | None = None
+    items: Annotated[list[NewItem], at_most(500)] | None = None
+    verdicts: Annotated[list[Ruling], at_most(500)] | None = None
+
+
+class MissionFilter(Paging):
+    status: Annotated[list[Status] | None, BeforeValidator(_statuses, json_schema_input_type=str)] = None
+    project: ProjectId | None = None
+    gate: Annotated[Gate, AnyCase] | None = None
+    assignee: OptionalName = None
+    reserved_for: OptionalName = None
+
+
+class FormRuling(Input):
+    id: Annotated[str, line(10)]
+    verdict: Annotated[Verdict, AnyCase] | None = None
+    comment: Text | None = None
+
+
+class Decision(Input):
+    """The boss's form on a capability page."""
+
+    note: Annotated[Text | None, BlankIsOmitted] = None
+    revision: Annotated[Annotated[int, Field(ge=0, le=10**12)] | None, BlankIsOmitted] = None
+    approve: Flag = False
+    rulings: Annotated[list[FormRuling], at_most(500)] = Field(default_factory=list)

@@ -1,0 +1,65 @@
+from typing import NotRequired
+
+from typing_extensions import TypedDict
+
+from hub.api.endpoints import Call, Endpoints, Reply
+from hub.inputs import Input
+from hub.missions.models import Change, Claim, MissionFilter, NewMission, Status
+from hub.missions.views import Mission
+
+endpoints = Endpoints()
+
+
+class OneMission(TypedDict):
+    task: Mission
+
+
+class ClaimedMission(OneMission):
+    lease_id: str
+
+
+class ChangedMission(OneMission):
+    prev_status: Status
+    lease_id: NotRequired[str]
+
+
+class MissionList(TypedDict):
+    tasks: list[Mission]
+    next_cursor: NotRequired[str | None]
+
+
+@endpoints.add("POST", "/api/tasks/claim", gives=ClaimedMission)
+async def claim_mission(call: Call, claim: Claim) -> Reply:
+    """Claim a mission by id, or the best one from a project with a free slot."""
+    mission = await call.stores.missions.claim(call.caller, claim)
+    return {"task": mission, "lease_id": mission["lease_id"]}
+
+
+@endpoints.add("PATCH", "/api/tasks/{id}", gives=ChangedMission)
+async def update_mission(call: Call, change: Change) -> Reply:
+    """Add a note, change the status, renew the lease, or attach artifacts, items and verdicts."""
+    mission, prev_status = await call.stores.missions.update(call.caller, call.path["id"], change)
+    reply: Reply = {"task": mission, "prev_status": prev_status}
+    if "lease_id" in mission:
+        reply["lease_id"] = mission["lease_id"]
+    if change.lease_minutes and mission["lease_until"] is None:
+        reply["ignored"] = ["lease_minutes"]
+    return reply
+
+
+@endpoints.add("GET", "/api/tasks/{id}", gives=OneMission)
+async def get_mission(call: Call, _: Input) -> Reply:
+    """Read a mission with its whole log."""
+    return {"task": await call.stores.missions.get(call.caller, call.path["id"])}
+
+
+@endpoints.add("POST", "/api/tasks", gives=OneMission)
+async def create_mission(call: Call, new: NewMission) -> Reply:
+    """File a mission."""
+    return {"task": await call.stores.missions.create(call.caller, new)}
+
+
+@endpoints.add("GET", "/api/tasks", gives=MissionList)
+async def list_missions(call: Call, filter: MissionFilter) -> Reply:
+    """List missions, oldest first."""
+    return {"tasks": call.stores.missions.find(call.caller, filter)}

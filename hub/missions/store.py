@@ -1,0 +1,145 @@
+import re
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from hub.access.callers import HUMAN, Caller
+from hub.errors import Refusal
+from hub.missions import views
+from hub.missions.models import Change, Claim, Decision, MissionFilter, NewMission, Status
+from hub.missions.views import LogLine, Mission
+from hub.paging import Page
+from hub.settings import Settings
+from hub.storage.database import Database
+from hub.storage.scripts import Script
+from hub.times import DAY, MINUTE
+
+CREATE = Script("missions/create")
+CLAIM = Script("missions/claim")
+UPDATE = Script("missions/update")
+READ = Script("missions/read")
+READ_LOG = Script("missions/read_log")
+LIST = Script("missions/list")
+READ_LINK = Script("missions/read_link")
+USE_LINK = Script("missions/use_link")
+SETTLE = Script("missions/settle")
+
+# A claim that finds nothing while leases are overdue settles more of them, in this many short scripts at most.
+SETTLE_ROUNDS = 50
+
+MISSION_ID = re.compile(r"t-([1-9][0-9]{0,11})", re.IGNORECASE)
+
+LinkKind = Literal["approve", "sendback", "answer"]
+
+
+@dataclass(frozen=True)
+class Parked:
+    """A mission that waits for the boss, as one of its links opens it."""
+
+    kind: LinkKind
+    mission: Mission
+    ask: LogLine | None
+
+
+def mission_number(id: str) -> int:
+    """0, which no mission has, for an id of the wrong shape."""
+    match = MISSION_ID.fullmatch(id.strip())
+    return int(match[1]) if match else 0
+
+
+def lifetimes(settings: Settings) -> dict[str, int]:
+    """The arguments of every script that can move a mission."""
+    return {
+        "reservation_ttl": round(settings.reservation_ttl_min * MINUTE),
+        "link_ttl": round(settings.link_ttl_days * DAY),
+    }
+
+
+class Missions:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._lifetimes = lifetimes(settings)
+
+    async def create(self, caller: Caller, new: NewMission) -> Mission:
+        creator = caller.acting_as(new.created_by, "created_by") or (HUMAN if caller.may_be_boss else None)
+        mission, _ = await self._write(CREATE, caller, creator, mission=new.given())
+        return mission
+
+    async def claim(self, caller: Caller, claim: Claim) -> Mission:
+        agent = caller.named(claim.agent, "agent")
+        wanted = {"number": claim.id and mission_number(claim.id), "lease_minutes": claim.lease_minutes}
+        for _ in range(SETTLE_ROUNDS):
+            try:
+                return (await self._write(CLAIM, caller, agent, patient=True, **wanted))[0]
+            except Refusal as refusal:
+                if refusal.code != "unsettled":
+                    raise
+        return (await self._write(CLAIM, caller, agent, **wanted))[0]
+
+    async def update(self, caller: Caller, id: str, change: Change) -> tuple[Mission, Status]:
+        """Returns the mission and the status that it had."""
+        fields = change.given()
+        agent = caller.acting_as(fields.pop("agent", None), "agent")
+        if "artifact" in fields:
+            fields["artifacts"] = [fields.pop("artifact"), *fields.get("artifacts", ())]
+        fields = {name: value for name, value in fields.items() if value != []}
+        mission, outcome = await self._write(UPDATE, caller, agent, number=mission_number(id), change=fields)
+        return mission, outcome["prev_status"]
+
+    async def get(self, caller: Caller, id: str) -> Mission:
+        stored = await self._database.run(READ, {"number": mission_number(id)})
+        return await self._with_whole_log(stored, with_links=caller.may_be_boss)
+
+    def find(self, caller: Caller, filter: MissionFilter) -> Page[Mission]:
+        start = filter.after()
+        wanted = filter.model_dump(exclude_none=True, exclude={"limit", "cursor"})
+
+        async def read(count: int) -> AsyncIterator[list[tuple[str, Mission]]]:
+            async for batch in self._database.batches(LIST, {"filter": wanted, "after": start, "count": count}):
+                whole: list[tuple[str, Mission]] = []
+                for stored in batch:
+                    long_log = len(stored["log"]) < stored["log_total"]
+                    mission = await self._with_whole_log(stored, with_links=caller.may_be_boss)
+                    whole.append((str(stored["record"]["number"]), mission))
+                    if long_log:  # Hand it on at once, so that a batch of long logs is never in memory together.
+                        yield whole
+                        whole = []
+                yield whole
+
+        return Page(read, filter.limit)
+
+    async def record(self, view_token: str) -> Mission:
+        return await self._with_whole_log(await self._database.run(READ, {"view_token": view_token}), with_links=False)
+
+    async def parked(self, token: str) -> Parked:
+        found = await self._database.run(READ_LINK, {"token": token})
+        ask = views.log_line(found["ask"]) if "ask" in found else None
+        return Parked(found["kind"], views.mission(found["mission"], with_links=True), ask)
+
+    async def decide(self, caller: Caller, token: str, decision: Decision) -> tuple[Mission, LinkKind]:
+        mission, outcome = await self._write(USE_LINK, caller, HUMAN, token=token, **decision.given())
+        return mission, outcome["decision"]
+
+    async def settle(self) -> bool:
+        """Expire a batch of leases and reservations. True if more may be due."""
+        return bool(await self._database.run(SETTLE, self._lifetimes))
+
+    async def _write(
+        self, script: Script, caller: Caller, agent: str | None, **arguments: Any
+    ) -> tuple[Mission, dict[str, Any]]:
+        reply = await self._database.run(script, caller.writing(agent) | self._lifetimes | arguments)
+        mission, outcome = views.mission(reply["mission"], with_links=caller.may_be_boss), reply.get("outcome", {})
+        if "lease_id" in outcome:
+            mission["lease_id"] = outcome["lease_id"]
+        return mission, outcome
+
+    async def _with_whole_log(self, stored: dict[str, Any], *, with_links: bool) -> Mission:
+        mission = views.mission(stored, with_links=with_links)
+        span = {"number": stored["record"]["number"], "stop": stored["log_total"] - len(stored["log"])}
+        earlier: list[LogLine] = []
+        while len(earlier) < span["stop"] and (
+            lines := await self._database.run(READ_LOG, span | {"start": len(earlier)})
+        ):
+            earlier += map(views.log_line, lines)
+        mission["log"][:0] = earlier
+        return mission

@@ -1,0 +1,144 @@
+"""A mission as callers see it. Clients read these with grep, so the order of the keys is part of the wire."""
+
+from typing import Any, NotRequired, cast
+
+from typing_extensions import TypedDict
+
+from hub.missions.models import Gate, Status, Verdict
+from hub.times import iso
+
+
+class LogLine(TypedDict):
+    ts: str
+    by: str
+    note: str
+    activity: NotRequired[str]
+
+
+class Artifact(TypedDict):
+    ts: str
+    by: str
+    label: str | None
+    url: str
+
+
+class Item(TypedDict):
+    id: str
+    title: str
+    body: str
+    verdict: Verdict
+    comment: str | None
+    verdict_by: NotRequired[str]
+
+
+class Link(TypedDict):
+    token: str
+    exp: str
+
+
+class ReviewLinks(TypedDict):
+    approve: Link
+    sendback: Link
+
+
+class Mission(TypedDict):
+    id: str
+    title: str
+    body: str
+    status: Status
+    priority: int
+    project: str
+    gate: Gate
+    created_by: str
+    created_at: str
+    assignee: str | None
+    lease_until: str | None
+    log: list[LogLine]
+    artifacts: list[Artifact]
+    view_token: str
+    reserved_for: NotRequired[str]
+    reserved_at: NotRequired[str]
+    items: NotRequired[list[Item]]
+    review_links: NotRequired[ReviewLinks]
+    answer_link: NotRequired[Link]
+    cleared_by: NotRequired[str]
+    require_review: bool
+    revision: int
+    log_total: int
+    lease_id: NotRequired[str]
+
+
+def log_line(stored: list[Any]) -> LogLine:
+    line: LogLine = {"ts": iso(stored[0]), "by": stored[1], "note": stored[2]}
+    if len(stored) > 3:
+        line["activity"] = stored[3]
+    return line
+
+
+def _artifact(stored: dict[str, Any]) -> Artifact:
+    return {"ts": iso(stored["ts"]), "by": stored["by"], "label": stored.get("label"), "url": stored["url"]}
+
+
+def _item(stored: dict[str, Any]) -> Item:
+    item: Item = {
+        "id": stored["id"],
+        "title": stored["title"],
+        "body": stored["body"],
+        "verdict": stored["verdict"],
+        "comment": stored.get("comment"),
+    }
+    if "verdict_by" in stored:
+        item["verdict_by"] = stored["verdict_by"]
+    return item
+
+
+def _links(stored: dict[str, Any]) -> dict[str, Any]:
+    link = {kind: {"token": token, "exp": iso(stored["exp"])} for kind, token in stored.items() if kind != "exp"}
+    if "answer" in link:
+        return {"answer_link": link["answer"]}
+    return {"review_links": {"approve": link["approve"], "sendback": link["sendback"]}}
+
+
+def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
+    record = stored["record"]
+    view = {
+        "id": f"t-{record['number']}",
+        "title": record["title"],
+        "body": stored.get("body"),
+        "status": record["status"],
+        "priority": record["priority"],
+        "project": stored["project"],
+        "gate": record["gate"],
+        "created_by": record["created_by"],
+        "created_at": iso(record["created_at"]),
+        "assignee": record.get("assignee"),
+        "lease_until": iso(record["lease_until"]) if "lease_until" in record else None,
+        "log": [log_line(line) for line in stored.get("log", ())],
+        "artifacts": [_artifact(artifact) for artifact in stored.get("artifacts", ())],
+        "view_token": record["view_token"],
+    }
+    if "reserved_for" in record:
+        view["reserved_for"] = record["reserved_for"]
+        view["reserved_at"] = iso(record["reserved_at"])
+    if "items" in stored:
+        view["items"] = [_item(item) for item in stored["items"]]
+    if with_links and "links" in record:
+        view |= _links(record["links"])
+    if "cleared_by" in record:
+        view["cleared_by"] = record["cleared_by"]
+    view["require_review"] = stored["require_review"]
+    view["revision"] = record["revision"]
+    view["log_total"] = stored.get("log_total")
+    return cast(Mission, view)
+
+
+def event(stored: dict[str, Any], *, with_links: bool) -> dict[str, Any]:
+    """The mission without its brief and log, and who changed it."""
+    view: dict[str, Any] = dict(mission(stored, with_links=with_links))
+    omitted = [part for part in ("items", "artifacts") if f"{part}_total" in stored["record"] and part not in stored]
+    for field in ("body", "log", "log_total", *omitted):
+        view.pop(field, None)
+    if omitted:
+        view["omitted"] = omitted
+    about = stored["about"]
+    return view | {"by": about["by"], "prev_status": about.get("prev_status"), "note": about.get("note")}

@@ -1,0 +1,99 @@
+import re
+from typing import Annotated, Any, NotRequired, cast
+from urllib.parse import urlsplit
+
+from anyascii import anyascii
+from pydantic import AfterValidator, Field, StringConstraints
+from typing_extensions import TypedDict
+
+from hub.errors import Invalid
+from hub.inputs import BlankIsOmitted, Flag, Input, Numeric, Title
+
+DEFAULT_PROJECT = "general"
+SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,39}")
+
+
+def _slug(value: str) -> str:
+    if not SLUG.fullmatch(value):
+        raise ValueError("should be 1 to 40 letters, digits, dots, dashes or underscores, the first a letter or digit")
+    return value
+
+
+def _repo(value: str) -> str:
+    try:
+        address = urlsplit(value)
+        usable = address.scheme == "https" and address.hostname and value.isprintable() and " " not in value
+    except ValueError:
+        usable = False
+    if value and not usable:
+        raise ValueError("should be an https clone URL, such as https://git.example.com/team/app.git")
+    return value
+
+
+def _capacity(capacity: int) -> int:
+    if not 1 <= capacity <= 10_000:
+        raise ValueError("should be a whole number from 1 to 10,000")
+    return capacity
+
+
+Trimmed = Annotated[str, StringConstraints(strip_whitespace=True)]
+ProjectId = Annotated[Trimmed, AfterValidator(_slug)]
+Entity = Annotated[Trimmed, AfterValidator(lambda entity: entity and _slug(entity))]
+Repo = Annotated[Trimmed, Field(max_length=2000), AfterValidator(_repo)]
+Capacity = Annotated[int, AfterValidator(_capacity), Numeric]
+
+
+class ProjectChange(Input):
+    label: Title | None = None
+    capacity: Capacity | None = None
+    entity: Entity | None = None
+    repo: Repo | None = None
+    require_review: Flag | None = None
+
+
+class NewProject(ProjectChange):
+    label: Annotated[Title | None, BlankIsOmitted] = None
+    name: Annotated[Title | None, BlankIsOmitted] = None
+    id: Annotated[ProjectId | None, BlankIsOmitted] = None
+
+    def record(self) -> dict[str, Any]:
+        if (label := self.label or self.name or self.id) is None:
+            raise Invalid("label", "is required")
+        fields = {name: value for name, value in self.given().items() if value and name != "name"}
+        return {"capacity": 1} | fields | {"id": self.id or id_from(label), "label": label}
+
+
+class Rename(Input):
+    old: ProjectId = Field(alias="from")
+    to: ProjectId
+
+
+class Project(TypedDict):
+    id: str
+    label: str
+    capacity: int
+    entity: NotRequired[str]
+    repo: NotRequired[str]
+    require_review: bool
+
+
+class CountedProject(Project):
+    tasks: int
+    open: int
+    slots_used: int
+
+
+def id_from(label: str) -> str:
+    words = re.sub(r"[^a-z0-9._]+", "-", anyascii(label).lower().replace("'", ""))
+    if not (id := words.lstrip("-._")[:40].rstrip("-._")):
+        raise Invalid("id", "is required, since the label has no letter or digit to make one from")
+    return id
+
+
+def project(stored: dict[str, Any]) -> Project:
+    view = {name: stored[name] for name in ("id", "label", "capacity", "entity", "repo") if name in stored}
+    return cast(Project, view | {"require_review": stored.get("require_review", False)})
+
+
+def counted_project(stored: dict[str, Any]) -> CountedProject:
+    return {**project(stored), "tasks": stored["tasks"], "open": stored["open"], "slots_used": stored["slots_used"]}

@@ -1,0 +1,61 @@
+from typing import NotRequired
+
+from typing_extensions import TypedDict
+
+from hub.api.endpoints import Access, Call, Endpoints, Reply
+from hub.inputs import Input, Paging
+from hub.projects.models import CountedProject, NewProject, Project, ProjectChange, Rename
+
+endpoints = Endpoints()
+
+
+class OneProject(TypedDict):
+    project: Project
+
+
+class CreatedProject(OneProject):
+    created: bool
+
+
+class ProjectList(TypedDict):
+    projects: list[CountedProject]
+    next_cursor: NotRequired[str | None]
+
+
+class Renamed(TypedDict):
+    renamed: int
+
+
+class Deleted(TypedDict):
+    deleted: bool
+
+
+@endpoints.add("GET", "/api/projects", gives=ProjectList)
+async def list_projects(call: Call, paging: Paging) -> Reply:
+    """List projects by id, each with its count of missions."""
+    return {"projects": call.stores.projects.find(paging)}
+
+
+@endpoints.add("POST", "/api/projects", gives=CreatedProject, access=Access.BOSS)
+async def create_project(call: Call, new: NewProject) -> Reply:
+    """Create a project."""
+    return {"created": True, "project": await call.stores.projects.create(call.caller, new)}
+
+
+@endpoints.add("POST", "/api/projects/rename", gives=Renamed, access=Access.BOSS)
+async def rename_project(call: Call, rename: Rename) -> Reply:
+    """Give a project, and so its missions, a new id."""
+    return await call.stores.projects.rename(call.caller, rename)
+
+
+@endpoints.add("PATCH", "/api/projects/{id}", gives=OneProject, access=Access.BOSS)
+async def edit_project(call: Call, change: ProjectChange) -> Reply:
+    """Change a project. An empty entity or repo clears it."""
+    return {"project": await call.stores.projects.edit(call.caller, call.path["id"], change)}
+
+
+@endpoints.add("DELETE", "/api/projects/{id}", gives=Deleted, access=Access.BOSS)
+async def delete_project(call: Call, _: Input) -> Reply:
+    """Delete a project that has no open mission."""
+    await call.stores.projects.delete(call.caller, call.path["id"])
+    return {"deleted": True}

@@ -1,0 +1,43 @@
+from collections.abc import AsyncIterator
+from typing import Any
+
+from hub.access.callers import Caller
+from hub.inputs import Paging
+from hub.paging import Page
+from hub.projects import models
+from hub.projects.models import CountedProject, NewProject, Project, ProjectChange, Rename
+from hub.storage.database import Database
+from hub.storage.scripts import Script
+
+CREATE = Script("projects/create")
+EDIT = Script("projects/edit")
+RENAME = Script("projects/rename")
+DELETE = Script("projects/delete")
+LIST = Script("projects/list")
+
+
+class Projects:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def create(self, caller: Caller, new: NewProject) -> Project:
+        return models.project(await self._write(CREATE, caller, {"project": new.record()}))
+
+    async def edit(self, caller: Caller, id: str, change: ProjectChange) -> Project:
+        return models.project(await self._write(EDIT, caller, {"id": id, "change": change.given()}))
+
+    async def rename(self, caller: Caller, rename: Rename) -> dict[str, Any]:
+        return dict(await self._write(RENAME, caller, {"from": rename.old, "to": rename.to}))
+
+    async def delete(self, caller: Caller, id: str) -> None:
+        await self._write(DELETE, caller, {"id": id})
+
+    def find(self, paging: Paging) -> Page[CountedProject]:
+        async def read(count: int) -> AsyncIterator[list[tuple[str, CountedProject]]]:
+            async for batch in self._database.batches(LIST, {"after": paging.cursor or "", "count": count}):
+                yield [(stored["id"], models.counted_project(stored)) for stored in batch]
+
+        return Page(read, paging.limit)
+
+    async def _write(self, script: Script, caller: Caller, arguments: dict[str, Any]) -> Any:
+        return await self._database.run(script, caller.writing(None) | arguments)

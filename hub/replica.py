@@ -1,0 +1,15 @@
+import time
+
+from hub.events.fanout import Fanout
+from hub.settings import Settings
+from hub.stores import Stores
+
+
+class Replica:
+    """What one hub process shares between its requests."""
+
+    def __init__(self, settings: Settings, stores: Stores) -> None:
+        self.settings = settings
+        self.stores = stores
+        self.fanout = Fanout(stores.database)
+        self.started = time.monotonic()

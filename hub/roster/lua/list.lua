@@ -1,0 +1,18 @@
+#!lua flags=no-writes
+-- A batch of [position, agent] in the order they joined.
+-- after: a position; count
+local call = require 'storage/call'
+local json = require 'storage/json'
+local roster = require 'roster/records'
+
+local args = call.args
+local flat = redis.call('ZRANGE', roster.ORDER, '(' .. args.after, '+inf', 'BYSCORE', 'LIMIT', 0, args.count + 1,
+  'WITHSCORES')
+
+local positions, names = {}, {}
+for at = 1, #flat, 2 do
+  positions[#positions + 1], names[flat[at + 1]] = flat[at + 1], flat[at]
+end
+return json.batch(positions, args.count, function(position)
+  return json.array({position, roster.view(names[position])})
+end)

@@ -1,0 +1,63 @@
+-- An agent is a hash of JSON texts: name, kind, capabilities, registered_at, last_seen, note?, activity?,
+-- sub_agents?. `fleet` is a digest of the sub-agents that ignores their order.
+local call = require 'storage/call'
+local counters = require 'storage/counters'
+local json = require 'storage/json'
+local stream = require 'events/stream'
+
+local roster = {ORDER = call.prefix .. 'roster'}  -- sorted set of names, in the order they joined
+
+function roster.key(name)
+  return call.prefix .. 'agent:' .. name
+end
+
+function roster.has(name)
+  return redis.call('EXISTS', roster.key(name)) == 1
+end
+
+function roster.view(name)
+  local flat, fields = redis.call('HGETALL', roster.key(name)), {}
+  for at = 1, #flat, 2 do fields[flat[at]] = flat[at + 1] end
+  return flat[1] and json.object(fields)
+end
+
+function roster.get(name)
+  return roster.view(name) or call.refuse(404, 'not_registered',
+    'agent "' .. name .. '" is not registered; POST /api/agents/register first')
+end
+
+-- fields: JSON texts. Marks the agent as seen.
+function roster.set(name, fields)
+  local command = {'HSET', roster.key(name), 'last_seen', call.now}
+  for field, text in pairs(fields) do
+    command[#command + 1] = field
+    command[#command + 1] = text
+  end
+  redis.call(unpack(command))
+end
+
+function roster.register(name, fields)
+  if not roster.has(name) then
+    redis.call('ZADD', roster.ORDER, counters.next('agent'), name)
+    roster.set(name, {name = cjson.encode(name), kind = '"other"', capabilities = '[]', registered_at = call.now})
+  end
+  roster.set(name, fields)
+  local view = roster.view(name)
+  stream.emit('agent.registered', view)
+  return view
+end
+
+-- Whether the agent is an interchangeable pool worker; nil if it is not on the roster.
+function roster.is_pooled(name)
+  local kind = redis.call('HGET', roster.key(name), 'kind')
+  if kind then return kind == '"cowork"' end
+  return nil
+end
+
+function roster.roles(name)
+  local roles, capabilities = {}, redis.call('HGET', roster.key(name), 'capabilities')
+  for _, capability in ipairs(capabilities and cjson.decode(capabilities) or {}) do roles[capability] = true end
+  return roles
+end
+
+return roster

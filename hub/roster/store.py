@@ -1,0 +1,74 @@
+import hashlib
+import unicodedata
+from collections.abc import AsyncIterator
+from typing import Any
+
+import orjson
+
+from hub.access.callers import EVERYONE, HUMAN, SYSTEM, Caller
+from hub.errors import Invalid
+from hub.inputs import Paging
+from hub.missions.store import lifetimes
+from hub.paging import Page
+from hub.roster import models
+from hub.roster.models import Agent, Heartbeat, Registration, SubAgent
+from hub.settings import Settings
+from hub.storage.database import Database
+from hub.storage.scripts import Script
+
+REGISTER = Script("roster/register")
+HEARTBEAT = Script("roster/heartbeat")
+REMOVE = Script("roster/remove")
+LIST = Script("roster/list")
+
+
+class Roster:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._lifetimes = lifetimes(settings)
+
+    async def register(self, caller: Caller, registration: Registration) -> Agent:
+        if registration.name in (HUMAN, SYSTEM, EVERYONE):
+            raise Invalid("name", f'"{registration.name}" is reserved; pick another name')
+        fields = _texts(kind=registration.kind, capabilities=registration.capabilities)
+        return models.agent(await self._database.run(REGISTER, caller.writing(registration.name) | {"fields": fields}))
+
+    async def heartbeat(self, caller: Caller, beat: Heartbeat) -> Agent:
+        fleet = beat.sub_agents or None
+        report = {
+            "fields": _texts(note=beat.note, activity=beat.activity, sub_agents=fleet, fleet=fleet and _digest(fleet)),
+            "fleet_line": _fleet_line(fleet),
+        }
+        return models.agent(
+            await self._database.run(HEARTBEAT, caller.writing(caller.named(beat.name, "name")) | report)
+        )
+
+    async def remove(self, caller: Caller, name: str) -> None:
+        name = unicodedata.normalize("NFC", name.strip())
+        await self._database.run(REMOVE, caller.writing(None) | self._lifetimes | {"name": name})
+
+    def find(self, paging: Paging) -> Page[Agent]:
+        start = paging.after()
+
+        async def read(count: int) -> AsyncIterator[list[tuple[str, Agent]]]:
+            async for batch in self._database.batches(LIST, {"after": start, "count": count}):
+                yield [(str(position), models.agent(stored)) for position, stored in batch]
+
+        return Page(read, paging.limit)
+
+
+def _texts(**fields: Any) -> dict[str, str]:
+    """Scripts get these as JSON texts, since Lua would turn [] into {} and lose the order of keys."""
+    return {name: orjson.dumps(value).decode() for name, value in fields.items() if value is not None}
+
+
+def _digest(fleet: list[SubAgent]) -> str:
+    members = sorted((member["label"], member.get("activity", "")) for member in fleet)
+    return hashlib.sha256(orjson.dumps(members)).hexdigest()[:32]
+
+
+def _fleet_line(fleet: list[SubAgent] | None) -> str:
+    if not fleet:
+        return "fleet: 0 - cleared"
+    members = (member["label"] + (f" ({member['activity']})" if "activity" in member else "") for member in fleet)
+    return f"fleet: {len(fleet)} running - {', '.join(members)}"

@@ -1,0 +1,81 @@
+from pathlib import Path
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+from redis.asyncio.connection import parse_url
+
+from hub.errors import CannotStart
+
+
+def _token(value: str) -> str:
+    if not (value and value.isascii() and value.isprintable()):
+        raise ValueError("must be printable ASCII, since it travels in a header")
+    return value
+
+
+def _redis_url(value: str) -> str:
+    try:
+        parse_url(value)
+    except ValueError:
+        # The library's own message may quote part of the password.
+        raise ValueError("must look like redis://host:6379/0, rediss://host:6380/0 or unix:///path") from None
+    return value
+
+
+def _public_url(value: str) -> str:
+    address = urlsplit(value)
+    if address.scheme not in ("http", "https") or not address.hostname:
+        raise ValueError("must look like https://bureau.example.com")
+    return value.rstrip("/")
+
+
+Token = Annotated[str, AfterValidator(_token)]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Span = Annotated[float, Field(gt=0, le=1_000_000)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="BUREAU_", env_ignore_empty=True, str_strip_whitespace=True, frozen=True
+    )
+
+    token: Token | None = Field(None, repr=False)
+    boss_token: Token | None = Field(None, repr=False)
+    host: str = Field("127.0.0.1", pattern=r"^[A-Za-z0-9.:%_-]+$", validation_alias="HOST")
+    port: int = Field(8100, ge=1, le=65535, validation_alias="PORT")
+    public_url: Annotated[str, AfterValidator(_public_url)] | None = None
+    data_dir: Folder = Path("bureau-data")
+    redis_url: Annotated[str, AfterValidator(_redis_url)] | None = Field(None, repr=False)
+    namespace: str = Field("bureau", pattern=r"^[A-Za-z0-9._-]{1,64}$")
+
+    reservation_ttl_min: float = Field(30, ge=0, le=1_000_000)
+    link_ttl_days: Span = 7
+    idempotency_ttl_min: Span = 60
+    sweep_ms: Span = 250
+    event_retention_hours: Span = 24
+    event_ceiling: int = Field(250_000, ge=200, le=10**12)
+    message_retention_days: Span = 30
+
+    @property
+    def strict(self) -> bool:
+        return self.boss_token is not None
+
+    @model_validator(mode="after")
+    def _tokens_differ(self) -> Self:
+        if self.token and self.token == self.boss_token:
+            raise ValueError("BUREAU_BOSS_TOKEN must differ from BUREAU_TOKEN, or every agent is the boss")
+        return self
+
+    @classmethod
+    def load(cls, **overrides: Any) -> Self:
+        try:
+            return cls(**overrides)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            problem = fault["msg"].removeprefix("Value error, ")
+            if not fault["loc"]:
+                raise CannotStart(problem) from None
+            name = str(fault["loc"][0]).upper()
+            raise CannotStart(f"{name if name in ('HOST', 'PORT') else 'BUREAU_' + name}: {problem}") from None

@@ -1,0 +1,201 @@
+"""Runs scripts in Redis. Calls that wait at the same moment travel as one pipeline.
+
+A write is never sent twice: a lost reply may hide a write that happened, and only the caller, with an
+Idempotency-Key, can retry it safely.
+"""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+from redis import exceptions
+from redis.asyncio import ConnectionPool
+from redis.asyncio.connection import AbstractConnection
+
+from hub.errors import CannotStart, Refusal, Unavailable
+from hub.settings import Settings
+from hub.storage import schema
+from hub.storage.scripts import Script
+
+TIMEOUT_S = 3
+PIPELINE_LENGTH = 256
+# While Redis works on one pipeline, this process reads the replies of the other.
+LANES = 2
+
+CONNECTION_FAULTS = (exceptions.RedisError, OSError)
+
+# Redis gives these before a script's first line runs.
+NOT_RUN = {
+    "OOM": "Redis is full",
+    "READONLY": "Redis is failing over",
+    "MASTERDOWN": "Redis is failing over",
+    "NOREPLICAS": "Redis has too few replicas to take a write",
+    "MISCONF": "Redis cannot write to its disk",
+    "BUSY": "Redis is busy",
+}
+
+logger = logging.getLogger("bureau")
+
+
+@dataclass(slots=True)
+class _Call:
+    script: Script
+    arguments: tuple[bytes, ...]
+    reply: asyncio.Future[Any]
+    sent: bool = False
+
+    def fail(self, error: Exception) -> None:
+        if not self.reply.done():
+            self.reply.set_exception(error)
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        if settings.redis_url is None:
+            raise CannotStart("BUREAU_REDIS_URL: not set; name a Redis, or use `bureau up`, which brings its own")
+        self.prefix = f"{{{settings.namespace}}}:"
+        self.pool = ConnectionPool.from_url(
+            settings.redis_url,
+            protocol=2,
+            socket_timeout=None,
+            socket_connect_timeout=TIMEOUT_S,
+            redis_connect_func=self._greet,
+        )
+        self._waiting: deque[_Call] = deque()
+        self._lanes: set[asyncio.Task[None]] = set()
+        self._loaded: set[str] = set()
+        self._outage: str | None = None
+        self._info: dict[str, str] = {}
+
+    async def check(self) -> None:
+        """Stop a start against a Redis that will never do. One that is merely away may come back."""
+        try:
+            async with asyncio.timeout(TIMEOUT_S):
+                await self.pool.release(await self.pool.get_connection())
+        except (exceptions.AuthenticationError, exceptions.NoPermissionError) as error:
+            raise CannotStart(f"BUREAU_REDIS_URL: Redis refuses these credentials: {error}") from None
+        except TypeError as error:
+            raise CannotStart(f"BUREAU_REDIS_URL: has an unknown option: {error}") from None
+        except CONNECTION_FAULTS as error:
+            self._note_outage("Redis is away", error)
+        if self._info.get("aof_enabled") == "0":
+            logger.warning("Redis has appendonly off, so its restart loses writes that were acknowledged")
+
+    async def close(self) -> None:
+        if self._lanes:
+            await asyncio.wait(self._lanes)
+        await self.pool.disconnect()
+
+    async def run(self, script: Script, arguments: dict[str, Any]) -> Any:
+        """Run a script with named arguments and return the JSON that it answers."""
+        return orjson.loads(await self.run_raw(script, arguments))
+
+    async def batches(self, script: Script, arguments: dict[str, Any]) -> AsyncIterator[list[Any]]:
+        """Run a script that answers with `json.batch` until it has no more, moving its `after` along."""
+        while True:
+            batch = await self.run(script, arguments)
+            yield batch["records"]
+            if not batch["more"]:
+                return
+            arguments = arguments | {"after": batch["last"]}
+
+    async def run_raw(self, script: Script, arguments: dict[str, Any], *blobs: bytes) -> Any:
+        # JSON's null is truthy in Lua, so an unset argument is left out.
+        named = orjson.dumps({name: value for name, value in arguments.items() if value is not None})
+        call = _Call(script, (named, *blobs), asyncio.get_running_loop().create_future())
+        self._waiting.append(call)
+        if len(self._waiting) == 1 or not self._lanes:
+            self._open_lane()
+        reply = await call.reply
+        if isinstance(reply, bytes) and reply.startswith(b"!"):
+            raise Refusal(**orjson.loads(reply[1:]))
+        return reply
+
+    async def _greet(self, connection: AbstractConnection) -> None:
+        try:
+            await connection.on_connect()
+            self._info = await schema.server_info(connection)
+            schema.check_server(self._info)
+            await schema.set_up(connection, self.prefix)
+        except BaseException:
+            await connection.disconnect(nowait=True)
+            raise
+
+    def _open_lane(self) -> None:
+        if len(self._lanes) < LANES:
+            self._lanes.add(asyncio.create_task(self._drive()))
+
+    async def _drive(self) -> None:
+        try:
+            while self._waiting:
+                calls = [self._waiting.popleft() for _ in range(min(len(self._waiting), PIPELINE_LENGTH))]
+                try:
+                    await self._exchange(calls)
+                except (*CONNECTION_FAULTS, CannotStart) as error:
+                    self._give_up(calls, error)
+                except Exception as error:
+                    for call in calls:
+                        call.fail(error)
+        finally:
+            self._lanes.discard(asyncio.current_task())
+
+    async def _exchange(self, calls: list[_Call]) -> None:
+        async with asyncio.timeout(TIMEOUT_S):
+            connection = await self.pool.get_connection()
+            try:
+                await connection.send_packed_command(b"".join(self._pack(connection, call) for call in calls))
+                demoted = [await self._receive(connection, call) for call in calls]
+                if any(demoted):
+                    await connection.disconnect(nowait=True)
+            except BaseException:
+                # Replies that are still on their way must never be read as another call's.
+                await connection.disconnect(nowait=True)
+                raise
+            finally:
+                await self.pool.release(connection)
+
+    def _pack(self, connection: AbstractConnection, call: _Call) -> bytes:
+        script = call.script
+        command = ("EVALSHA", script.sha) if script.sha in self._loaded else ("EVAL", script.source)
+        self._loaded.add(script.sha)
+        call.sent = True
+        return b"".join(connection.pack_command(*command, 1, self.prefix, *call.arguments))
+
+    async def _receive(self, connection: AbstractConnection, call: _Call) -> bool:
+        """Settle one call. True if this server has stopped being the primary."""
+        try:
+            reply = await connection.read_response()
+        except exceptions.NoScriptError:
+            self._loaded.discard(call.script.sha)
+            call.sent = False
+            self._waiting.append(call)
+        except exceptions.ResponseError as error:
+            if cause := NOT_RUN.get(error.status_code or ""):
+                self._note_outage(cause, error)
+                call.fail(Unavailable(cause))
+                return isinstance(error, exceptions.ReadOnlyError)
+            call.fail(RuntimeError(f"the script {call.script.name} failed: {error}"))
+        else:
+            if self._outage and call.script.writes:
+                logger.info("Redis is back")
+                self._outage = None
+            if not call.reply.done():
+                call.reply.set_result(reply)
+        return False
+
+    def _give_up(self, calls: list[_Call], error: Exception) -> None:
+        """Fail the calls that wait behind a failed pipeline too, so that none waits out a second timeout."""
+        cause = str(error) if isinstance(error, CannotStart) else "Redis is away"
+        self._note_outage(cause, error)
+        for call in (*calls, *self._waiting):
+            call.fail(Unavailable(cause, may_have_happened=call.sent and call.script.writes))
+        self._waiting.clear()
+
+    def _note_outage(self, cause: str, error: Exception) -> None:
+        if self._outage != cause:
+            logger.warning("%s (%s)", cause, str(error) or "no answer in time")
+            self._outage = cause

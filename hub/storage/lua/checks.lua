@@ -1,0 +1,18 @@
+local call = require 'storage/call'
+local exam = require 'doctor/exam'
+
+local checks = {}
+
+function checks.format()
+  exam.expect(redis.call('EXISTS', call.prefix .. 'counters') == 1, 'the counters are missing, so ids would be reused')
+end
+
+function checks.counters()
+  exam.each_field(function(name, value) exam.expect(value:find('^%d+$'), name .. ' is not a number') end)
+end
+
+function checks.once()
+  exam.expect(redis.call('PTTL', exam.key) >= 0, 'never expires')
+end
+
+return checks

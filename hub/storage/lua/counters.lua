@@ -1,0 +1,21 @@
+-- Numbers that only grow, so that no id is given twice.
+local call = require 'storage/call'
+
+local counters = {}
+local KEY = call.prefix .. 'counters'
+
+function counters.next(name)
+  return redis.call('HINCRBY', KEY, name, 1)
+end
+
+function counters.read(name)
+  return tonumber(redis.call('HGET', KEY, name)) or 0
+end
+
+function counters.raise(name, least)
+  local value = math.max(counters.read(name) + 1, least)
+  redis.call('HSET', KEY, name, value)
+  return value
+end
+
+return counters

@@ -1,0 +1,38 @@
+-- Builds JSON around values that are JSON already, so that stored text is never decoded just to be sent.
+local json = {}
+
+-- A batch ends once it holds this many bytes.
+json.BATCH_BYTES = 512 * 1024
+
+function json.array(texts)
+  return '[' .. table.concat(texts, ',') .. ']'
+end
+
+-- A field that is false or nil is left out.
+function json.object(fields)
+  local parts = {}
+  for name, text in pairs(fields) do
+    if text then parts[#parts + 1] = '"' .. name .. '":' .. text end
+  end
+  return '{' .. table.concat(parts, ',') .. '}'
+end
+
+-- The first `count` entries that `read` turns into text, as {records, more}. `read` may pass an entry over.
+function json.batch(entries, count, read)
+  local texts, bytes, seen = {}, 0, 0
+  while seen < math.min(#entries, count) and bytes < json.BATCH_BYTES do
+    seen = seen + 1
+    local text = read(entries[seen])
+    if text then
+      texts[#texts + 1] = text
+      bytes = bytes + #text
+    end
+  end
+  return json.object({
+    records = json.array(texts),
+    more = tostring(seen < #entries),
+    last = seen > 0 and cjson.encode(entries[seen]),
+  })
+end
+
+return json

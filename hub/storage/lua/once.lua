@@ -1,0 +1,23 @@
+-- Idempotency-Key. args.once is {key, fingerprint, ttl}, or nil when the caller sent none.
+local call = require 'storage/call'
+
+-- `write` returns the reply and a small memo, with no secret in it, from which `replay` makes that reply again.
+return function(write, replay)
+  local once = call.args.once
+  if not once then return (write()) end
+
+  local key = call.prefix .. 'once:' .. once.key
+  local earlier = redis.call('GET', key)
+  if earlier then
+    earlier = cjson.decode(earlier)
+    if earlier.fingerprint ~= once.fingerprint then
+      call.refuse(422, 'idempotency_key_reused',
+        'this Idempotency-Key belongs to a different request; use a new key for each request')
+    end
+    return replay and replay(earlier.memo) or earlier.memo
+  end
+
+  local reply, memo = write()
+  redis.call('SET', key, cjson.encode({fingerprint = once.fingerprint, memo = memo or reply}), 'PX', once.ttl)
+  return reply
+end

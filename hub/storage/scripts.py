@@ -1,0 +1,37 @@
+"""Joins a Lua file and the modules that it requires into one script, since Redis has no `require`.
+
+`missions/claim` is the file `hub/missions/lua/claim.lua`. A script's first line holds its Redis flags.
+"""
+
+import hashlib
+import re
+from importlib.resources import files
+
+REQUIRE = re.compile(r"require '([a-z_/]+)'")
+
+
+class Script:
+    def __init__(self, name: str) -> None:
+        flags, main = _read(name).split("\n", 1)
+        modules: dict[str, str] = {}
+        body = _link(f"return (require 'storage/call').answer(function()\n{main}end)", modules)
+        self.name = name
+        self.writes = "no-writes" not in flags
+        self.source = "\n".join([flags, *modules.values(), body])
+        self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
+
+
+def _read(name: str) -> str:
+    subject, file = name.split("/")
+    return (files("hub") / subject / "lua" / f"{file}.lua").read_text(encoding="utf-8")
+
+
+def _link(source: str, modules: dict[str, str]) -> str:
+    def define(match: re.Match[str]) -> str:
+        variable = match[1].replace("/", "__")
+        if variable not in modules:
+            module = _link(_read(match[1]), modules)
+            modules[variable] = f"local {variable} = (function()\n{module}end)()"
+        return variable
+
+    return REQUIRE.sub(define, source)

@@ -1,0 +1,30 @@
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from hub.events.store import Events
+from hub.messages.store import Mail
+from hub.missions.store import Missions
+from hub.projects.store import Projects
+from hub.roster.store import Roster
+from hub.settings import Settings
+from hub.storage.database import Database
+
+
+class Stores:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self.database = database
+        self.missions = Missions(database, settings)
+        self.projects = Projects(database)
+        self.roster = Roster(database, settings)
+        self.mail = Mail(database, settings)
+        self.events = Events(database, settings)
+
+
+@asynccontextmanager
+async def open_stores(settings: Settings) -> AsyncIterator[Stores]:
+    database = Database(settings)
+    try:
+        await database.check()
+        yield Stores(database, settings)
+    finally:
+        await database.close()

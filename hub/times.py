@@ -1,0 +1,24 @@
+"""Times are stored as milliseconds of Redis's clock and shown as `2026-08-20T09:15:02.481Z`."""
+
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MINUTE = 60_000
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+
+@lru_cache(maxsize=1024)
+def _second(seconds: int) -> str:
+    return f"{EPOCH + timedelta(seconds=seconds):%Y-%m-%dT%H:%M:%S}"
+
+
+def iso(ms: int) -> str:
+    return f"{_second(ms // 1000)}.{ms % 1000:03}Z"
+
+
+def from_iso(text: str) -> int:
+    """Read any ISO 8601 time. One without an offset is UTC."""
+    moment = datetime.fromisoformat(text.upper())
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - EPOCH) // timedelta(milliseconds=1)

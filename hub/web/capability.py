@@ -1,0 +1,76 @@
+"""The pages whose address is their credential: approve, send back, answer, and a mission's record."""
+
+import re
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+
+from hub.api.endpoints import Access, Call, Endpoints
+from hub.api.requests import read_text, url_encoded
+from hub.errors import Invalid, Refusal
+from hub.inputs import Input
+from hub.missions.models import Decision
+from hub.web.pages import HTML, page, refusal_page
+
+HANDED_OVER = re.compile(r"\s*waiting on:?\s*(review|boss approval)", re.IGNORECASE)
+
+
+async def read_form(request: Request) -> dict[str, Any]:
+    text = await read_text(request)
+    if text.lstrip().startswith(("{", "--")):
+        # Read as a form, JSON or multipart would approve the mission and drop its verdicts.
+        raise Invalid("body", "should be a URL-encoded form, such as note=Looks+good")
+    form = {name: values[-1].replace("\r\n", "\n") for name, values in url_encoded(text, "body").items()}
+    rulings: dict[str, dict[str, str]] = {}
+    for name, value in form.items():
+        if name.startswith("v_"):
+            rulings.setdefault(name[2:], {"id": name[2:]})["verdict"] = value.strip() or "proposed"
+        elif name.startswith("c_"):
+            rulings.setdefault(name[2:], {"id": name[2:]})["comment"] = value.strip()
+    return form | {"rulings": list(rulings.values())}
+
+
+endpoints = Endpoints(read=read_form, refuse=refusal_page)
+
+
+@endpoints.add("GET", "/r/{token}", gives=HTML, access=Access.LINK)
+async def show_link(call: Call, _: Input) -> Response:
+    """The form behind an approve, send-back or answer link."""
+    return await _form(call, Decision())
+
+
+@endpoints.add("POST", "/r/{token}", gives=HTML, access=Access.LINK)
+async def use_link(call: Call, decision: Decision) -> Response:
+    """Approve, send back or answer."""
+    try:
+        mission, kind = await call.stores.missions.decide(call.caller, call.path["token"], decision)
+    except Refusal as refusal:
+        if refusal.code not in ("invalid", "stale_revision"):
+            raise
+        return await _form(call, decision, refusal)
+    return page("decided", mission=mission, kind=kind)
+
+
+@endpoints.add("GET", "/m/{view_token}", gives=HTML, access=Access.LINK)
+async def show_record(call: Call, _: Input) -> Response:
+    """A mission's record, read-only."""
+    mission = await call.stores.missions.record(call.path["view_token"])
+    return await run_in_threadpool(page, "record", mission=mission)
+
+
+async def _form(call: Call, typed: Decision, refusal: Refusal | None = None) -> Response:
+    parked = await call.stores.missions.parked(call.path["token"])
+    return await run_in_threadpool(
+        page,
+        "answer" if parked.kind == "answer" else "review",
+        refusal.status if refusal else 200,
+        kind=parked.kind,
+        mission=parked.mission,
+        ask=parked.ask,
+        handed_over=bool(parked.ask and HANDED_OVER.match(parked.ask["note"])),
+        note=typed.note or "",
+        rulings={ruling.id: ruling for ruling in typed.rulings},
+        problem=refusal and refusal.message,
+    )

@@ -1,0 +1,47 @@
+"""Renders HTML in which users' text stays text."""
+
+from datetime import datetime
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from starlette.responses import HTMLResponse, Response
+
+from hub.api.replies import REFUSAL_HEADERS
+from hub.errors import Refusal
+
+HTML = "text/html"
+HEADERS = {
+    "content-security-policy": (
+        "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
+    ),
+    # The address of a capability page is its credential.
+    "referrer-policy": "no-referrer",
+    "x-robots-tag": "noindex",
+}
+
+# An image would call a stranger's server, and a link definition would hide text from the reader.
+_markdown = MarkdownIt("js-default", {"breaks": True}).disable(["image", "reference"])
+
+
+def markdown(text: str) -> Markup:
+    return Markup(_markdown.render(text))
+
+
+_templates = Environment(
+    loader=PackageLoader("hub.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
+_templates.filters["markdown"] = markdown
+_templates.filters["when"] = lambda ts: f"{datetime.fromisoformat(ts):%d %b %Y, %H:%M} UTC".lstrip("0")
+_templates.tests["web_address"] = lambda url: url.lower().startswith(("https://", "http://"))
+
+
+def page(template: str, status: int = 200, **context: Any) -> Response:
+    html = _templates.get_template(f"{template}.html").render(context)
+    return HTMLResponse(html, status, HEADERS | REFUSAL_HEADERS.get(status, {}))
+
+
+def refusal_page(refusal: Refusal) -> Response:
+    return page("refused", refusal.status, refusal=refusal)

@@ -1,0 +1,4 @@
+from hub.process import run
+from sweeper.services import sweep
+
+run("sweeper", sweep)

@@ -1,0 +1,83 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.harness.client import Client
+from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN, Site
+
+
+@pytest.fixture(scope="session")
+def common_site(tmp_path_factory):
+    """One Redis with a strict replica and a shared-mode one, and no sweeper."""
+    with Site(tmp_path_factory.mktemp("site")) as site:
+        site.strict, site.shared = site.start("hub"), site.start("hub", BUREAU_BOSS_TOKEN="")
+        site.strict.ready()
+        site.shared.ready()
+        yield site
+
+
+@pytest.fixture
+def site(common_site):
+    """The common site, empty. Whatever a test leaves in it must pass `bureau doctor`, and no call may have crashed."""
+    common_site.wipe()
+    logged = len(common_site.strict.output), len(common_site.shared.output)
+    yield common_site
+    assert common_site.problems() == []
+    assert "Traceback" not in common_site.strict.output[logged[0] :] + common_site.shared.output[logged[1] :]
+
+
+@pytest.fixture
+def own_site(tmp_path):
+    """A Redis of its own, for a test that starts, stops or breaks processes."""
+    with Site(tmp_path) as site:
+        yield site
+
+
+@pytest.fixture
+def agents(site):
+    """Strict mode, with the agents' token."""
+    with Client(site.strict.url, AGENTS_TOKEN) as client:
+        yield client
+
+
+@pytest.fixture
+def boss(site):
+    """Strict mode, with the boss token."""
+    with Client(site.strict.url, BOSS_TOKEN) as client:
+        yield client
+
+
+@pytest.fixture
+def shared(site):
+    with Client(site.shared.url, AGENTS_TOKEN) as client:
+        yield client
+
+
+@pytest.fixture
+def visitor(site):
+    """No token."""
+    with Client(site.strict.url) as client:
+        yield client
+
+
+@pytest.fixture(params=["agents", "shared"])
+def hub(request):
+    """An agent, in each mode."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def team(agents):
+    agents.register("critic", "critic")
+    agents.register("lead", "lead")
+
+
+@pytest.fixture
+def browser():
+    with sync_playwright() as playwright:
+        program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+        chromium = playwright.chromium.launch(executable_path=program, args=quiet)
+        yield chromium
+        chromium.close()

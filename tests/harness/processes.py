@@ -1,0 +1,195 @@
+"""Real processes for the tests: Redis, replicas, sweepers and nginx, all on loopback."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from hub.cli.embedded import installed
+from tests.harness.waiting import until
+
+ROOT = Path(__file__).parents[2]
+
+# Below the ports that the kernel hands out, and apart for each worker, so that nothing takes one between restarts.
+_worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_ports = (11000 + (os.getpid() * 613 + step) % 2000 + 2000 * (_worker % 10) for step in range(10**6))
+
+
+def free_port():
+    for port in _ports:
+        with socket.socket() as probe:
+            try:
+                probe.bind(("127.0.0.1", port))
+            except OSError:
+                continue
+            return port
+    raise AssertionError("no free port")
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def clean_environment(**settings):
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("BUREAU_") and name not in ("HOST", "PORT")
+    }
+    return inherited | {name: str(value) for name, value in settings.items()}
+
+
+class Process:
+    def __init__(self, command, environment=None, port=None, cwd=None):
+        self.command = [str(word) for word in command]
+        self.environment = environment or clean_environment()
+        self.port = port
+        self.cwd = cwd
+        self._output = tempfile.NamedTemporaryFile()  # noqa: SIM115
+        self.start()
+
+    def start(self):
+        with open(self._output.name, "ab") as output:
+            self._popen = subprocess.Popen(
+                self.command, env=self.environment, cwd=self.cwd, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            )
+
+    @property
+    def pid(self):
+        return self._popen.pid
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def output(self):
+        return Path(self._output.name).read_text()
+
+    @property
+    def running(self):
+        return self._popen.poll() is None
+
+    def until(self, condition):
+        until(lambda: condition() or not self.running, what=self.command)
+        assert self.running, self.output
+        return self
+
+    def ready(self):
+        return self.until(lambda: is_listening(self.port))
+
+    def signal(self, number):
+        self._popen.send_signal(number)
+
+    def wait(self, patience=30):
+        return self._popen.wait(patience)
+
+    def kill(self):
+        self._popen.kill()
+        self._popen.wait()
+
+    def stop(self):
+        self.signal(signal.SIGCONT)
+        self._popen.terminate()
+        try:
+            return self.wait()
+        finally:
+            self.kill()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        self._output.close()
+
+
+class Redis(Process):
+    def __init__(self, folder, *options):
+        port = free_port()
+        folder.mkdir(exist_ok=True)
+        program, _ = next(installed())
+        basics = ["--bind", "127.0.0.1", "--port", port, "--dir", folder, "--save", "", "--appendonly", "yes"]
+        super().__init__([program, *basics, *options], port=port)
+        self.client = redis.Redis("127.0.0.1", port, decode_responses=True, retry=Retry(NoBackoff(), 0))
+
+    @property
+    def url(self):
+        return f"redis://127.0.0.1:{self.port}"
+
+    def answers(self):
+        try:
+            return self.client.ping()
+        except redis.AuthenticationError:
+            return True
+        except redis.RedisError:
+            return False
+
+    def ready(self):
+        return self.until(self.answers)
+
+    def __exit__(self, *_):
+        self.client.close()
+        super().__exit__()
+
+
+def bureau_process(name, **settings):
+    port = free_port()
+    return Process([sys.executable, "-m", name], clean_environment(**{"PORT": port} | settings), port)
+
+
+def bureau_command(*arguments, cwd=None, **settings):
+    command = [sys.executable, "-m", "hub.cli", *map(str, arguments)]
+    return subprocess.run(command, env=clean_environment(**settings), cwd=cwd, capture_output=True, text=True)
+
+
+NGINX = """
+daemon off;
+master_process off;
+pid {folder}/nginx.pid;
+error_log stderr;
+events {{ worker_connections 4096; }}
+http {{
+    access_log off;
+    client_body_temp_path {folder}/body;
+    proxy_temp_path {folder}/proxy;
+    fastcgi_temp_path {folder}/unused;
+    uwsgi_temp_path {folder}/unused;
+    scgi_temp_path {folder}/unused;
+    map $http_upgrade $connection_upgrade {{ default upgrade; "" ""; }}
+    upstream replicas {{ {servers} keepalive 64; }}
+    server {{
+        listen 127.0.0.1:{port};
+        client_max_body_size 9m;
+        location / {{
+            proxy_pass http://replicas;
+            proxy_http_version 1.1;
+            proxy_set_header Upgrade $http_upgrade;
+            proxy_set_header Connection $connection_upgrade;
+            proxy_set_header Host $http_host;
+            proxy_hide_header Content-Type;
+            add_header content-type $upstream_http_content_type always;
+        }}
+    }}
+}}
+"""
+
+
+def nginx(folder, replicas):
+    """A round-robin balancer."""
+    port = free_port()
+    folder.mkdir(exist_ok=True)
+    servers = " ".join(f"server 127.0.0.1:{replica.port} max_fails=0;" for replica in replicas)
+    (folder / "nginx.conf").write_text(NGINX.format(folder=folder, port=port, servers=servers))
+    program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
+    assert program, "nginx is not installed; `make test` installs it"
+    return Process([program, "-e", "stderr", "-p", folder, "-c", folder / "nginx.conf"], port=port)

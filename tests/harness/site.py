@@ -1,0 +1,72 @@
+"""A hub's processes around one Redis."""
+
+import asyncio
+from contextlib import ExitStack
+
+from hub.doctor.check import examine
+from hub.settings import Settings
+from hub.storage import schema
+from hub.stores import open_stores
+from tests.harness.client import Client
+from tests.harness.processes import Redis, bureau_process, nginx
+
+AGENTS_TOKEN = "agents-token-of-the-tests"
+BOSS_TOKEN = "boss-token-of-the-tests"
+
+
+class Site(ExitStack):
+    def __init__(self, folder, *redis_options, **settings):
+        super().__init__()
+        self.folder = folder
+        self.redis = self.enter_context(Redis(folder / "redis", *redis_options)).ready()
+        self.settings = {
+            "BUREAU_REDIS_URL": self.redis.url,
+            "BUREAU_TOKEN": AGENTS_TOKEN,
+            "BUREAU_BOSS_TOKEN": BOSS_TOKEN,
+            "BUREAU_DATA_DIR": folder,
+            "BUREAU_SWEEP_MS": 20,
+        } | settings
+
+    def start(self, name, **settings):
+        return self.enter_context(bureau_process(name, **self.settings | settings))
+
+    def replica(self, **settings):
+        return self.start("hub", **settings).ready()
+
+    def replicas(self, count, **settings):
+        return [replica.ready() for replica in [self.start("hub", **settings) for _ in range(count)]]
+
+    def sweeper(self, **settings):
+        sweeper = self.start("sweeper", **settings)
+        return sweeper.until(lambda: "sweeping" in sweeper.output)
+
+    def balancer(self, replicas):
+        return self.enter_context(nginx(self.folder / "nginx", replicas)).ready()
+
+    def client(self, server, token=AGENTS_TOKEN):
+        return self.enter_context(Client(server.url, token))
+
+    def boss(self, server):
+        return self.client(server, BOSS_TOKEN)
+
+    def wipe(self):
+        self.redis.client.flushall()
+        self.redis.client.eval(schema.SET_UP.source, 1, "{bureau}:", f'{{"format": {schema.FORMAT}}}')
+
+    def with_stores(self, use, **settings):
+        """Run `use(stores)` against this site's Redis, as a background process would."""
+
+        async def run():
+            async with open_stores(Settings(redis_url=self.settings["BUREAU_REDIS_URL"], **settings)) as stores:
+                return await use(stores)
+
+        return asyncio.run(run())
+
+    def settle(self, **settings):
+        return self.with_stores(lambda stores: stores.missions.settle(), **settings)
+
+    def problems(self):
+        async def collect(stores):
+            return [problem async for problem in examine(stores.database)]
+
+        return self.with_stores(collect)
