@@ -1,0 +1,173 @@
+#!/bin/sh
+# The protocol's acceptance test: a team of agents made of curl, grep and sed alone.
+#
+#   BUREAU_URL=http://127.0.0.1:8100 BUREAU_TOKEN=... [BUREAU_BOSS_TOKEN=...] sh tests/dummy-agent.sh
+#
+# A strict hub needs BUREAU_BOSS_TOKEN too. It works in a project of its own and leaves only closed missions,
+# but it makes pool claims: run it on a hub whose queue is empty.
+set -u
+
+URL=${BUREAU_URL:-http://127.0.0.1:8100}
+TOKEN=${BUREAU_TOKEN:?set BUREAU_TOKEN}
+BOSS_TOKEN=${BUREAU_BOSS_TOKEN:-$TOKEN}
+RUN=$(date +%s)-$$
+PROJECT=dummy-$RUN BUILDER=builder-$RUN RIVAL=rival-$RUN CRITIC=critic-$RUN LEAD=lead-$RUN
+SCRATCH=$(mktemp -d)
+trap 'rm -rf "$SCRATCH"' EXIT
+passed=0 failed=0
+
+# fetch CURL-ARGUMENTS: leaves the reply in $BODY and its status in $STATUS.
+fetch() {
+  STATUS=$(curl -sS --max-time 30 -o "$SCRATCH/body" -D "$SCRATCH/headers" -w '%{http_code}' "$@")
+  BODY=$(cat "$SCRATCH/body")
+}
+
+# agent|boss METHOD PATH [JSON [CURL-ARGUMENTS]]
+call() {
+  token=$1 method=$2 path=$3 json=${4:-}
+  shift 3
+  [ $# -eq 0 ] || shift
+  fetch -X "$method" -H "Authorization: Bearer $token" ${json:+-d} ${json:+"$json"} "$@" "$URL$path"
+}
+agent() { call "$TOKEN" "$@"; }
+boss() { call "$BOSS_TOKEN" "$@"; }
+
+holds() { printf '%s\n' "$BODY" | grep -qF -- "$1"; }
+field() { printf '%s\n' "$BODY" | sed -n "s/^ *\"$1\": \"\(.*\)\",\{0,1\}\$/\1/p" | head -n 1; }
+link() { printf '%s\n' "$BODY" | grep -A 1 "\"$1\": {" | sed -n 's/.*"token": "\(.*\)".*/\1/p'; }
+
+# check WHAT STATUS [TEXT...]: the last reply has that status and every text; a text after ! must be absent.
+check() {
+  what=$1 fault=
+  [ "$STATUS" = "$2" ] || fault="status $STATUS"
+  shift 2
+  for text in "$@"; do
+    case $text in
+      !*) holds "${text#!}" && fault="has ${text#!}" ;;
+      *) holds "$text" || fault="lacks $text" ;;
+    esac
+  done
+  if [ -z "$fault" ]; then
+    passed=$((passed + 1))
+    echo "ok    $what"
+  else
+    failed=$((failed + 1))
+    printf 'FAIL  %s: %s\n%s\n' "$what" "$fault" "$BODY"
+  fi
+}
+
+# eventually TEXT COMMAND...: repeats a call, for ten seconds at most, until its reply holds the text.
+eventually() {
+  awaited=$1 tries=100
+  shift
+  until "$@"; holds "$awaited" || [ $((tries -= 1)) -eq 0 ]; do sleep 0.1; done
+}
+
+# mission TITLE [MORE-JSON]: files one, and leaves its id in $ID.
+mission() {
+  agent POST /api/tasks "{\"title\": \"$1\", \"project\": \"$PROJECT\", \"created_by\": \"$LEAD\"${2:+, $2}}"
+  ID=$(field id)
+}
+claim() { agent POST /api/tasks/claim "{\"agent\": \"$1\"${2:+, $2}}"; }
+update() { agent PATCH "/api/tasks/$ID" "{\"agent\": \"$1\", $2}"; }
+
+echo "# The door"
+fetch "$URL/health"; check "alive" 200 '"ok": true'
+BODY=$(cat "$SCRATCH/headers"); check "headers" 200 'cache-control: no-store' 'content-type: application/json'
+fetch "$URL/ready"; check "ready" 200 '"ok": true'
+fetch "$URL/openapi.json"; check "describes itself" 200 '"/api/tasks/claim"'
+call wrong GET /api/tasks; check "a wrong token" 401 unauthorized
+agent GET "/api/state?limit=1"; START=$(field last_event_id)
+
+echo "# Roster"
+agent POST /api/agents/register "{\"name\": \"$BUILDER\", \"kind\": \"curl\"}"; check "register" 200 '"kind": "curl"'
+agent POST /api/agents/register "{\"name\": \"$CRITIC\", \"capabilities\": [\"critic\"]}"; check "a critic" 200
+agent POST /api/agents/register "{\"name\": \"$LEAD\", \"capabilities\": [\"lead\"]}"; check "a lead" 200
+for verb in editing reading executing thinking waiting_input waiting_permission blocked idle; do
+  agent POST /api/agents/heartbeat "{\"name\": \"$BUILDER\", \"activity\": \"$verb\"}"
+  check "heartbeat: $verb" 200 "\"activity\": \"$verb\""
+done
+agent POST /api/agents/heartbeat "{\"name\": \"$BUILDER\", \"activity\": \"dancing\"}"; check "no such verb" 400 "unknown activity"
+agent GET /api/agents; check "the roster" 200 "$BUILDER" "$CRITIC"
+
+echo "# Projects"
+boss POST /api/projects "{\"label\": \"Café $RUN\", \"entity\": \"dummy\"}"; check "create" 200 "\"id\": \"cafe-$RUN\""
+boss POST /api/projects/rename "{\"from\": \"cafe-$RUN\", \"to\": \"$PROJECT\"}"; check "rename" 200 '"renamed": 0'
+boss PATCH "/api/projects/$PROJECT" '{"repo": "https://git.example.com/dummy"}'; check "edit" 200 git.example.com/dummy
+agent GET /api/projects; check "list" 200 "\"id\": \"$PROJECT\"" '"id": "general"'
+agent POST /api/tasks '{"title": "Lost", "project": "no-such-project"}'; check "unknown project" 400 "unknown project"
+
+echo "# Claims"
+claim "$BUILDER"; check "nothing to do" 409 '"error": "queue_empty"'
+mission "goal: pass the test" '"priority": 1'; GOAL=$ID
+claim "$LEAD"; check "a goal" 200 "\"id\": \"$GOAL\""
+mission "Second" '"priority": 4, "gate": "critic"'; SECOND=$ID
+mission "First" '"priority": "2", "body": "## Acceptance"'
+claim "$BUILDER"; check "by priority, beside the goal" 200 "\"id\": \"$ID\"" '"status": "claimed"'
+LEASE=$(field lease_id) VIEW=$(field view_token)
+claim "$RIVAL"; check "capacity" 409 '"error": "all_busy"'
+update "$BUILDER" "\"status\": \"in_progress\", \"lease_minutes\": 5, \"lease_id\": \"$LEASE\", \"artifact\": \"a/b.txt\""
+check "progress" 200 '"prev_status": "claimed"' '"url": "a/b.txt"'
+agent POST /api/agents/heartbeat "{\"name\": \"$BUILDER\", \"sub_agents\": [{\"label\": \"variant A\", \"activity\": \"editing\"}]}"
+agent GET "/api/tasks/$ID"; check "a fleet's history" 200 "fleet: 1 running - variant A (editing)"
+agent DELETE "/api/agents/$BUILDER"; check "no removal under a lease" 409 "$ID"
+
+echo "# A question"
+update "$BUILDER" '"status": "blocked", "note": "Which colour?"'; check "blocked" 200 '"lease_until": null'
+boss GET "/api/tasks/$ID"; ANSWER=$(link answer_link)
+fetch "$URL/r/$ANSWER"; check "the answer page" 200 "Which colour?"
+fetch -d note=Blue "$URL/r/$ANSWER"; check "answered" 200 "Answer filed"
+agent GET "/api/tasks?reserved_for=$BUILDER"; check "reserved" 200 "\"id\": \"$ID\"" '"note": "Blue"'
+claim "$BUILDER"; check "claimed again" 200 "\"id\": \"$ID\"" '!reserved_for'
+
+echo "# The boss gate"
+update "$BUILDER" '"items": [{"title": "Keep it"}, {"title": "Drop it"}]'; check "items" 200 '"id": "i2"'
+update "$BUILDER" '"status": "review"'; check "a builder may not park it" 400 boss-gate "only the critic, the lead, or the boss"
+update "$BUILDER" '"gate": "critic"'; check "nor lower the gate" 400 "only the boss or the lead"
+update "$CRITIC" '"status": "review", "note": "Checked"'; check "a critic may" 200 '"status": "review"'
+update "$CRITIC" '"status": "done"'; check "but not pass it" 400 boss-gate
+boss GET "/api/tasks/$ID"; SENDBACK=$(link sendback)
+fetch -X POST "$URL/r/$SENDBACK"; check "sending back needs a note" 400
+fetch -d "note=Again&v_i1=approved&v_i2=rejected&c_i2=no" "$URL/r/$SENDBACK"; check "sent back" 200 "Sent back"
+claim "$BUILDER"; check "verdicts" 200 "verdicts: i1 approved · i2 rejected (no)"
+update "$CRITIC" '"status": "review"'
+boss GET "/api/tasks/$ID"; APPROVE=$(link approve)
+fetch -X POST "$URL/r/$APPROVE"; check "approved" 200 Approved
+fetch "$URL/r/$APPROVE"; check "a used link" 410
+fetch "$URL/m/$VIEW"; check "the record" 200 First '!/r/'
+
+echo "# Leases and the critic gate"
+ID=$SECOND
+claim "$BUILDER" '"lease_minutes": 0.002'
+eventually "lease expired" agent GET "/api/tasks/$ID"; check "expiry" 200 "\"reserved_for\": \"$BUILDER\""
+claim "$RIVAL" "\"id\": \"$ID\""; check "a claim by id" 200 "\"assignee\": \"$RIVAL\""
+update "$BUILDER" '"status": "done"'; check "a lost lease" 409 lease_lost
+update "$RIVAL" '"status": "review"'; check "anyone parks at the critic gate" 200
+update "$CRITIC" '"status": "done"'; check "the critic passes it" 200 '"status": "done"'
+mission "Must be seen" '"require_review": true'
+claim "$BUILDER"
+update "$BUILDER" '"status": "done"'; check "require_review" 400 "waiting on: review"
+update "$BUILDER" '"status": "failed"'; check "failed" 200 '"status": "failed"'
+
+echo "# Messages"
+LETTER="{\"from\": \"$BUILDER\", \"to\": \"$CRITIC\", \"body\": \"Thank you\"}"
+agent POST /api/messages "$LETTER" -H "Idempotency-Key: $RUN"; MESSAGE=$(field id)
+agent POST /api/messages "$LETTER" -H "Idempotency-Key: $RUN"; check "sent once" 200 "\"id\": \"$MESSAGE\""
+agent GET "/api/messages?for=$CRITIC"; check "the inbox" 200 "Thank you"
+agent POST /api/messages/inbox "{\"for\": \"$CRITIC\", \"since\": \"$MESSAGE\"}"; check "since" 200 '"messages": []'
+
+echo "# Events"
+agent GET "/api/state?limit=1"; check "state" 200 '"type": "message.posted"' '"next_cursor"'
+agent GET "/api/events?types=task.*" "" -H "Last-Event-ID: $START" --max-time 1 2>/dev/null
+check "resumed" 200 "event: task.created" "event: task.requeued" "event: task.done" '!message.posted'
+
+echo "# Leaving"
+ID=$GOAL
+update "$LEAD" '"status": "discarded"'; check "discarded" 200 '"status": "discarded"'
+boss DELETE "/api/projects/$PROJECT"; check "the project" 200 '"deleted": true'
+for name in "$BUILDER" "$RIVAL" "$CRITIC" "$LEAD"; do
+  agent DELETE "/api/agents/$name"; check "$name" 200 '"removed": true'
+done
+
+echo "$passed passed, $failed failed"
+[ "$failed" -eq 0 ]

@@ -1,0 +1,55 @@
+import pytest
+
+from tests.harness.processes import bureau_command
+
+
+@pytest.fixture
+def stocked(site, boss):
+    """One of everything. The site is emptied afterwards, since the test breaks it."""
+    boss.create()
+    boss.working()
+    boss.patch(boss.working(), status="blocked", items=[{"title": "x"}])
+    boss.ok("POST", "/api/messages", {"body": "x", "to": "ada"})
+    assert site.problems() == []
+    yield site
+    site.wipe()
+
+
+@pytest.mark.parametrize(
+    ("damage", "report"),
+    [
+        ("ZREM queue:1: 1", "mission:1: is missing from"),
+        ("ZADD queue:1: 5 2", "queue:1:: holds t-2, which does not belong here"),
+        ("ZADD leases 5 2", "mission:2: is missing from, or misplaced in"),
+        ("ZADD ready 5 1", "wrongly offered"),
+        ("DEL heads:", "has the wrong head"),
+        ("DEL slots:1", "mission:2: is missing from"),
+        ("DEL mission:2", "leases: holds t-2"),
+        ("DEL links", "cannot be found by its answer link"),
+        ("HSET views abc 1", "holds a token that t-1 does not have"),
+        ("HSET mission:1 record {", "mission:1: cannot be read"),
+        ("HDEL mission:3 items", "another number of items"),
+        ("HSET counters mission 1", "its id would be reused"),
+        ("ZREM roster ada", "agent:ada: is missing from the roster"),
+        ("HDEL project-keys general", "general is missing"),
+        ("DEL message-box:ada", "m-1 is missing from"),
+        ("HINCRBY counters event 1", "events: does not end at the last event"),
+        ("SET stray 1", "stray: is not a key that Bureau keeps"),
+    ],
+)
+def test_damage_is_found(stocked, damage, report):
+    command, key, *arguments = damage.split()
+    stocked.redis.client.execute_command(command, "{bureau}:" + key, *arguments)
+    assert report in "\n".join(stocked.problems())
+
+
+def test_the_command_reports_and_fails(stocked):
+    assert bureau_command("doctor", **stocked.settings).returncode == 0
+    stocked.redis.client.delete("{bureau}:leases")
+    run = bureau_command("doctor", **stocked.settings)
+    assert (run.returncode, run.stdout.splitlines()[-1]) == (1, "1 problem(s) found.")
+
+
+def test_the_command_does_not_call_a_missing_hub_healthy(tmp_path):
+    run = bureau_command("doctor", cwd=tmp_path)
+    assert (run.returncode, "BUREAU_DATA_DIR" in run.stderr, list(tmp_path.iterdir())) == (1, True, [])

@@ -1,0 +1,132 @@
+"""Random calls and expiries, against the model. After each step the hub must agree with it, and with itself."""
+
+from typing import get_args
+
+import pytest
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+
+from hub.missions.models import Status
+from tests.harness.model import LEASED, Model
+from tests.harness.site import Site
+
+ROLES = {"ada": "code", "bob": "code", "cy": "critic", "lee": "lead"}
+POOLED = {"ada", "cy"}
+
+agents = st.sampled_from(sorted(ROLES))
+anyone = st.sampled_from([*sorted(ROLES), "human"])
+projects = st.sampled_from(["general", "site"])
+gates = st.sampled_from([None, None, None, "boss", "critic"])
+positions = st.integers(0, 1000)
+has_missions = precondition(lambda self: self.model.missions)
+
+
+class Hub(RuleBasedStateMachine):
+    """Calls go to one of two replicas: on the `lapsing` one, a pool worker's reservation lapses at once."""
+
+    def __init__(self, site, clients, strict):
+        super().__init__()
+        site.wipe()
+        self.site, self.clients, self.strict = site, clients, strict
+        self.boss = clients[False, True]
+        self.model = Model(strict, {"general": 1, "site": 2}, ROLES, POOLED)
+        self.boss.project("site", capacity=2)
+        for name, role in ROLES.items():
+            self.boss.register(name, role, kind="cowork" if name in POOLED else "sdk")
+
+    def call(self, agent, method, path, body, lapsing=False):
+        return self.clients[lapsing, agent == "human"].call(method, path, body)
+
+    def pick(self, position, statuses=None):
+        missions = [m for m in self.model.missions.values() if statuses is None or m.status in statuses]
+        return missions[position % len(missions)]
+
+    @precondition(lambda self: len(self.model.missions) < 5)
+    @rule(
+        agent=anyone, project=projects, priority=st.integers(1, 3), gate=gates, goal=st.booleans(), flag=st.booleans()
+    )
+    def create(self, agent, project, priority, gate, goal, flag):
+        body = {"title": "goal: x" if goal else "x", "project": project, "priority": priority, "gate": gate}
+        reply = self.call(agent, "POST", "/api/tasks", body | {"created_by": agent, "require_review": flag or None})
+        assert reply.json().get("task", {}).get("id") == self.model.create(agent, project, priority, gate, goal, flag)
+
+    @has_missions
+    @rule(agent=agents, position=st.none() | positions)
+    def claim(self, agent, position):
+        id = None if position is None else self.pick(position).id
+        reply = self.call(agent, "POST", "/api/tasks/claim", {"agent": agent, "id": id}).json()
+        assert (reply.get("code") or reply["task"]["id"]) == self.model.claim(agent, id)
+
+    @has_missions
+    @rule(position=positions, agent=st.none() | anyone, status=st.sampled_from(get_args(Status)), lapsing=st.booleans())
+    def move(self, position, agent, status, lapsing):
+        self.edit(position, agent, status, None, None, None, lapsing)
+
+    @has_missions
+    @rule(
+        position=positions,
+        agent=st.none() | anyone,
+        status=st.none() | st.sampled_from(["review", "done", "in_progress"]),
+        gate=gates,
+        priority=st.none() | st.integers(1, 3),
+        lease_minutes=st.sampled_from([None, None, 60]),
+        lapsing=st.booleans(),
+    )
+    def edit(self, position, agent, status, gate, priority, lease_minutes, lapsing):
+        mission, before = self.pick(position), self.boss.snapshot()
+        change = {"agent": agent, "status": status, "gate": gate, "priority": priority, "lease_minutes": lease_minutes}
+        reply = self.call(agent, "PATCH", f"/api/tasks/{mission.id}", change, lapsing)
+        event = self.model.patch(mission, **change, lapsing=lapsing)
+
+        after = self.boss.snapshot()
+        if event is None:
+            assert (400 <= reply.status_code < 500, after) == (True, before)
+        else:
+            assert [entry["type"] for entry in after["log"][len(before["log"]) :]] == [event], reply.text
+
+    @precondition(lambda self: any(mission.status in LEASED for mission in self.model.missions.values()))
+    @rule(position=positions, lapsing=st.booleans())
+    def expire(self, position, lapsing):
+        mission = self.pick(position, LEASED)
+        self.boss.abandon(mission.id, "human")
+        self.site.settle(reservation_ttl_min=0 if lapsing else 30)
+        self.model.expire(mission, lapsing)
+
+    @rule(project=projects, capacity=st.integers(1, 3))
+    def resize(self, project, capacity):
+        self.boss.ok("PATCH", f"/api/projects/{project}", {"capacity": capacity})
+        self.model.capacity[project] = capacity
+
+    @invariant()
+    def agrees_with_the_model(self):
+        fields = ("id", "status", "assignee", "reserved_for", "gate", "priority", "require_review")
+        tasks = self.boss.get("/api/tasks")["tasks"]
+        expected = [[getattr(mission, name) for name in fields] for mission in self.model.missions.values()]
+        assert [[task.get(name) for name in fields] for task in tasks] == expected
+        assert all((task["status"] in LEASED) == bool(task["lease_until"]) for task in tasks)
+
+    @invariant()
+    def indexes_agree_with_the_records(self):
+        assert self.site.problems() == []
+
+
+@pytest.mark.parametrize("strict", [True, False], ids=["strict", "shared"])
+def test_the_hub_follows_the_rules(tmp_path, strict):
+    with Site(tmp_path, **({} if strict else {"BUREAU_BOSS_TOKEN": ""})) as site:
+        clients = {}
+        for lapsing in (False, True):
+            replica = site.replica(BUREAU_RESERVATION_TTL_MIN=0 if lapsing else 30)
+            clients[lapsing, False] = site.client(replica)
+            clients[lapsing, True] = site.boss(replica) if strict else site.client(replica)
+        run_state_machine_as_test(
+            lambda: Hub(site, clients, strict),
+            settings=settings(
+                max_examples=25,
+                stateful_step_count=50,
+                derandomize=True,
+                deadline=None,
+                database=None,
+                suppress_health_check=list(HealthCheck),
+            ),
+        )
