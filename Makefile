@@ -7,6 +7,7 @@ run: .venv/run-installed
 	@exec $(BIN)/bureau up
 
 test: .venv/dev-installed
+	@sh tests/install-tools.sh
 	$(BIN)/python -m pytest -n 2
 
 lint: .venv/dev-installed

@@ -33,7 +33,7 @@ def stocked(site, boss):
         ("ZREM roster ada", "agent:ada: is missing from the roster"),
         ("HDEL project-keys general", "general is missing"),
         ("DEL message-box:ada", "m-1 is missing from"),
-        ("HINCRBY counters event 1", "events: does not end at the last event"),
+        ("XADD events 99-1 type x data {}", "events: has a gap"),
         ("SET stray 1", "stray: is not a key that Bureau keeps"),
     ],
 )

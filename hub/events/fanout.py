@@ -3,7 +3,7 @@ from collections.abc import AsyncIterator
 
 import orjson
 
-from hub.events.models import Event
+from hub.events.models import Event, EventId
 from hub.events.watcher import Frames, Watcher
 from hub.storage.database import Database
 from hub.storage.subscription import listen
@@ -35,10 +35,11 @@ class Fanout:
                 self._subscribed.clear()
 
     def _spread(self, message: bytes) -> None:
-        id, type, data = message.split(b" ", 2)
+        previous, id, type, data = message.split(b" ", 3)
         frames = Frames(Event.load(id.decode(), type.decode(), orjson.loads(data)))
+        follows = EventId.parse(previous.decode())
         for watcher in self._watchers:
-            watcher.offer(frames)
+            watcher.offer(frames, follows)
 
     def _recover(self) -> None:
         self._subscribed.set()

@@ -48,13 +48,13 @@ class Watcher:
         self._newest_passed: float = 0
         self._wake = asyncio.Event()
 
-    def offer(self, frames: Frames) -> None:
+    def offer(self, frames: Frames, follows: EventId | None) -> None:
         id = frames.event.id
         has_room = self._queued_bytes < QUEUE_BYTES
         if id.number == 0:
             if has_room:
                 self._enqueue(frames)
-        elif id.number == self._cursor.number + 1 and has_room and not self._behind:
+        elif follows == self._cursor and has_room and not self._behind:
             self._cursor = id
             self._enqueue(frames)
         elif id.number > self._cursor.number:

@@ -1,4 +1,3 @@
-local counters = require 'storage/counters'
 local exam = require 'doctor/exam'
 local stream = require 'events/stream'
 
@@ -7,7 +6,6 @@ local checks = {}
 function checks.events()
   local oldest = redis.call('XRANGE', stream.KEY, '-', '+', 'COUNT', 1)[1]
   local newest = stream.number(stream.newest_id())
-  exam.expect(newest == counters.read('event'), 'does not end at the last event that was numbered')
   exam.expect(not oldest or redis.call('XLEN', stream.KEY) == newest - stream.number(oldest[1]) + 1, 'has a gap')
 end
 

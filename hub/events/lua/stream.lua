@@ -1,21 +1,21 @@
 -- Events are appended to a stream and published, in the script that made the change.
--- An id is `<number>-<microseconds>`. The numbers have no gaps, so a reader knows when it missed one; the
--- time tells an event from one that had its number before a failover took it back.
+-- An id is `<number>-<microseconds>`: the time tells an event from one that had its number before a failover took
+-- it back. An event is published with the id of the one before it, so a listener knows when it has missed one.
 local call = require 'storage/call'
-local counters = require 'storage/counters'
 local json = require 'storage/json'
 
 local stream = {KEY = call.prefix .. 'events'}
 
 function stream.emit(type, data)
-  local id = counters.next('event') .. '-' .. call.microseconds
+  local previous = stream.newest_id()
+  local id = string.format('%d-%s', stream.number(previous) + 1, call.microseconds)
   redis.call('XADD', stream.KEY, id, 'type', type, 'data', data)
-  redis.call('PUBLISH', stream.KEY, id .. ' ' .. type .. ' ' .. data)
+  redis.call('PUBLISH', stream.KEY, previous .. ' ' .. id .. ' ' .. type .. ' ' .. data)
 end
 
 -- Reaches those who are watching now, and is not kept.
 function stream.announce(type, data)
-  redis.call('PUBLISH', stream.KEY, '0-' .. call.microseconds .. ' ' .. type .. ' ' .. data)
+  redis.call('PUBLISH', stream.KEY, '- 0-' .. call.microseconds .. ' ' .. type .. ' ' .. data)
 end
 
 function stream.number(id)
