@@ -3,7 +3,7 @@
 from typing import get_args
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
@@ -127,6 +127,7 @@ def test_the_hub_follows_the_rules(tmp_path, strict):
                 derandomize=True,
                 deadline=None,
                 database=None,
+                phases=[Phase.generate],  # Shrinking against real processes takes minutes.
                 suppress_health_check=list(HealthCheck),
             ),
         )

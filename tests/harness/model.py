@@ -75,7 +75,8 @@ class Model:
 
     def patch(self, mission, agent, status=None, gate=None, priority=None, lease_minutes=None, lapsing=False):
         """The event that the change emits, or None if it is refused."""
-        rights = agent or (mission.holder if len(set(mission.holders)) == 1 else None)
+        has_own_token = self.strict and mission.holder == "human"
+        rights = agent or (mission.holder if len(set(mission.holders)) == 1 and not has_own_token else None)
         late = lease_minutes and mission.expired_from and rights == mission.holder
         to = status or (mission.expired_from if late else mission.status)
         if not self._allows(mission, agent, rights, to, status, gate, priority, lease_minutes):
@@ -107,7 +108,7 @@ class Model:
         finishes = moves and to == "done"
         objections = [
             lost and (status or lease),
-            rights is None and (claims or (mission.holders and (moves or lease))),
+            rights is None and (claims or (len(set(mission.holders)) > 1 and (moves or lease))),
             was in CLOSED and moves and not lead,
             gate == "critic" and not lead,
             moves and was == "review" and mission.gate == "boss",
