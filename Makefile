@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint lock
+.PHONY: run test bench lint lock
 
 run: .venv/run-installed
 	@exec $(BIN)/bureau up
@@ -9,6 +9,9 @@ run: .venv/run-installed
 test: .venv/dev-installed
 	@sh tests/install-tools.sh
 	$(BIN)/python -m pytest -n 2
+
+bench: .venv/dev-installed
+	@$(BIN)/python -m tests.bench $(ONLY)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

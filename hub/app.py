@@ -11,7 +11,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from hub.api import openapi
 from hub.api import routes as api
 from hub.api.replies import json_response
+from hub.brain import routes as brain
 from hub.events import routes as events
+from hub.mcp import routes as mcp
 from hub.messages import routes as messages
 from hub.missions import routes as missions
 from hub.projects import routes as projects
@@ -22,7 +24,7 @@ from hub.web import capability
 # Routes are tried in order, so the busiest come first.
 ENDPOINTS = [
     endpoint
-    for subject in (missions, roster, messages, events, projects, capability, api)
+    for subject in (missions, roster, messages, brain, events, projects, mcp, capability, api)
     for endpoint in subject.endpoints
 ]
 

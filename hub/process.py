@@ -31,11 +31,18 @@ async def until_stopped(*services: Coroutine[Any, Any, None]) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    tasks = [asyncio.create_task(service) for service in (stop.wait(), *services)]
-    ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-    for task in tasks:
-        task.cancel()
-    await asyncio.wait(tasks)
+    await together(stop.wait(), *services)
+
+
+async def together(*services: Coroutine[Any, Any, Any]) -> None:
+    """Run services side by side until one of them ends or fails."""
+    tasks = [asyncio.create_task(service) for service in services]
+    try:
+        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
     for task in ended:
         task.result()
 

@@ -1,5 +1,6 @@
 import time
 
+from hub.brain.search import Searcher
 from hub.events.fanout import Fanout
 from hub.settings import Settings
 from hub.stores import Stores
@@ -12,4 +13,5 @@ class Replica:
         self.settings = settings
         self.stores = stores
         self.fanout = Fanout(stores.database)
+        self.searcher = Searcher(stores)
         self.started = time.monotonic()

@@ -58,9 +58,23 @@ class Settings(BaseSettings):
     event_ceiling: int = Field(250_000, ge=200, le=10**12)
     message_retention_days: Span = 30
 
+    brain_dir: Folder | None = None
+    brain_remote: str | None = Field(None, repr=False)
+    brain_limit_mb: Span = 256
+    brain_journal_mb: Span = 64
+    brain_intake_s: Span = 60
+
     @property
     def strict(self) -> bool:
         return self.boss_token is not None
+
+    @property
+    def brain_folder(self) -> Path:
+        return self.brain_dir or self.data_dir.absolute() / "brain"
+
+    @property
+    def brain_limit(self) -> int:
+        return round(self.brain_limit_mb * 2**20)
 
     @model_validator(mode="after")
     def _tokens_differ(self) -> Self:

@@ -1,6 +1,8 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from hub.access.store import Keys
+from hub.brain.store import Brain
 from hub.events.store import Events
 from hub.messages.store import Mail
 from hub.missions.store import Missions
@@ -17,6 +19,8 @@ class Stores:
         self.projects = Projects(database)
         self.roster = Roster(database, settings)
         self.mail = Mail(database, settings)
+        self.brain = Brain(database, settings)
+        self.keys = Keys(database, settings)
         self.events = Events(database, settings)
 
 

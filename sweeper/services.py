@@ -3,6 +3,7 @@
 from hub.process import logger, repeat, until_stopped
 from hub.settings import Settings
 from hub.stores import open_stores
+from sweeper.scribe.service import Scribe
 
 
 async def sweep(settings: Settings) -> None:
@@ -13,4 +14,5 @@ async def sweep(settings: Settings) -> None:
             repeat(stores.missions.settle, seconds),
             repeat(stores.events.trim, seconds),
             repeat(stores.mail.trim, seconds),
+            Scribe(stores, settings).run(),
         )

@@ -32,6 +32,8 @@ def own_site(tmp_path):
     """A Redis of its own, for a test that starts, stops or breaks processes."""
     with Site(tmp_path) as site:
         yield site
+        print(site.output)  # Shown if the test has failed.
+        assert "Traceback" not in site.output
 
 
 @pytest.fixture

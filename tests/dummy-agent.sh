@@ -156,6 +156,32 @@ agent POST /api/messages "$LETTER" -H "Idempotency-Key: $RUN"; check "sent once"
 agent GET "/api/messages?for=$CRITIC"; check "the inbox" 200 "Thank you"
 agent POST /api/messages/inbox "{\"for\": \"$CRITIC\", \"since\": \"$MESSAGE\"}"; check "since" 200 '"messages": []'
 
+echo "# The brain"
+NOTE=projects/$PROJECT/STATE.md SHOT=projects/$PROJECT/deliverables/shot.gif
+write() { agent POST /api/knowledge "{\"file\": \"$1\", \"content\": \"$2\", \"author\": \"$BUILDER\"${3:+, $3}}"; }
+write "$NOTE" "# Menu"; check "write" 200 '"bytes": 6'
+write "$NOTE" "Crème brûlée" '"mode": "append"'
+agent GET "/api/knowledge?file=$NOTE"; check "append" 200 '"content": "# Menu\nCrème brûlée"'
+write "$NOTE" "Lost" '"if_version": 1'; check "an old version" 409 version_conflict
+write "run.sh" "x"; check "a wrong type" 400 "only .md"
+write "$SHOT" "R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=" '"encoding": "base64"'; check "an attachment" 200
+agent GET "/api/knowledge?dir=projects/$PROJECT"; check "list" 200 "$NOTE" "$SHOT"
+agent GET "/api/knowledge/search?q=CREME&project=$PROJECT"; check "search" 200 '"heading": "Menu"'
+agent POST /api/knowledge/sweep; check "sweep" 200 '"committed": 0'
+agent GET /api/knowledge/status; check "in git" 200 "\"author\": \"$BUILDER\""
+update "$LEAD" "\"artifact\": \"$SHOT\""
+fetch -I "$URL/m/$(field view_token)/img?file=$SHOT"; check "evidence" 200 image/gif
+
+echo "# MCP"
+agent GET /api/mcp; MCP="$URL/mcp/$(field url | sed 's|.*/||')?agent=$BUILDER"
+tool() { fetch "$MCP" -d "{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"tools/call\", \"params\": {\"name\": \"$1\", \"arguments\": {${2:-}}}}"; }
+tool whoami; check "whoami" 200 "$BUILDER"
+tool create_mission "\"title\": \"By MCP\", \"project\": \"$PROJECT\""; ID=$(printf '%s' "$BODY" | grep -o 't-[0-9]*' | head -n 1)
+tool start_mission "\"id\": \"$ID\""; check "start" 200 in_progress
+tool update_mission "\"id\": \"$ID\", \"status\": \"review\""; check "a refusal" 200 '"isError": true' boss-gate
+tool update_mission "\"id\": \"$ID\", \"status\": \"done\""; check "done" 200 '"isError": false'
+fetch -X POST "$URL/mcp/wrong"; check "a wrong address" 404
+
 echo "# Events"
 agent GET "/api/state?limit=1"; check "state" 200 '"type": "message.posted"' '"next_cursor"'
 agent GET "/api/events?types=task.*" "" -H "Last-Event-ID: $START" --max-time 1 2>/dev/null

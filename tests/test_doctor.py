@@ -10,6 +10,7 @@ def stocked(site, boss):
     boss.working()
     boss.patch(boss.working(), status="blocked", items=[{"title": "x"}])
     boss.ok("POST", "/api/messages", {"body": "x", "to": "ada"})
+    boss.write("a.md", "x")
     assert site.problems() == []
     yield site
     site.wipe()
@@ -34,6 +35,8 @@ def stocked(site, boss):
         ("HDEL project-keys general", "general is missing"),
         ("DEL message-box:ada", "m-1 is missing from"),
         ("XADD events 99-1 type x data {}", "events: has a gap"),
+        ("DEL brain-file:a.md", "a.md lacks its content"),
+        ("DEL brain-pending", "starts with an entry that is not counted"),
         ("SET stray 1", "stray: is not a key that Bureau keeps"),
     ],
 )

@@ -1,13 +1,11 @@
-"""A credential becomes a caller, which says whom it may act as and what it may see."""
+"""Whom a caller may act as, and what it may see."""
 
 import hashlib
-import hmac
 import os
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
 
-from hub.errors import Forbidden, Invalid, Refusal
-from hub.settings import Settings
+from hub.errors import Forbidden, Invalid
 
 HUMAN = "human"
 SYSTEM = "system"
@@ -16,7 +14,7 @@ UNKNOWN = "unknown"
 
 # `shared` is the only token of a hub in shared mode; `agents` and `boss` are the two of strict mode.
 # A `link` is the boss's for one mission, and `none` is what the open endpoints get.
-Credential = Literal["shared", "agents", "boss", "link", "none"]
+Credential = Literal["shared", "agents", "boss", "link", "mcp", "none"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +29,7 @@ class Once:
 @dataclass(frozen=True, slots=True)
 class Caller:
     credential: Credential
+    strict: bool = True
     once: Once | None = None
 
     @property
@@ -52,19 +51,14 @@ class Caller:
             raise Invalid(field, "is required: say who you are")
         return agent
 
+    def step(self, name: str) -> Self:
+        """The caller of a further write in one request, which needs an Idempotency-Key of its own."""
+        return replace(self, once=replace(self.once, key=f"{self.once.key}\n{name}")) if self.once else self
+
     def writing(self, agent: str | None) -> dict[str, Any]:
         """The arguments that tell a writing script who calls."""
-        arguments = {"agent": agent, "strict": self.credential != "shared", "seed": os.urandom(16).hex()}
+        arguments = {"agent": agent, "strict": self.strict, "seed": os.urandom(16).hex()}
         if self.once is None:
             return arguments
         key = hashlib.sha256(f"{self.credential}\n{agent or ''}\n{self.once.key}".encode()).hexdigest()[:32]
         return arguments | {"once": {"key": key, "fingerprint": self.once.fingerprint, "ttl": self.once.ttl_ms}}
-
-
-def identify(settings: Settings, token: str) -> Credential:
-    offered = token.encode()
-    if settings.token and hmac.compare_digest(offered, settings.token.encode()):
-        return "agents" if settings.strict else "shared"
-    if settings.boss_token and hmac.compare_digest(offered, settings.boss_token.encode()):
-        return "boss"
-    raise Refusal(401, "unauthorized", "unauthorized")

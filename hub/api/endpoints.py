@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any, TypeVar, get_type_hints
 
@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from hub.access.callers import Caller, Credential, Once, identify
+from hub.access.callers import Caller, Once
 from hub.api.replies import refusal_response, reply_response
 from hub.api.requests import read_fields
 from hub.errors import Forbidden, Invalid, Refusal
@@ -27,6 +27,7 @@ Reply = dict[str, Any]
 class Access(Enum):
     OPEN = auto()
     LINK = auto()  # The token in the path is the credential.
+    MCP = auto()  # Likewise.
     AGENT = auto()
     WATCHER = auto()  # As AGENT, and takes ?token=, since a browser's EventSource cannot set a header.
     BOSS = auto()
@@ -45,6 +46,11 @@ class Call:
     @property
     def path(self) -> dict[str, str]:
         return self.request.path_params
+
+    @property
+    def address(self) -> str:
+        """Where the caller finds the hub."""
+        return self.replica.settings.public_url or str(self.request.base_url).rstrip("/")
 
 
 Handler = Callable[[Call, Any], Awaitable[Reply | Response]]
@@ -73,31 +79,33 @@ class Endpoint:
 
     async def _respond(self, request: Request) -> Response:
         replica: Replica = request.app.state.replica
-        credential = self._admit(replica, request)
+        caller = await self._admit(replica, request)
         fields = await self.read(request)
         given = self.takes.parse(fields)
+        if once := self._once(replica, request, given):
+            caller = replace(caller, once=once)
 
-        reply = await self.handler(
-            Call(replica, Caller(credential, self._once(replica, request, given)), request), given
-        )
+        reply = await self.handler(Call(replica, caller, request), given)
         if isinstance(reply, Response):
             return reply
         if ignored := list(given.ignored(fields)):
             reply["ignored"] = reply.get("ignored", []) + ignored
         return await reply_response(reply)
 
-    def _admit(self, replica: Replica, request: Request) -> Credential:
+    async def _admit(self, replica: Replica, request: Request) -> Caller:
         if self.access is Access.OPEN:
-            return "none"
+            return Caller("none")
         if self.access is Access.LINK:
-            return "link"
+            return Caller("link")
+        if self.access is Access.MCP:
+            return await replica.stores.keys.mcp(request.path_params["token"])
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             token = request.query_params.get("token", "") if self.access is Access.WATCHER else ""
-        credential = identify(replica.settings, token.strip())
-        if self.access is Access.BOSS and not Caller(credential).may_be_boss:
+        caller = await replica.stores.keys.bearer(token.strip())
+        if self.access is Access.BOSS and not caller.may_be_boss:
             raise Forbidden("only the boss token may do this; ask the boss with a mission in general")
-        return credential
+        return caller
 
     def _once(self, replica: Replica, request: Request, given: Input) -> Once | None:
         if not (key := request.headers.get("idempotency-key")):

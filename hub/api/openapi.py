@@ -11,7 +11,6 @@ from typing_extensions import TypedDict
 
 from hub.api.endpoints import IDEMPOTENCY_KEY_LIMIT, Access, Endpoint
 from hub.api.replies import JSON
-from hub.api.requests import read_fields
 
 PARAMETER = re.compile(r"\{(\w+)(?::\w+)?\}")
 COMPONENTS = "#/components/schemas/"
@@ -52,7 +51,7 @@ def document(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
 
 def _operation(endpoint: Endpoint, schemas: dict[type, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     success = {endpoint.gives: {}} if isinstance(endpoint.gives, str) else {JSON: {"schema": schemas[endpoint.gives]}}
-    is_page = endpoint.read is not read_fields
+    is_page = endpoint.access is Access.LINK
     refused = success if is_page else {JSON: {"schema": schemas[Refusal]}}
     parameters: list[dict[str, Any]] = [
         {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
@@ -67,7 +66,7 @@ def _operation(endpoint: Endpoint, schemas: dict[type, Any], definitions: dict[s
             "default": {"description": "Refused.", "content": refused},
         },
     }
-    if endpoint.access in (Access.OPEN, Access.LINK):
+    if endpoint.access in (Access.OPEN, Access.LINK, Access.MCP):
         operation["security"] = []
 
     takes = definitions[schemas[endpoint.takes]["$ref"].removeprefix(COMPONENTS)]
@@ -78,6 +77,8 @@ def _operation(endpoint: Endpoint, schemas: dict[type, Any], definitions: dict[s
         )
     else:
         body = {"application/x-www-form-urlencoded": {}} if is_page else {JSON: {"schema": schemas[endpoint.takes]}}
+        if endpoint.access is Access.MCP:
+            body = {JSON: {"schema": {"type": "object"}}}
         operation["requestBody"] = {"required": "required" in takes, "content": body}
     if endpoint.method != "GET":
         key = {"type": "string", "maxLength": IDEMPOTENCY_KEY_LIMIT}

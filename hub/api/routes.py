@@ -68,7 +68,7 @@ async def state(call: Call, paging: Paging) -> Reply:
         "tasks": stores.missions.find(call.caller, MissionFilter(limit=paging.limit, cursor=paging.cursor)),
         "projects": stores.projects.find(Paging()),
         "log": await stores.events.summaries(head.newest),
-        "knowledge": {"recent": []},
+        "knowledge": {"recent": (await stores.brain.status()).recent},
         "now": iso(head.now),
         "last_event_id": str(head.newest),
     }

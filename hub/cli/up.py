@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import signal
 import sys
 import time
@@ -12,6 +13,7 @@ from typing import NoReturn
 from hub.cli.children import Child
 from hub.cli.embedded import embedded_redis
 from hub.cli.folder import DataFolder
+from hub.errors import CannotStart
 from hub.listening import address, listen
 from hub.settings import Settings
 
@@ -24,6 +26,8 @@ def start_everything(settings: Settings) -> NoReturn:
         if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:
             signal.signal(number, _stop)
 
+    if not shutil.which("git"):
+        raise CannotStart("git is not installed, and the brain is kept in it")
     folder = DataFolder(settings.data_dir)
     with ExitStack() as stack:
         lock = stack.enter_context(folder.claimed())

@@ -14,7 +14,7 @@ TYPES = (
     *("task.created", "task.claimed", "task.updated", "task.review"),
     *("task.blocked", "task.requeued", "task.done", "task.failed"),
     "message.posted",
-    *("knowledge.written",),
+    "knowledge.written",
     *("project.created", "project.renamed", "project.deleted"),
 )
 
@@ -26,6 +26,9 @@ _ID = re.compile(r"([0-9]{1,14})-([0-9]{1,17})")
 _VIEWS: dict[str, Callable[[dict[str, Any]], Any]] = {
     "agent": agent,
     "message": message,
+    "knowledge": lambda stored: {
+        name: stored[name] for name in ("file", "author", "bytes", "version", "deleted") if name in stored
+    },
     "project": lambda stored: project(stored) | ({"from": stored["from"]} if "from" in stored else {}),
 }
 
@@ -62,7 +65,7 @@ class Event(NamedTuple):
         subject = self.type.partition(".")[0]
         if subject == "task":
             return missions.event(self.stored, with_links=with_links)
-        return dict(_VIEWS.get(subject, dict)(self.stored))
+        return dict(_VIEWS[subject](self.stored))
 
     def summary(self) -> dict[str, Any]:
         record = self.record(with_links=False)

@@ -24,6 +24,7 @@ class ProjectList(TypedDict):
 
 class Renamed(TypedDict):
     renamed: int
+    brain: dict[str, bool]
 
 
 class Deleted(TypedDict):
@@ -44,7 +45,7 @@ async def create_project(call: Call, new: NewProject) -> Reply:
 
 @endpoints.add("POST", "/api/projects/rename", gives=Renamed, access=Access.BOSS)
 async def rename_project(call: Call, rename: Rename) -> Reply:
-    """Give a project, and so its missions, a new id."""
+    """Give a project, and so its missions and its folder in the brain, a new id."""
     return await call.stores.projects.rename(call.caller, rename)
 
 

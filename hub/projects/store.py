@@ -13,6 +13,7 @@ CREATE = Script("projects/create")
 EDIT = Script("projects/edit")
 RENAME = Script("projects/rename")
 DELETE = Script("projects/delete")
+READ = Script("projects/read")
 LIST = Script("projects/list")
 
 
@@ -27,10 +28,14 @@ class Projects:
         return models.project(await self._write(EDIT, caller, {"id": id, "change": change.given()}))
 
     async def rename(self, caller: Caller, rename: Rename) -> dict[str, Any]:
-        return dict(await self._write(RENAME, caller, {"from": rename.old, "to": rename.to}))
+        missions, moved = await self._write(RENAME, caller, {"from": rename.old, "to": rename.to})
+        return {"renamed": missions, "brain": {"moved": moved}}
 
     async def delete(self, caller: Caller, id: str) -> None:
         await self._write(DELETE, caller, {"id": id})
+
+    async def get(self, id: str) -> Project:
+        return models.project(await self._database.run(READ, {"id": id}))
 
     def find(self, paging: Paging) -> Page[CountedProject]:
         async def read(count: int) -> AsyncIterator[list[tuple[str, CountedProject]]]:

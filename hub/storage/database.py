@@ -71,6 +71,11 @@ class Database:
         self._outage: str | None = None
         self._info: dict[str, str] = {}
 
+    @property
+    def server_id(self) -> str | None:
+        """Changes when Redis restarts or fails over."""
+        return self._info.get("run_id")
+
     async def check(self) -> None:
         """Stop a start against a Redis that will never do. One that is merely away may come back."""
         try:

@@ -8,7 +8,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from hub.api.endpoints import Access, Call, Endpoints
-from hub.api.requests import read_text, url_encoded
+from hub.api.requests import read_fields, read_text, url_encoded
+from hub.brain.evidence import read_evidence
+from hub.brain.routes import raw_response
 from hub.errors import Invalid, Refusal
 from hub.inputs import Input
 from hub.missions.models import Decision
@@ -17,7 +19,13 @@ from hub.web.pages import HTML, page, refusal_page
 HANDED_OVER = re.compile(r"\s*waiting on:?\s*(review|boss approval)", re.IGNORECASE)
 
 
+class Image(Input):
+    file: str = ""
+
+
 async def read_form(request: Request) -> dict[str, Any]:
+    if request.method != "POST":
+        return await read_fields(request)
     text = await read_text(request)
     if text.lstrip().startswith(("{", "--")):
         # Read as a form, JSON or multipart would approve the mission and drop its verdicts.
@@ -57,7 +65,21 @@ async def use_link(call: Call, decision: Decision) -> Response:
 async def show_record(call: Call, _: Input) -> Response:
     """A mission's record, read-only."""
     mission = await call.stores.missions.record(call.path["view_token"])
-    return await run_in_threadpool(page, "record", mission=mission)
+    return await run_in_threadpool(page, "record", mission=mission, address=f"/m/{mission['view_token']}")
+
+
+@endpoints.add("GET", "/r/{token}/img", gives="image/*", access=Access.LINK)
+async def show_link_image(call: Call, image: Image) -> Response:
+    """A brain image that the mission cites."""
+    parked = await call.stores.missions.parked(call.path["token"])
+    return raw_response(await read_evidence(call.stores.brain, parked.mission, image.file))
+
+
+@endpoints.add("GET", "/m/{view_token}/img", gives="image/*", access=Access.LINK)
+async def show_record_image(call: Call, image: Image) -> Response:
+    """A brain image that the mission cites."""
+    mission = await call.stores.missions.record(call.path["view_token"])
+    return raw_response(await read_evidence(call.stores.brain, mission, image.file))
 
 
 async def _form(call: Call, typed: Decision, refusal: Refusal | None = None) -> Response:
@@ -66,6 +88,7 @@ async def _form(call: Call, typed: Decision, refusal: Refusal | None = None) -> 
         page,
         "answer" if parked.kind == "answer" else "review",
         refusal.status if refusal else 200,
+        address=f"/r/{call.path['token']}",
         kind=parked.kind,
         mission=parked.mission,
         ask=parked.ask,

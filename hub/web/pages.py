@@ -9,6 +9,7 @@ from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
 from hub.api.replies import REFUSAL_HEADERS
+from hub.brain.evidence import cited_image
 from hub.errors import Refusal
 
 HTML = "text/html"
@@ -34,6 +35,7 @@ _templates = Environment(
     loader=PackageLoader("hub.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 _templates.filters["markdown"] = markdown
+_templates.filters["cited_image"] = cited_image
 _templates.filters["when"] = lambda ts: f"{datetime.fromisoformat(ts):%d %b %Y, %H:%M} UTC".lstrip("0")
 _templates.tests["web_address"] = lambda url: url.lower().startswith(("https://", "http://"))
 

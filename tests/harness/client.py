@@ -95,6 +95,20 @@ class Client:
         """The types of a mission's events so far."""
         return [event["type"] for event in self.get("/api/state")["log"] if event.get("id") == id]
 
+    def write(self, file, content, **fields):
+        return self.ok("POST", "/api/knowledge", {"file": file, "content": content, **fields})
+
+    def read(self, file):
+        return self.get("/api/knowledge", file=file)["content"]
+
+    def sweep(self):
+        return self.ok("POST", "/api/knowledge/sweep")
+
+    def search(self, q, **query):
+        return [
+            (found["file"], found["heading"]) for found in self.get("/api/knowledge/search", q=q, **query)["results"]
+        ]
+
     def watch(self, query="", last_id=None):
         return Watch(self.url, self.token, query, last_id)
 

@@ -1,6 +1,7 @@
 """A hub's processes around one Redis."""
 
 import asyncio
+import subprocess
 from contextlib import ExitStack
 
 from hub.doctor.check import examine
@@ -18,6 +19,7 @@ class Site(ExitStack):
     def __init__(self, folder, *redis_options, **settings):
         super().__init__()
         self.folder = folder
+        self.processes = []
         self.redis = self.enter_context(Redis(folder / "redis", *redis_options)).ready()
         self.settings = {
             "BUREAU_REDIS_URL": self.redis.url,
@@ -27,8 +29,13 @@ class Site(ExitStack):
             "BUREAU_SWEEP_MS": 20,
         } | settings
 
+    @property
+    def output(self):
+        return "".join(process.output for process in self.processes)
+
     def start(self, name, **settings):
-        return self.enter_context(bureau_process(name, **self.settings | settings))
+        self.processes.append(self.enter_context(bureau_process(name, **self.settings | settings)))
+        return self.processes[-1]
 
     def replica(self, **settings):
         return self.start("hub", **settings).ready()
@@ -49,8 +56,18 @@ class Site(ExitStack):
     def boss(self, server):
         return self.client(server, BOSS_TOKEN)
 
+    @property
+    def brain(self):
+        return self.folder / "brain"
+
+    def git(self, *arguments, folder=None):
+        person = ["-c", "user.name=A person", "-c", "user.email=person@example.com", "-c", "core.quotePath=false"]
+        return subprocess.check_output(["git", *person, "-C", folder or self.brain, *map(str, arguments)], text=True)
+
     def wipe(self):
+        """Empty the hub. Its brain is left open, as a scribe that found an empty folder would leave it."""
         self.redis.client.flushall()
+        self.redis.client.hset("{bureau}:brain", mapping={"open": 1, "commit": ""})
         self.redis.client.eval(schema.SET_UP.source, 1, "{bureau}:", f'{{"format": {schema.FORMAT}}}')
 
     def with_stores(self, use, **settings):

@@ -1,6 +1,7 @@
+import os
 import time
 
-PATIENCE_S = 30
+PATIENCE_S = float(os.environ.get("TEST_PATIENCE_S", 30))
 
 
 def until(condition, what=None, patience=PATIENCE_S):

@@ -26,4 +26,12 @@ function exam.score(key, member)
   return tonumber(redis.call('ZSCORE', key, member))
 end
 
+function exam.is_a(kind)
+  return function() exam.expect(redis.call('TYPE', exam.key).ok == kind, 'is not a ' .. kind) end
+end
+
+function exam.expires()
+  exam.expect(redis.call('PTTL', exam.key) >= 0, 'never expires')
+end
+
 return exam

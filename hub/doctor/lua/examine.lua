@@ -9,6 +9,8 @@ local exam = require 'doctor/exam'
 
 local SUBJECTS = {
   require 'storage/checks',
+  require 'access/checks',
+  require 'brain/checks',
   require 'events/checks',
   require 'messages/checks',
   require 'missions/checks',

@@ -42,7 +42,7 @@ end
 
 function checks.log(number)
   expect(missions.load(number), 'belongs to no mission')
-  expect(redis.call('TYPE', exam.key).ok == 'list', 'is not a list')
+  exam.is_a('list')()
 end
 
 local function holds_its_own()

@@ -2,6 +2,7 @@
 -- from, to: project ids
 local call = require 'storage/call'
 local once = require 'storage/once'
+local move_folder = require 'brain/move'
 local index = require 'missions/index'
 local projects = require 'projects/records'
 local statuses = require 'missions/statuses'
@@ -16,11 +17,12 @@ return once(function()
     call.refuse(409, 'default_project', 'general is the default project and keeps its id; change its label instead')
   end
 
+  local moved = move_folder('projects/' .. from .. '/', 'projects/' .. to .. '/', 'human')
   projects.unlist_id(project)
   project.id = to
   projects.list_id(project)
   projects.save(project)
   project.from = from
   stream.emit('project.renamed', cjson.encode(project))
-  return cjson.encode({renamed = index.count(project.key, statuses.ALL)})
+  return cjson.encode({index.count(project.key, statuses.ALL), moved})
 end)

@@ -11,8 +11,6 @@ function checks.counters()
   exam.each_field(function(name, value) exam.expect(value:find('^%d+$'), name .. ' is not a number') end)
 end
 
-function checks.once()
-  exam.expect(redis.call('PTTL', exam.key) >= 0, 'never expires')
-end
+checks.once = exam.expires
 
 return checks

@@ -1,0 +1,3 @@
+local exam = require 'doctor/exam'
+
+return {['mcp-token'] = exam.is_a('string')}

@@ -1,0 +1,102 @@
+"""The brain as its scribe uses it: the writes that wait for git, and the way back in for what git holds."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, Literal, NamedTuple
+
+import orjson
+
+from hub.brain.models import Commit
+from hub.settings import Settings
+from hub.storage.database import Database
+from hub.storage.scripts import Script
+from hub.times import MINUTE
+
+ATTEND = Script("brain/attend")
+AGENDA = Script("brain/agenda")
+ENTRIES = Script("brain/entries")
+ACKNOWLEDGE = Script("brain/acknowledge")
+RECORD = Script("brain/record")
+LOAD = Script("brain/load")
+RESAVE = Script("brain/resave")
+ANSWER_SWEEPS = Script("brain/answer_sweeps")
+
+CHUNK = 250
+
+
+class Entry(NamedTuple):
+    id: str
+    ts: int
+    op: Literal["replace", "append", "move"]
+    path: str
+    author: str
+    message: str
+    content: bytes
+    to: str = ""
+
+
+class Agenda(NamedTuple):
+    commit: str | None
+    open: bool
+    recovering: bool
+    pending: int
+    stale: list[str]
+    tickets: list[str]
+
+
+class Journal:
+    def __init__(self, database: Database, settings: Settings, scribe: str) -> None:
+        self._database = database
+        self._settings = settings
+        self._scribe = scribe
+
+    async def attend(self, seconds: float, **report: Any) -> None:
+        """Hold the scribe's seat for so long, or with 0 leave it. Refused while another folder has it."""
+        await self._run(ATTEND, ttl=round(seconds * 1000), **report)
+
+    async def agenda(self) -> Agenda:
+        return Agenda(**await self._run(AGENDA))
+
+    async def entries(self, commit: str) -> list[Entry]:
+        flat = await self._database.run_raw(ENTRIES, {"commit": commit})
+        return [
+            Entry(**orjson.loads(text), content=content) for text, content in zip(flat[::2], flat[1::2], strict=True)
+        ]
+
+    async def acknowledge(self, ids: Iterable[str]) -> list[tuple[str, str]]:
+        """Drop the entries that git has. Returns the op and path of each."""
+        return [(op, path) for chunk in _chunks(ids) for op, path in await self._run(ACKNOWLEDGE, ids=chunk)]
+
+    async def record(self, commit: str, recent: list[Commit], stale: Iterable[str]) -> None:
+        """Account for git's history up to `commit`. The stale paths are to be loaded from it."""
+        for chunk in _chunks(stale):
+            await self._run(RECORD, stale=chunk)
+        await self._run(RECORD, commit=commit, recent=orjson.dumps(recent).decode())
+
+    async def refit(self) -> None:
+        await self._run(RECORD, refit=True)
+
+    async def open(self) -> None:
+        await self._run(RECORD, open=True)
+
+    async def load(self, path: str, content: bytes | None, problem: str | None) -> bool:
+        """False if a write to the path still waits in the journal."""
+        what = {"scribe": self._scribe, "path": path, "gone": content is None, "problem": problem}
+        reply = await self._database.run_raw(LOAD, what | {"limit": self._settings.brain_limit}, content or b"")
+        return bool(orjson.loads(reply))
+
+    async def resave(self) -> None:
+        await self._run(RESAVE, seed=os.urandom(16).hex())
+
+    async def answer_sweeps(self, tickets: list[str], files: list[str]) -> None:
+        ttl = round(max(1, self._settings.idempotency_ttl_min) * MINUTE)
+        await self._run(ANSWER_SWEEPS, tickets=tickets, outcome=orjson.dumps(files).decode(), ttl=ttl)
+
+    async def _run(self, script: Script, **arguments: Any) -> Any:
+        return await self._database.run(script, arguments | {"scribe": self._scribe})
+
+
+def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
+    rest = iter(texts)
+    return iter(lambda: list(islice(rest, CHUNK)), [])

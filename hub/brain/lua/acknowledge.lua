@@ -1,0 +1,25 @@
+#!lua flags=allow-oom
+-- Drops the entries at the head of the journal that git has. Answers them.
+-- scribe; ids: of entries, in the order of their commits
+local call = require 'storage/call'
+local json = require 'storage/json'
+local journal = require 'brain/journal'
+local state = require 'brain/state'
+
+state.must_be_scribe()
+local committed, dropped, freed = {}, {}, 0
+for _, id in ipairs(call.args.ids) do committed[id] = true end
+
+local at, text, content = journal.next()
+while at do
+  local entry = cjson.decode(text)
+  if not committed[entry.id] then break end
+  local subject = journal.subject(entry)
+  if redis.call('HINCRBY', journal.PENDING, subject, -1) <= 0 then redis.call('HDEL', journal.PENDING, subject) end
+  dropped[#dropped + 1] = json.array({cjson.encode(entry.op), cjson.encode(entry.path)})
+  freed = freed + journal.cost(text, content)
+  at, text, content = journal.next(at)
+end
+if at then redis.call('XTRIM', journal.KEY, 'MINID', at) else redis.call('DEL', journal.KEY) end
+state.add('journal_bytes', -freed)
+return json.array(dropped)

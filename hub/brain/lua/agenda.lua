@@ -1,0 +1,21 @@
+#!lua flags=no-writes
+-- What the scribe has to do.
+local json = require 'storage/json'
+local journal = require 'brain/journal'
+local state = require 'brain/state'
+local sweeps = require 'brain/sweeps'
+
+local function sample(key, count)
+  local members = redis.call('SRANDMEMBER', key, count)
+  for at, member in ipairs(members) do members[at] = cjson.encode(member) end
+  return json.array(members)
+end
+
+return json.object({
+  commit = cjson.encode(state.get('commit') or cjson.null),
+  open = tostring(state.get('open') ~= nil),
+  recovering = tostring(state.get('resave') ~= nil),
+  pending = redis.call('XLEN', journal.KEY),
+  stale = sample(journal.STALE, 200),
+  tickets = sample(sweeps.ASKED, 1000),
+})

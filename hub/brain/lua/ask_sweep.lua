@@ -1,0 +1,13 @@
+#!lua
+-- Answers a ticket.
+local call = require 'storage/call'
+local once = require 'storage/once'
+local state = require 'brain/state'
+local sweeps = require 'brain/sweeps'
+
+return once(function()
+  if not state.has_scribe() then state.refuse_without_scribe('brain_closed', 'no scribe has the folder') end
+  local ticket = call.secret('sweep')
+  redis.call('SADD', sweeps.ASKED, ticket)
+  return cjson.encode(ticket)
+end)

@@ -1,0 +1,19 @@
+#!lua flags=no-writes
+-- The oldest entries of the journal, each followed by its content.
+-- commit: the scribe's HEAD. After a failover that took back its record, the entries may be in git already.
+local call = require 'storage/call'
+local json = require 'storage/json'
+local journal = require 'brain/journal'
+local state = require 'brain/state'
+
+if state.get('commit') ~= call.args.commit then call.refuse(409, 'record_lost', 'Redis has lost the last record') end
+
+local flat, bytes = {}, 0
+local at, text, content = journal.next()
+while at and #flat < 2 * 250 and bytes < json.BATCH_BYTES do
+  flat[#flat + 1] = text
+  flat[#flat + 1] = content
+  bytes = bytes + #text + #content
+  at, text, content = journal.next(at)
+end
+return flat

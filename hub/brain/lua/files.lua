@@ -1,0 +1,109 @@
+-- The brain's current files. One that git has and the hub cannot serve has a problem in place of content.
+local call = require 'storage/call'
+local counters = require 'storage/counters'
+local state = require 'brain/state'
+
+local files = {
+  PATHS = call.prefix .. 'brain-paths',          -- sorted set, by spelling
+  VERSIONS = call.prefix .. 'brain-versions',    -- sorted set: path, scored by its version
+  PROBLEMS = call.prefix .. 'brain-problems',    -- hash: path -> why it cannot be served
+  SPELLINGS = call.prefix .. 'brain-spellings',  -- hash: path in lower case -> path
+  OVERHEAD = 512,                                -- what a file counts for beside its content
+}
+
+function files.key(path)
+  return call.prefix .. 'brain-file:' .. path
+end
+
+function files.version(path)
+  return tonumber(redis.call('ZSCORE', files.VERSIONS, path))
+end
+
+function files.size(path)
+  return redis.call('STRLEN', files.key(path))
+end
+
+function files.problem(path)
+  return redis.call('HGET', files.PROBLEMS, path) or nil
+end
+
+function files.must_be_servable(path)
+  local problem = files.problem(path)
+  if problem then call.refuse(422, 'unreadable', path .. ' ' .. problem) end
+end
+
+-- The spelling that exists, or else the last.
+function files.named(spellings)
+  for _, path in ipairs(spellings) do
+    if files.version(path) then return path end
+  end
+  return spellings[#spellings]
+end
+
+-- Up to `count` of the paths that start with `prefix`, from beyond `after`.
+function files.under(prefix, after, count)
+  local from = after and after:sub(1, #prefix) == prefix and after or prefix
+  return redis.call('ZRANGE', files.PATHS, '(' .. from, '(' .. prefix .. '\255', 'BYLEX', 'LIMIT', 0, count)
+end
+
+function files.fits(path, size)
+  local growth = size - files.size(path) + (files.version(path) and 0 or files.OVERHEAD)
+  return growth <= 0 or state.number('bytes') + growth <= call.args.limit
+end
+
+-- Refuses a new file that a folder on disk could not hold beside the others.
+function files.must_have_a_place(path)
+  local taken = files.under(path .. '/', nil, 1)[1]
+  for slash in path:gmatch('()/') do
+    if files.version(path:sub(1, slash - 1)) then taken = path:sub(1, slash - 1) end
+  end
+  taken = taken or state.get('ignores_case') and redis.call('HGET', files.SPELLINGS, path:lower())
+  if taken then call.refuse(409, 'path_taken', path .. ' cannot be a file beside ' .. taken .. '; pick another name') end
+end
+
+-- Versions start at the time, so that none comes again after Redis is refilled from the repo.
+local function touch(path, growth)
+  local version = counters.raise('brain-version', call.now)
+  if redis.call('ZADD', files.VERSIONS, version, path) == 1 then
+    redis.call('ZADD', files.PATHS, 0, path)
+    redis.call('HSET', files.SPELLINGS, path:lower(), path)
+    growth = growth + files.OVERHEAD
+  end
+  state.add('bytes', growth)
+  return version
+end
+
+function files.put(path, content, problem)
+  local growth = #content - files.size(path)
+  redis.call('SET', files.key(path), content)
+  if problem then redis.call('HSET', files.PROBLEMS, path, problem) else redis.call('HDEL', files.PROBLEMS, path) end
+  return touch(path, growth)
+end
+
+function files.extend(path, content)
+  redis.call('APPEND', files.key(path), content)
+  return touch(path, #content)
+end
+
+local function unlist(path, size)
+  redis.call('ZREM', files.PATHS, path)
+  redis.call('ZREM', files.VERSIONS, path)
+  redis.call('HDEL', files.PROBLEMS, path)
+  if redis.call('HGET', files.SPELLINGS, path:lower()) == path then redis.call('HDEL', files.SPELLINGS, path:lower()) end
+  state.add('bytes', -size - files.OVERHEAD)
+end
+
+function files.remove(path)
+  unlist(path, files.size(path))
+  redis.call('DEL', files.key(path))
+end
+
+function files.rename(path, to)
+  local size, problem = files.size(path), files.problem(path)
+  unlist(path, size)
+  redis.call('RENAME', files.key(path), files.key(to))
+  if problem then redis.call('HSET', files.PROBLEMS, to, problem) end
+  touch(to, size)
+end
+
+return files

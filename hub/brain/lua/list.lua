@@ -1,0 +1,11 @@
+#!lua flags=no-writes
+-- A batch of paths, by spelling.
+-- prefix; after?: a path; count
+local call = require 'storage/call'
+local json = require 'storage/json'
+local files = require 'brain/files'
+local state = require 'brain/state'
+
+local args = call.args
+state.must_be_open()
+return json.batch(files.under(args.prefix, args.after, args.count + 1), args.count, cjson.encode)

@@ -1,0 +1,33 @@
+#!lua
+-- Takes git's content for a stale path, unless a write to it waits in the journal. Answers whether it did.
+-- scribe; path; limit; gone?; problem?; ARGV[2]: the content
+local call = require 'storage/call'
+local files = require 'brain/files'
+local journal = require 'brain/journal'
+local state = require 'brain/state'
+local stream = require 'events/stream'
+
+local args = call.args
+local path, content, problem = args.path, ARGV[2], args.problem
+
+state.must_be_scribe()
+if not journal.is_drained(path) then return 'false' end
+redis.call('SREM', journal.STALE, path)
+redis.call('SREM', journal.UNFIT, path)
+
+if not (args.gone or problem or files.fits(path, #content)) then
+  content, problem = '', 'is in git, but the brain is at its limit; delete files or raise BUREAU_BRAIN_LIMIT_MB, and sweep'
+  redis.call('SADD', journal.UNFIT, path)
+end
+
+local event = {file = path, author = 'human'}
+if args.gone then
+  if not files.version(path) then return 'true' end
+  files.remove(path)
+  event.deleted = true
+else
+  if redis.call('GET', files.key(path)) == content and files.problem(path) == problem then return 'true' end
+  event.version, event.bytes = files.put(path, content, problem), #content
+end
+if state.get('open') then stream.emit('knowledge.written', cjson.encode(event)) end
+return 'true'

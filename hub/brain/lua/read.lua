@@ -1,0 +1,12 @@
+#!lua flags=no-writes
+-- Answers the path, its version and its content.
+-- spellings: of the path
+local call = require 'storage/call'
+local files = require 'brain/files'
+local state = require 'brain/state'
+
+state.must_be_open()
+local path = files.named(call.args.spellings)
+local version = files.version(path) or call.refuse(404, 'not_found', 'not_found: the brain has no ' .. path)
+files.must_be_servable(path)
+return {path, version, redis.call('GET', files.key(path))}

@@ -1,0 +1,116 @@
+import base64
+import re
+from typing import Annotated, Literal, NamedTuple, NotRequired
+
+import webencodings
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from hub.brain.paths import MEDIA_TYPES, FilePath, FolderPath, is_text, suffix
+from hub.errors import Invalid, Refusal
+from hub.inputs import AnyCase, BlankIsOmitted, Flag, Input, Numeric, OptionalName, Paging, Text, line
+from hub.projects.models import ProjectId
+
+FILE_LIMIT = 5 * 1024 * 1024
+
+_DATA_URL = re.compile(r"^data:[^,]{0,100};base64,")
+
+
+def as_utf8(saved: bytes) -> bytes:
+    """A note as an editor saved it, in UTF-8 without a byte-order mark. Raises UnicodeDecodeError."""
+    return webencodings.decode(saved, "utf-8", errors="strict")[0].encode()
+
+
+class Write(Input):
+    file: FilePath
+    content: str
+    mode: Annotated[Literal["replace", "append"], AnyCase] = "replace"
+    encoding: Annotated[Literal["utf8", "utf-8", "base64"], AnyCase] = "utf8"
+    message: Annotated[Text | None, BlankIsOmitted] = None
+    if_version: Annotated[int, Field(ge=0, le=10**14), Numeric] | None = None
+    author: OptionalName = None
+
+    def data(self) -> bytes:
+        if self.mode == "append" and (self.encoding == "base64" or not is_text(self.file)):
+            raise Invalid("mode", "attachments and base64 are replace-only")
+        if self.encoding == "base64":
+            data = self._decoded()
+        elif is_text(self.file) or suffix(self.file) == ".svg":
+            data = self.content.removeprefix("\ufeff").encode()
+        else:
+            raise Invalid("encoding", "should be base64 for an attachment")
+        if len(data) > FILE_LIMIT:
+            raise Refusal(413, "too_large", "content: a file is over the limit of 5 MiB", field="content")
+        return data
+
+    def _decoded(self) -> bytes:
+        try:
+            data = base64.b64decode("".join(_DATA_URL.sub("", self.content).split()), validate=True)
+            return as_utf8(data) if is_text(self.file) else data
+        except UnicodeDecodeError:
+            raise Invalid("content", "should be UTF-8 once decoded, since this is a text file") from None
+        except ValueError:
+            raise Invalid("content", "is not valid base64") from None
+
+
+class Lookup(Paging):
+    file: FilePath | None = None
+    dir: FolderPath = ""
+    raw: Flag = False
+
+
+class Search(Input):
+    q: Annotated[str, line(500)]
+    project: ProjectId | None = None
+    k: Annotated[int, Field(ge=1, le=100), Numeric] = 8
+
+
+class Written(TypedDict):
+    file: str
+    bytes: int
+    version: int
+
+
+class FileView(TypedDict):
+    file: str
+    content: NotRequired[str]
+    content_base64: NotRequired[str]
+    version: int
+
+
+class Commit(TypedDict):
+    hash: str
+    author: str
+    date: str
+    message: str
+
+
+class Swept(TypedDict):
+    committed: int
+    files: list[str]
+
+
+class Passage(TypedDict):
+    file: str
+    heading: str | None
+    text: str
+    score: float
+
+
+class File(NamedTuple):
+    path: str
+    version: int
+    data: bytes
+
+    @property
+    def media_type(self) -> str:
+        return MEDIA_TYPES[suffix(self.path)]
+
+    def view(self) -> FileView:
+        if is_text(self.path):
+            return {"file": self.path, "content": self.data.decode(), "version": self.version}
+        encoded = base64.b64encode(self.data).decode()
+        if suffix(self.path) == ".svg":
+            text = self.data.decode(errors="replace")
+            return {"file": self.path, "content": text, "content_base64": encoded, "version": self.version}
+        return {"file": self.path, "content_base64": encoded, "version": self.version}

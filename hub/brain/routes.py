@@ -1,0 +1,89 @@
+from typing import NotRequired
+
+from starlette.responses import Response
+from typing_extensions import TypedDict
+
+from hub.api.endpoints import Access, Call, Endpoints, Reply
+from hub.brain.models import Commit, File, Lookup, Passage, Search, Swept, Write, Written
+from hub.inputs import Input
+
+endpoints = Endpoints()
+
+# An SVG or a note that is opened on its own runs no script and has no part in the hub's origin.
+SANDBOX = {
+    "content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:",
+    "referrer-policy": "no-referrer",
+}
+
+
+class FileOrList(TypedDict):
+    file: NotRequired[str]
+    content: NotRequired[str]
+    content_base64: NotRequired[str]
+    version: NotRequired[int]
+    files: NotRequired[list[str]]
+    next_cursor: NotRequired[str | None]
+
+
+class Found(TypedDict):
+    results: list[Passage]
+
+
+class BrainStatus(TypedDict):
+    recent: list[Commit]
+    files: int
+    bytes: int
+    pending: int
+    lag_ms: int
+    scribe: bool
+    problem: str | None
+    push_problem: str | None
+    limit: int
+
+
+class Recovering(TypedDict):
+    recovering: bool
+
+
+def raw_response(file: File) -> Response:
+    return Response(file.data, headers=SANDBOX, media_type=file.media_type)
+
+
+@endpoints.add("POST", "/api/knowledge", gives=Written)
+async def write_knowledge(call: Call, write: Write) -> Reply:
+    """Replace a file, or append to a note."""
+    return dict(await call.stores.brain.write(call.caller, write))
+
+
+@endpoints.add("GET", "/api/knowledge", gives=FileOrList)
+async def read_knowledge(call: Call, lookup: Lookup) -> Reply | Response:
+    """Read a file, as JSON or with `raw` as its bytes; or list all the files under a folder."""
+    if lookup.file is None:
+        return {"files": call.stores.brain.find(lookup)}
+    file = await call.stores.brain.read(lookup.file)
+    return raw_response(file) if lookup.raw else dict(file.view())
+
+
+@endpoints.add("GET", "/api/knowledge/search", gives=Found)
+async def search_knowledge(call: Call, search: Search) -> Reply:
+    """Find the passages that best match some words."""
+    return {"results": await call.replica.searcher.search(search)}
+
+
+@endpoints.add("POST", "/api/knowledge/sweep", gives=Swept)
+async def sweep_knowledge(call: Call, _: Input) -> Reply:
+    """Wait until git has the pending writes, then take in what was edited by hand."""
+    return dict(await call.stores.brain.sweep(call.caller))
+
+
+@endpoints.add("GET", "/api/knowledge/status", gives=BrainStatus)
+async def knowledge_status(call: Call, _: Input) -> Reply:
+    """The brain's size and recent commits, and how far git is behind."""
+    return (await call.stores.brain.status())._asdict() | {"limit": call.replica.settings.brain_limit}
+
+
+@endpoints.add("POST", "/api/knowledge/recover", gives=Recovering, access=Access.BOSS)
+async def recover_knowledge(call: Call, _: Input) -> Reply:
+    """Write the hub's files into a repo that lacks the last recorded commit, and go on from there."""
+    await call.stores.brain.recover(call.caller)
+    return {"recovering": True}

@@ -1,0 +1,81 @@
+"""Search on one replica. A search first indexes what changed since the last, so it misses no acknowledged write."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any, TypeVar
+
+from hub.brain.index import Index, Scope
+from hub.brain.models import Passage, Search
+from hub.brain.paths import is_text
+from hub.errors import Refusal
+from hub.stores import Stores
+
+Result = TypeVar("Result")
+
+# At most this many notes, of up to 5 MiB each, are in memory together.
+NOTES_AT_ONCE = 8
+LISTED_AT_ONCE = 500
+
+
+class Searcher:
+    def __init__(self, stores: Stores) -> None:
+        self._stores = stores
+        self._thread = ThreadPoolExecutor(1, "search")
+        self._catching_up = asyncio.Lock()
+        self._version = 0
+        self._server: str | None = None
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index()
+
+    async def search(self, search: Search) -> list[Passage]:
+        scopes = []
+        if search.project:
+            project = await self._stores.projects.get(search.project)
+            entity = (f"entities/{project['entity']}/",) if "entity" in project else ()
+            scopes.append(Scope((f"projects/{project['id']}/", *entity), ("projects/", "entities/")))
+        async with self._catching_up:
+            await self._catch_up()
+        return await self._off_loop(self._index.best, search.q, search.k, scopes)
+
+    async def _catch_up(self) -> None:
+        while True:
+            changed, total = await self._stores.brain.changes(self._version, LISTED_AT_ONCE)
+            await self._take(changed)
+            self._version = max(changed.values(), default=self._version)
+            if len(changed) < LISTED_AT_ONCE:
+                break
+        # A removal leaves no change behind, and another server may have taken some back.
+        server = self._stores.database.server_id
+        if total != await self._off_loop(self._index.count) or server != self._server:
+            await self._compare()
+            self._server = server
+
+    async def _compare(self) -> None:
+        unseen, after = await self._off_loop(self._index.versions), 0
+        while listed := (await self._stores.brain.changes(after, LISTED_AT_ONCE))[0]:
+            await self._take({path: version for path, version in listed.items() if unseen.pop(path, None) != version})
+            after = max(listed.values())
+        await self._off_loop(self._index.remove, unseen)
+        self._version = after
+
+    async def _take(self, versions: dict[str, int]) -> None:
+        paths = list(versions)
+        for start in range(0, len(paths), NOTES_AT_ONCE):
+            some = paths[start : start + NOTES_AT_ONCE]
+            texts = await asyncio.gather(*map(self._text, some))
+            await self._off_loop(self._index.put, zip(some, map(versions.get, some), texts, strict=True))
+
+    async def _text(self, path: str) -> str:
+        try:
+            return (await self._stores.brain.read(path)).data.decode() if is_text(path) else ""
+        except Refusal as refusal:
+            if refusal.status == 503:
+                raise
+            return ""
+
+    async def _off_loop(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)

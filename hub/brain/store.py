@@ -1,0 +1,107 @@
+"""The brain as callers use it. Redis holds the current files, so every replica reads a write at once."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from typing import Any, NamedTuple
+
+import orjson
+
+from hub.access.callers import Caller
+from hub.brain.models import FILE_LIMIT, Commit, File, Lookup, Swept, Write, Written
+from hub.brain.paths import MEDIA_TYPES, spellings, suffix
+from hub.errors import Refusal
+from hub.paging import Page
+from hub.settings import Settings
+from hub.storage.database import Database
+from hub.storage.scripts import Script
+
+WRITE = Script("brain/write")
+READ = Script("brain/read")
+LIST = Script("brain/list")
+CHANGES = Script("brain/changes")
+STATUS = Script("brain/status")
+ASK_SWEEP = Script("brain/ask_sweep")
+AWAIT_SWEEP = Script("brain/await_sweep")
+RECOVER = Script("brain/recover")
+
+# A call that comes just before the scribe, as when everything starts together, waits this long for it.
+OPENING_S = 3
+SWEEP_S = 50
+POLL_S = 0.05
+
+
+class Status(NamedTuple):
+    recent: list[Commit]
+    files: int
+    bytes: int
+    pending: int
+    lag_ms: int
+    scribe: bool
+    problem: str | None
+    push_problem: str | None
+
+
+class Brain:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._limits = {
+            "limit": settings.brain_limit,
+            "journal_limit": round(settings.brain_journal_mb * 2**20),
+            "file_limit": FILE_LIMIT,
+        }
+
+    async def write(self, caller: Caller, write: Write) -> Written:
+        author = caller.acting_as(write.author, "author") or "agent"
+        what = {
+            "spellings": spellings(write.file),
+            "mode": write.mode,
+            "message": write.message,
+            "if_version": write.if_version,
+        }
+        written = orjson.loads(await self._run(WRITE, caller.writing(author) | self._limits | what, write.data()))
+        return {"file": written["file"], "bytes": written["bytes"], "version": written["version"]}
+
+    async def read(self, path: str) -> File:
+        spelt, version, data = await self._run(READ, {"spellings": spellings(path)})
+        return File(spelt.decode(), version, data)
+
+    def find(self, lookup: Lookup) -> Page[str]:
+        async def read(count: int) -> AsyncIterator[list[tuple[str, str]]]:
+            batch = {"more": True, "last": lookup.cursor}
+            while batch["more"]:
+                where = {"prefix": lookup.dir and f"{lookup.dir}/", "after": batch["last"], "count": count}
+                found = batch = orjson.loads(await self._run(LIST, where))
+                yield [(path, path) for path in found["records"] if suffix(path) in MEDIA_TYPES]
+
+        return Page(read, lookup.limit)
+
+    async def changes(self, after: int, count: int) -> tuple[dict[str, int], int]:
+        """The versions of files that changed after a version, oldest first, and how many files there are."""
+        found = orjson.loads(await self._run(CHANGES, {"after": after, "count": count}))
+        return dict(found["changed"]), found["total"]
+
+    async def status(self) -> Status:
+        return Status(**await self._database.run(STATUS, {}))
+
+    async def sweep(self, caller: Caller) -> Swept:
+        ticket = orjson.loads(await self._run(ASK_SWEEP, caller.writing(None)))
+        deadline = time.monotonic() + SWEEP_S
+        while (files := await self._database.run(AWAIT_SWEEP, {"ticket": ticket})) is None:
+            if time.monotonic() > deadline:
+                raise Refusal(503, "sweep_under_way", "the sweep goes on; ask again shortly", may_have_happened=True)
+            await asyncio.sleep(POLL_S)
+        return {"committed": len(files), "files": files}
+
+    async def recover(self, caller: Caller) -> None:
+        await self._database.run(RECOVER, caller.writing(None))
+
+    async def _run(self, script: Script, arguments: dict[str, Any], *blobs: bytes) -> Any:
+        deadline = time.monotonic() + OPENING_S
+        while True:
+            try:
+                return await self._database.run_raw(script, arguments, *blobs)
+            except Refusal as refusal:
+                if refusal.code != "brain_closed" or time.monotonic() > deadline:
+                    raise
+            await asyncio.sleep(POLL_S)

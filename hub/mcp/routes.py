@@ -1,0 +1,55 @@
+from importlib import import_module
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from typing_extensions import TypedDict
+
+from hub.api.endpoints import Access, Call, Endpoints, Reply
+from hub.api.replies import JSON
+from hub.api.requests import read_text
+from hub.inputs import Input, OptionalName
+from hub.mcp.tools import DEFAULT_AGENT, Session
+
+
+class Address(TypedDict):
+    url: str
+
+
+class Envelope(Input):
+    agent: OptionalName = None
+    text: str
+
+
+async def read_envelope(request: Request) -> dict[str, Any]:
+    return {"agent": request.query_params.get("agent"), "text": await read_text(request)}
+
+
+endpoints = Endpoints()
+door = Endpoints(read=read_envelope)
+
+
+@endpoints.add("GET", "/api/mcp", gives=Address)
+async def mcp_address(call: Call, _: Input) -> Reply:
+    """The address to paste into a chat app."""
+    return {"url": f"{call.address}/mcp/{await call.stores.keys.mcp_token(call.caller)}"}
+
+
+@endpoints.add("DELETE", "/api/mcp", gives=Address, access=Access.BOSS)
+async def replace_mcp_address(call: Call, _: Input) -> Reply:
+    """Replace the address. The old one stops working at once."""
+    return {"url": f"{call.address}/mcp/{await call.stores.keys.mcp_token(call.caller, replace=True)}"}
+
+
+@door.add("POST", "/mcp/{token}", gives=JSON, access=Access.MCP)
+async def serve_mcp(call: Call, envelope: Envelope) -> Response:
+    """One message of the Model Context Protocol. `?agent=` names the session."""
+    agent = call.caller.acting_as(envelope.agent, "agent") or DEFAULT_AGENT
+    # The SDK takes a second to import and a third of a replica's memory, so only a replica that needs it pays.
+    server = await run_in_threadpool(import_module, "hub.mcp.server")
+    response: Response = await server.answer(Session(call.replica, call.caller, call.request, agent), envelope.text)
+    return response
+
+
+endpoints += door

@@ -1,0 +1,199 @@
+"""The tools of the MCP door. They call the same stores, under the same rules, as the routes."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
+
+from pydantic import Field
+
+from hub.api.endpoints import Call, Reply
+from hub.brain.models import File, Lookup, Search, Write
+from hub.errors import Refusal
+from hub.inputs import BlankIsOmitted, Input, Name, Numeric, OptionalName, Paging, Text, line
+from hub.messages.models import Inbox, NewMessage
+from hub.missions.models import Change, Claim, LeaseMinutes, MissionFilter, NewMission
+from hub.missions.views import Mission
+from hub.roster.models import Heartbeat, Registration
+
+DEFAULT_AGENT = "consul"
+SUMMARY = ("id", "title", "status", "priority", "project", "gate", "assignee", "reserved_for")
+
+MissionId = Annotated[str, line(100), Field(description="Such as t-7.")]
+Limit = Annotated[int, Field(ge=1, le=1000), Numeric]
+
+
+@dataclass(frozen=True, slots=True)
+class Session(Call):
+    """A call, and the name that it goes by unless a tool is given another."""
+
+    agent: str
+
+
+Run = Callable[[Session, Any], Awaitable[Reply | File]]
+AnyRun = TypeVar("AnyRun", bound=Run)
+
+
+class Tool(NamedTuple):
+    run: Run
+    takes: type[Input]
+    writes: bool
+    # The argument that says who calls.
+    identity: str | None
+
+
+TOOLS: dict[str, Tool] = {}
+
+
+def tool(*, writes: bool, identity: str | None = None) -> Callable[[AnyRun], AnyRun]:
+    def register(run: AnyRun) -> AnyRun:
+        _, takes, _ = get_type_hints(run).values()
+        TOOLS[run.__name__] = Tool(run, takes, writes, identity)
+        return run
+
+    return register
+
+
+class OneMission(Input):
+    id: MissionId
+
+
+class Start(OneMission):
+    agent: OptionalName = None
+    note: Annotated[Text | None, BlankIsOmitted] = None
+    lease_minutes: LeaseMinutes | None = None
+
+
+class Update(Change):
+    id: MissionId
+
+
+class SomeMissions(MissionFilter):
+    limit: Limit = 50
+
+
+class SomeProjects(Paging):
+    limit: Limit = 200
+
+
+class SomeFiles(Lookup):
+    limit: Limit = 1000
+
+
+class Beat(Heartbeat):
+    name: Name = DEFAULT_AGENT
+
+
+def _pick(mission: Mission, *fields: str) -> Reply:
+    whole: dict[str, Any] = dict(mission)
+    return {field: whole[field] for field in fields if field in whole}
+
+
+@tool(writes=False)
+async def whoami(session: Session, _: Input) -> Reply:
+    """Your name on this hub, how many missions are open, and the ids of the projects."""
+    projects = await session.stores.projects.find(Paging()).all()
+    return {
+        "agent": session.agent,
+        "hub": session.address,
+        "open_missions": sum(project["open"] for project in projects),
+        "projects": [project["id"] for project in projects],
+    }
+
+
+@tool(writes=False)
+async def list_projects(session: Session, paging: SomeProjects) -> Reply:
+    """The projects that missions can be filed in. Pass `next_cursor` as `cursor` for more."""
+    page = session.stores.projects.find(paging)
+    return {"projects": await page.all(), "next_cursor": page.next_cursor}
+
+
+@tool(writes=False)
+async def list_missions(session: Session, filter: SomeMissions) -> Reply:
+    """Missions in brief, oldest first; the open ones unless `status` names others, separated by commas.
+    Pass `next_cursor` as `cursor` for more."""
+    filter.status = filter.status or ["queued", "claimed", "in_progress", "blocked", "review"]
+    page = session.stores.missions.find(session.caller, filter)
+    missions = [_pick(mission, *SUMMARY) async for batch in page.batches() for mission in batch]
+    return {"missions": missions, "next_cursor": page.next_cursor}
+
+
+@tool(writes=False)
+async def get_mission(session: Session, wanted: OneMission) -> Reply:
+    """A whole mission: its brief, its log with the boss's answers, its artifacts, and its items with their verdicts."""
+    return dict(await session.stores.missions.get(session.caller, wanted.id))
+
+
+@tool(writes=True, identity="created_by")
+async def create_mission(session: Session, new: NewMission) -> Reply:
+    """File a mission. Make the body enough for an agent with no other context. Priority 1 comes first."""
+    return _pick(await session.stores.missions.create(session.caller, new), "id", "title", "project", "status")
+
+
+@tool(writes=True, identity="agent")
+async def claim_mission(session: Session, claim: Claim) -> Reply:
+    """Take the best mission that is waiting, or the one with this `id`, under a lease."""
+    return dict(await session.stores.missions.claim(session.caller, claim))
+
+
+@tool(writes=True, identity="agent")
+async def start_mission(session: Session, start: Start) -> Reply:
+    """Start on a mission that is queued or that you hold: it becomes in_progress, under your lease."""
+    missions, fields = session.stores.missions, start.given()
+    mission = await missions.get(session.caller, start.id)
+    if mission["assignee"] != start.agent or mission["status"] not in ("claimed", "in_progress", "blocked"):
+        await missions.claim(session.caller.step("claim"), Claim.parse(fields))
+    mission, _ = await missions.update(session.caller, start.id, Change.parse(fields | {"status": "in_progress"}))
+    return _pick(mission, "id", "status", "lease_until")
+
+
+@tool(writes=True, identity="agent")
+async def update_mission(session: Session, update: Update) -> Reply:
+    """Add a note, change the status, renew the lease, attach an artifact, or file items for the boss to rule on."""
+    mission, _ = await session.stores.missions.update(session.caller, update.id, Change.parse(update.given()))
+    return _pick(mission, "id", "status")
+
+
+@tool(writes=True, identity="name")
+async def heartbeat(session: Session, beat: Beat) -> Reply:
+    """Say that you are alive, and what you are doing."""
+    try:
+        return dict(await session.stores.roster.heartbeat(session.caller, beat))
+    except Refusal as refusal:
+        if refusal.code != "not_registered":
+            raise
+    await session.stores.roster.register(session.caller.step("register"), Registration(name=beat.name))
+    return dict(await session.stores.roster.heartbeat(session.caller, beat))
+
+
+@tool(writes=False, identity="for")
+async def read_inbox(session: Session, inbox: Inbox) -> Reply:
+    """The messages to you, from you or to everyone. `since` takes a time or a message id."""
+    return dict(await session.stores.mail.read(inbox))
+
+
+@tool(writes=True, identity="from")
+async def send_message(session: Session, new: NewMessage) -> Reply:
+    """Send a message to one agent, or without `to` to everyone."""
+    return dict(await session.stores.mail.post(session.caller, new))
+
+
+@tool(writes=True, identity="author")
+async def write_knowledge(session: Session, write: Write) -> Reply:
+    """Replace or append to a note in the brain (.md, .txt, .json, .csv), or store an image or PDF as base64, up to
+    5 MiB. With `if_version`, from read_knowledge, the write is refused if someone else has written since."""
+    return dict(await session.stores.brain.write(session.caller, write))
+
+
+@tool(writes=False)
+async def read_knowledge(session: Session, lookup: SomeFiles) -> Reply | File:
+    """Read a `file` from the brain, or list the files under a `dir`."""
+    if lookup.file:
+        return await session.stores.brain.read(lookup.file)
+    page = session.stores.brain.find(lookup)
+    return {"files": await page.all(), "next_cursor": page.next_cursor}
+
+
+@tool(writes=False)
+async def search_knowledge(session: Session, search: Search) -> Reply:
+    """The `k` passages of the brain that best match the words in `q`. Give `project` to leave out other projects."""
+    return {"results": await session.replica.searcher.search(search)}

@@ -1,0 +1,20 @@
+"""`make bench`, or `make bench ONLY="brain"`: prints the tables of docs/performance.md."""
+
+import sys
+from importlib import import_module
+
+import uvloop
+
+BENCHMARKS = ("brain",)
+
+
+async def main(names):
+    for name in names:
+        print(f"\n| {name.capitalize()} | |\n|---|---|", flush=True)
+        async for what, figure in import_module(f"tests.bench.{name}").measure():
+            print(f"| {what} | {figure} |", flush=True)
+
+
+if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+    sys.exit(f"no benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}")
+uvloop.run(main(sys.argv[1:] or BENCHMARKS))
