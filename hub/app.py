@@ -16,6 +16,7 @@ from hub.events import routes as events
 from hub.mcp import routes as mcp
 from hub.messages import routes as messages
 from hub.missions import routes as missions
+from hub.pokes import routes as pokes
 from hub.projects import routes as projects
 from hub.replica import Replica
 from hub.roster import routes as roster
@@ -24,7 +25,7 @@ from hub.web import capability
 # Routes are tried in order, so the busiest come first.
 ENDPOINTS = [
     endpoint
-    for subject in (missions, roster, messages, brain, events, projects, mcp, capability, api)
+    for subject in (missions, roster, messages, brain, events, projects, mcp, pokes, capability, api)
     for endpoint in subject.endpoints
 ]
 

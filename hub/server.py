@@ -1,9 +1,11 @@
 """Serves one stateless replica."""
 
+from contextlib import suppress
+
 import uvicorn
 
 from hub.app import create_app
-from hub.errors import CannotStart
+from hub.errors import CannotStart, Unavailable
 from hub.listening import address, listen
 from hub.process import logger
 from hub.replica import Replica
@@ -20,6 +22,10 @@ async def serve(settings: Settings) -> None:
     if not (settings.token or settings.boss_token):
         raise CannotStart("BUREAU_TOKEN: not set; set it and BUREAU_BOSS_TOKEN, or use `bureau up`, which makes both")
     async with open_stores(settings) as stores:
+        if settings.pokes:
+            # So that an event from before the first poker's start is not missed.
+            with suppress(Unavailable):
+                await stores.pokes.declare()
         listener = listen(settings)
         config = uvicorn.Config(
             create_app(Replica(settings, stores)),

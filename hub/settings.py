@@ -2,11 +2,12 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, ValidationError, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from redis.asyncio.connection import parse_url
 
 from hub.errors import CannotStart
+from hub.pokes.models import Subscription, declared
 
 
 def _token(value: str) -> str:
@@ -29,6 +30,10 @@ def _public_url(value: str) -> str:
     if address.scheme not in ("http", "https") or not address.hostname:
         raise ValueError("must look like https://bureau.example.com")
     return value.rstrip("/")
+
+
+def _pokes(value: Any) -> Any:
+    return declared(value) if isinstance(value, str) else value
 
 
 Token = Annotated[str, AfterValidator(_token)]
@@ -63,6 +68,11 @@ class Settings(BaseSettings):
     brain_limit_mb: Span = 256
     brain_journal_mb: Span = 64
     brain_intake_s: Span = 60
+
+    pokes: Annotated[dict[str, Subscription] | None, NoDecode, BeforeValidator(_pokes)] = Field(None, repr=False)
+    poke_timeout_s: Span = 10
+    poke_retry_min: Span = 60
+    poke_backlog: int = Field(10_000, ge=1, le=10**9)
 
     @property
     def strict(self) -> bool:

@@ -6,6 +6,7 @@ from hub.brain.store import Brain
 from hub.events.store import Events
 from hub.messages.store import Mail
 from hub.missions.store import Missions
+from hub.pokes.store import Pokes
 from hub.projects.store import Projects
 from hub.roster.store import Roster
 from hub.settings import Settings
@@ -21,6 +22,7 @@ class Stores:
         self.mail = Mail(database, settings)
         self.brain = Brain(database, settings)
         self.keys = Keys(database, settings)
+        self.pokes = Pokes(database, settings)
         self.events = Events(database, settings)
 
 

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.harness.client import Client
+from tests.harness.sink import Sink
 from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN, Site
 
 
@@ -73,6 +74,12 @@ def hub(request):
 def team(agents):
     agents.register("critic", "critic")
     agents.register("lead", "lead")
+
+
+@pytest.fixture
+def sink():
+    with Sink() as sink:
+        yield sink
 
 
 @pytest.fixture

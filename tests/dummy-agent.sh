@@ -182,6 +182,14 @@ tool update_mission "\"id\": \"$ID\", \"status\": \"review\""; check "a refusal"
 tool update_mission "\"id\": \"$ID\", \"status\": \"done\""; check "done" 200 '"isError": false'
 fetch -X POST "$URL/mcp/wrong"; check "a wrong address" 404
 
+echo "# Pokes"
+boss POST /api/pokes "{\"url\": \"$URL/health?$RUN\", \"events\": [\"task.review\"], \"headers\": {\"x-key\": \"hush\"}}"
+check "subscribe" 200 '!hush'; POKE=$(field id)
+boss POST "/api/pokes/$POKE/test"; check "a test ring" 200 queued
+boss GET /api/pokes; check "health" 200 "$POKE" '"backlog": 1'
+boss GET /api/pokes/failures; check "failures" 200 '"failures"'
+boss DELETE "/api/pokes/$POKE"; check "unsubscribe" 200
+
 echo "# Events"
 agent GET "/api/state?limit=1"; check "state" 200 '"type": "message.posted"' '"next_cursor"'
 agent GET "/api/events?types=task.*" "" -H "Last-Event-ID: $START" --max-time 1 2>/dev/null

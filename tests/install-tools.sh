@@ -6,7 +6,7 @@ PATH=$PATH:/usr/sbin
 has() { command -v "$1" >/dev/null; }
 
 missing=
-for program in curl jq nginx; do has $program || missing="$missing $program"; done
+for program in curl jq nginx openssl; do has $program || missing="$missing $program"; done
 has ps || missing="$missing procps"
 
 if [ -n "$missing" ]; then

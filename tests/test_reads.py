@@ -154,3 +154,13 @@ def test_replies_match_the_openapi_document(boss, visitor):
             named = document["components"]["schemas"][schema["$ref"].split("/")[-1]]["properties"]
             assert set(value) <= set(named), path
     assert set(boss.task("t-1")) <= set(document["components"]["schemas"]["Mission"]["properties"])
+
+
+def test_missions_can_be_listed_newest_first_and_in_summary(agents):
+    ids = [agents.create(body="A long brief")["id"] for _ in range(3)]
+    agents.patch(ids[2], items=[{"title": "x"}])
+    first = agents.get("/api/tasks", order="Newest", summary=1, limit=2)
+    assert [task["id"] for task in first["tasks"]] + agents.ids(order="newest", cursor=first["next_cursor"]) == ids[
+        ::-1
+    ]
+    assert (first["tasks"][0].keys() & {"body", "log", "items"}, first["tasks"][0]["omitted"]) == (set(), ["items"])

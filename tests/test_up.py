@@ -12,6 +12,7 @@ import pytest
 from hub.cli.embedded import Engine
 from hub.cli.up import PROCESSES
 from tests.harness.client import Client
+from tests.harness.docs import shell_blocks
 from tests.harness.processes import ROOT, bureau_command
 from tests.harness.up import Up, alive
 from tests.harness.waiting import until
@@ -44,8 +45,7 @@ def test_it_starts_from_nothing_and_leaves_nothing_running(tmp_path, stop):
 
 
 def test_the_readme_takes_a_mission_from_filing_to_approval(tmp_path):
-    readme = (ROOT / "README.md").read_text()
-    (lines,) = (block for block in re.findall(r"```sh\n(.*?)```", readme, re.DOTALL) if "/api/tasks/claim" in block)
+    (lines,) = (block for block in shell_blocks(ROOT / "README.md") if "/api/tasks/claim" in block)
     with Up(tmp_path).ready() as up, up.client() as agents:
         subprocess.run(["sh", "-ec", lines.replace("8100", str(up.port))], cwd=tmp_path, check=True)
         task = agents.task("t-1")

@@ -17,7 +17,7 @@ from hub.errors import CannotStart
 from hub.listening import address, listen
 from hub.settings import Settings
 
-PROCESSES = ("hub", "sweeper")
+PROCESSES = ("sweeper", "poker", "hub")
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 

@@ -1,9 +1,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 
-import orjson
-
-from hub.events.models import Event, EventId
+from hub.events.models import Event
 from hub.events.watcher import Frames, Watcher
 from hub.storage.database import Database
 from hub.storage.subscription import listen
@@ -35,9 +33,8 @@ class Fanout:
                 self._subscribed.clear()
 
     def _spread(self, message: bytes) -> None:
-        previous, id, type, data = message.split(b" ", 3)
-        frames = Frames(Event.load(id.decode(), type.decode(), orjson.loads(data)))
-        follows = EventId.parse(previous.decode())
+        follows, event = Event.published(message)
+        frames = Frames(event)
         for watcher in self._watchers:
             watcher.offer(frames, follows)
 

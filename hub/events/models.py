@@ -3,6 +3,8 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple, Self
 
+import orjson
+
 from hub.messages.models import message
 from hub.missions import views as missions
 from hub.projects.models import project
@@ -56,6 +58,12 @@ class Event(NamedTuple):
     @classmethod
     def load(cls, id: str, type: str, stored: dict[str, Any]) -> Self:
         return cls(EventId(*map(int, id.split("-"))), type, stored)
+
+    @classmethod
+    def published(cls, message: bytes) -> tuple[EventId | None, Self]:
+        """The event that this one follows, if it is kept, and the event."""
+        previous, id, type, data = message.split(b" ", 3)
+        return EventId.parse(previous.decode()), cls.load(id.decode(), type.decode(), orjson.loads(data))
 
     @property
     def ts(self) -> str:

@@ -1,4 +1,4 @@
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from typing import Any, NamedTuple
 
 from hub.events.models import Event, EventId
@@ -34,7 +34,7 @@ class Events:
         head = await self._database.run(HEAD, {})
         return Head(EventId(*map(int, head["newest"].split("-"))), head["now"])
 
-    async def after(self, cursor: EventId) -> AsyncIterator[list[Event]]:
+    async def after(self, cursor: EventId) -> AsyncGenerator[list[Event]]:
         """Batches of the events that follow a cursor. Refused as `cursor_lost` if they cannot all be given."""
         async for batch in self._database.batches(READ, {"after": str(cursor)}):
             yield [Event.load(*entry) for entry in batch]

@@ -112,9 +112,9 @@ async def list_missions(session: Session, filter: SomeMissions) -> Reply:
     """Missions in brief, oldest first; the open ones unless `status` names others, separated by commas.
     Pass `next_cursor` as `cursor` for more."""
     filter.status = filter.status or ["queued", "claimed", "in_progress", "blocked", "review"]
+    filter.summary = True
     page = session.stores.missions.find(session.caller, filter)
-    missions = [_pick(mission, *SUMMARY) async for batch in page.batches() for mission in batch]
-    return {"missions": missions, "next_cursor": page.next_cursor}
+    return {"missions": [_pick(mission, *SUMMARY) for mission in await page.all()], "next_cursor": page.next_cursor}
 
 
 @tool(writes=False)

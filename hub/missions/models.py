@@ -111,6 +111,11 @@ class MissionFilter(Paging):
     gate: Annotated[Gate, AnyCase] | None = None
     assignee: OptionalName = None
     reserved_for: OptionalName = None
+    order: Annotated[Literal["oldest", "newest"], AnyCase] = "oldest"
+    summary: Flag = False
+
+    def conditions(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True, exclude={"limit", "cursor", "order", "summary"})
 
 
 class FormRuling(Input):

@@ -20,6 +20,7 @@ UPDATE = Script("missions/update")
 READ = Script("missions/read")
 READ_LOG = Script("missions/read_log")
 LIST = Script("missions/list")
+COUNT = Script("missions/count")
 READ_LINK = Script("missions/read_link")
 USE_LINK = Script("missions/use_link")
 SETTLE = Script("missions/settle")
@@ -91,11 +92,19 @@ class Missions:
         return await self._with_whole_log(stored, with_links=caller.may_be_boss)
 
     def find(self, caller: Caller, filter: MissionFilter) -> Page[Mission]:
-        start = filter.after()
-        wanted = filter.model_dump(exclude_none=True, exclude={"limit", "cursor"})
+        wanted = {
+            "filter": filter.conditions(),
+            "after": filter.after(),
+            "newest_first": filter.order == "newest",
+            "summary": filter.summary,
+        }
 
         async def read(count: int) -> AsyncIterator[list[tuple[str, Mission]]]:
-            async for batch in self._database.batches(LIST, {"filter": wanted, "after": start, "count": count}):
+            async for batch in self._database.batches(LIST, wanted | {"count": count}):
+                if filter.summary:
+                    summaries = (views.summary(stored, with_links=caller.may_be_boss) for stored in batch)
+                    yield [(summary["id"].removeprefix("t-"), summary) for summary in summaries]
+                    continue
                 whole: list[tuple[str, Mission]] = []
                 for stored in batch:
                     long_log = len(stored["log"]) < stored["log_total"]
@@ -107,6 +116,10 @@ class Missions:
                 yield whole
 
         return Page(read, filter.limit)
+
+    async def count(self, *filters: MissionFilter) -> list[int]:
+        """For filters on status, gate and project alone."""
+        return list(await self._database.run(COUNT, {"filters": [filter.conditions() for filter in filters]}))
 
     async def record(self, view_token: str) -> Mission:
         return await self._with_whole_log(await self._database.run(READ, {"view_token": view_token}), with_links=False)

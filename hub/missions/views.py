@@ -44,7 +44,7 @@ class ReviewLinks(TypedDict):
 class Mission(TypedDict):
     id: str
     title: str
-    body: str
+    body: NotRequired[str]
     status: Status
     priority: int
     project: str
@@ -53,8 +53,8 @@ class Mission(TypedDict):
     created_at: str
     assignee: str | None
     lease_until: str | None
-    log: list[LogLine]
-    artifacts: list[Artifact]
+    log: NotRequired[list[LogLine]]
+    artifacts: NotRequired[list[Artifact]]
     view_token: str
     reserved_for: NotRequired[str]
     reserved_at: NotRequired[str]
@@ -64,7 +64,8 @@ class Mission(TypedDict):
     cleared_by: NotRequired[str]
     require_review: bool
     revision: int
-    log_total: int
+    log_total: NotRequired[int]
+    omitted: NotRequired[list[str]]
     lease_id: NotRequired[str]
 
 
@@ -132,13 +133,17 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
     return cast(Mission, view)
 
 
-def event(stored: dict[str, Any], *, with_links: bool) -> dict[str, Any]:
-    """The mission without its brief and log, and who changed it."""
+def summary(stored: dict[str, Any], *, with_links: bool) -> Mission:
+    """The mission without its brief and log. Items and artifacts that were not read are named in `omitted`."""
     view: dict[str, Any] = dict(mission(stored, with_links=with_links))
     omitted = [part for part in ("items", "artifacts") if f"{part}_total" in stored["record"] and part not in stored]
     for field in ("body", "log", "log_total", *omitted):
         view.pop(field, None)
     if omitted:
         view["omitted"] = omitted
-    about = stored["about"]
-    return view | {"by": about["by"], "prev_status": about.get("prev_status"), "note": about.get("note")}
+    return cast(Mission, view)
+
+
+def event(stored: dict[str, Any], *, with_links: bool) -> dict[str, Any]:
+    about = {name: stored["about"].get(name) for name in ("by", "prev_status", "note")}
+    return {**summary(stored, with_links=with_links), **about}

@@ -73,7 +73,7 @@ class Process:
 
     @property
     def output(self):
-        return Path(self._output.name).read_text()
+        return self._last_words if self._output.closed else Path(self._output.name).read_text()
 
     @property
     def running(self):
@@ -110,7 +110,9 @@ class Process:
 
     def __exit__(self, *_):
         self.stop()
-        self._output.close()
+        if not self._output.closed:
+            self._last_words = self.output
+            self._output.close()
 
 
 class Redis(Process):

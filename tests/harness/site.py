@@ -47,6 +47,10 @@ class Site(ExitStack):
         sweeper = self.start("sweeper", **settings)
         return sweeper.until(lambda: "sweeping" in sweeper.output)
 
+    def poker(self, **settings):
+        poker = self.start("poker", **settings)
+        return poker.until(lambda: "poking" in poker.output)
+
     def balancer(self, replicas):
         return self.enter_context(nginx(self.folder / "nginx", replicas)).ready()
 

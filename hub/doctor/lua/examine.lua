@@ -14,6 +14,7 @@ local SUBJECTS = {
   require 'events/checks',
   require 'messages/checks',
   require 'missions/checks',
+  require 'pokes/checks',
   require 'projects/checks',
   require 'roster/checks',
 }

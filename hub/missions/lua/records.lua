@@ -68,7 +68,7 @@ function missions.requires_review(mission)
   return mission.require_review
 end
 
-local function head(mission)
+function missions.head(mission)
   return {
     record = texts[mission] or cjson.encode(mission),
     project = '"' .. projects.load(mission.project).id .. '"',
@@ -78,7 +78,7 @@ end
 
 -- The whole mission with the last lines of its log, or of the log's first `log_length` lines.
 function missions.view(mission, log_length)
-  local fields = head(mission)
+  local fields = missions.head(mission)
   fields.body, fields.items, fields.artifacts =
     unpack(redis.call('HMGET', missions.key(mission.number), 'body', 'items', 'artifacts'))
   fields.log_total = log_length or log.length(mission.number)
@@ -88,7 +88,7 @@ end
 
 -- about: {by, prev_status?, note?}
 function missions.emit(type, mission, about)
-  local fields = head(mission)
+  local fields = missions.head(mission)
   for _, part in ipairs({'items', 'artifacts'}) do
     if mission[part .. '_total'] and redis.call('HSTRLEN', missions.key(mission.number), part) <= EVENT_BYTES then
       fields[part] = missions.part(mission, part)

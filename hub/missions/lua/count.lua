@@ -1,0 +1,10 @@
+#!lua flags=no-writes
+-- How many missions match each filter, from the sizes of the indexes.
+-- filters: a list, of status, gate and project alone
+local call = require 'storage/call'
+local json = require 'storage/json'
+local filters = require 'missions/filter'
+
+local counts = {}
+for at, filter in ipairs(call.args.filters) do counts[at] = select(2, filters.sources(filter)) end
+return json.array(counts)

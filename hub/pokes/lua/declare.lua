@@ -1,0 +1,15 @@
+#!lua flags=allow-oom
+-- Makes the subscriptions that come from BUREAU_POKES these and no others.
+-- configs: id -> JSON
+local call = require 'storage/call'
+local pokes = require 'pokes/records'
+
+for id, config in pairs(call.args.configs) do
+  pokes.put(id, config)
+  redis.call('HSET', pokes.key(id), 'declared', 'true')
+end
+for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
+  if pokes.field(id, 'declared') and not call.args.configs[id] then pokes.remove(id) end
+end
+if pokes.revision() == '' then pokes.changed() end
+return 'true'

@@ -1,0 +1,51 @@
+-- What waits to be sent to a subscription. Each delivery has a slot, scored in the queue by when it is next due.
+-- A delivery is {slot, id, event, about?, body, queued_at, attempts}. An event's slot is its number; the bell has one
+-- slot, so a newer ring takes the place of an older.
+local call = require 'storage/call'
+local pokes = require 'pokes/records'
+
+local deliveries = {FAILURES = call.prefix .. 'poke-failures'}  -- list of those that gave up, newest first
+
+local FAILURES_KEPT = 1000
+
+function deliveries.load(id, slot)
+  local text = redis.call('HGET', pokes.deliveries_key(id), slot)
+  return text and cjson.decode(text) or nil
+end
+
+function deliveries.schedule(id, delivery, due)
+  redis.call('HSET', pokes.deliveries_key(id), delivery.slot, cjson.encode(delivery))
+  redis.call('ZADD', pokes.queue_key(id), due, delivery.slot)
+end
+
+function deliveries.remove(id, delivery)
+  redis.call('HDEL', pokes.deliveries_key(id), delivery.slot)
+  redis.call('ZREM', pokes.queue_key(id), delivery.slot)
+end
+
+function deliveries.give_up(id, delivery, why)
+  deliveries.remove(id, delivery)
+  redis.call('HINCRBY', pokes.key(id), 'gave_up', 1)
+  redis.call('LPUSH', deliveries.FAILURES, cjson.encode({
+    poke = id, id = delivery.id, event = delivery.event, about = delivery.about,
+    attempts = delivery.attempts, error = why, ts = call.now,
+  }))
+  redis.call('LTRIM', deliveries.FAILURES, 0, FAILURES_KEPT - 1)
+end
+
+-- Needs args.backlog. In a full one, the delivery that has been due longest makes room.
+function deliveries.add(id, delivery)
+  delivery.queued_at, delivery.attempts = call.now, 0
+  if not deliveries.load(id, delivery.slot) and redis.call('ZCARD', pokes.queue_key(id)) >= call.args.backlog then
+    local oldest = redis.call('ZRANGE', pokes.queue_key(id), 0, 0)[1]
+    deliveries.give_up(id, deliveries.load(id, oldest), 'the backlog was full')
+  end
+  deliveries.schedule(id, delivery, call.now)
+end
+
+function deliveries.next_due(id)
+  local slot = redis.call('ZRANGE', pokes.queue_key(id), '-inf', call.now, 'BYSCORE', 'LIMIT', 0, 1)[1]
+  return slot and not pokes.is_held(id) and slot or nil
+end
+
+return deliveries

@@ -1,0 +1,5 @@
+#!lua flags=no-writes
+local json = require 'storage/json'
+local deliveries = require 'pokes/deliveries'
+
+return json.array(redis.call('LRANGE', deliveries.FAILURES, 0, -1))

@@ -1,0 +1,6 @@
+#!lua flags=no-writes
+-- Answers the time if the bell may ring, or else null. Takes what pokes/bell needs.
+local call = require 'storage/call'
+local may_ring = require 'pokes/bell'
+
+return may_ring() and cjson.encode(call.now) or 'null'

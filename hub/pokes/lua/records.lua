@@ -1,0 +1,83 @@
+-- A subscription is a hash: `config` (JSON), `since` (the event after which it hears), and as they arise `declared`
+-- (it comes from BUREAU_POKES), `disabled`, `held_until`, `rung_at`, `last_success`, `last_error`, `last_error_at`,
+-- `delivered` and `gave_up`.
+local call = require 'storage/call'
+local json = require 'storage/json'
+local stream = require 'events/stream'
+
+local pokes = {
+  IDS = call.prefix .. 'pokes',         -- set
+  STATE = call.prefix .. 'poke-state',  -- hash: `revision` of the subscriptions; `cursor`, the last event dispatched
+}
+
+function pokes.key(id)
+  return call.prefix .. 'poke:' .. id
+end
+
+function pokes.queue_key(id)
+  return call.prefix .. 'poke-queue:' .. id
+end
+
+function pokes.deliveries_key(id)
+  return call.prefix .. 'poke-deliveries:' .. id
+end
+
+function pokes.field(id, name)
+  return redis.call('HGET', pokes.key(id), name) or nil
+end
+
+function pokes.is_active(id)
+  local config, disabled = unpack(redis.call('HMGET', pokes.key(id), 'config', 'disabled'))
+  return config and not disabled
+end
+
+-- Its receiver has asked, with Retry-After, to be left alone.
+function pokes.is_held(id)
+  return tonumber(pokes.field(id, 'held_until') or 0) > call.now
+end
+
+function pokes.must_exist(id)
+  if not pokes.field(id, 'config') then call.refuse(404, 'not_found', 'not_found: there is no such subscription') end
+end
+
+function pokes.cursor()
+  return redis.call('HGET', pokes.STATE, 'cursor') or nil
+end
+
+function pokes.revision()
+  return redis.call('HGET', pokes.STATE, 'revision') or ''
+end
+
+function pokes.changed()
+  redis.call('HSET', pokes.STATE, 'revision', call.microseconds)
+end
+
+function pokes.put(id, config)
+  if pokes.field(id, 'config') == config then return end
+  local newest = stream.newest_id()
+  redis.call('SADD', pokes.IDS, id)
+  redis.call('HSET', pokes.key(id), 'config', config)
+  redis.call('HSETNX', pokes.key(id), 'since', stream.number(newest))
+  redis.call('HSETNX', pokes.STATE, 'cursor', newest)
+  pokes.changed()
+end
+
+function pokes.enable(id)
+  redis.call('HDEL', pokes.key(id), 'disabled', 'held_until')
+end
+
+function pokes.remove(id)
+  redis.call('UNLINK', pokes.key(id), pokes.queue_key(id), pokes.deliveries_key(id))
+  redis.call('SREM', pokes.IDS, id)
+  if redis.call('EXISTS', pokes.IDS) == 0 then redis.call('HDEL', pokes.STATE, 'cursor') end
+  pokes.changed()
+end
+
+function pokes.view(id)
+  local flat = redis.call('HGETALL', pokes.key(id))
+  local fields = {id = cjson.encode(id), backlog = redis.call('ZCARD', pokes.queue_key(id))}
+  for at = 1, #flat, 2 do fields[flat[at]] = flat[at + 1] end
+  return json.object(fields)
+end
+
+return pokes

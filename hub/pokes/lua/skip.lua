@@ -1,0 +1,17 @@
+#!lua flags=allow-oom
+-- Moves a cursor whose events were trimmed at the ceiling on to the oldest that is kept, and records the loss.
+-- from: that cursor
+local call = require 'storage/call'
+local deliveries = require 'pokes/deliveries'
+local pokes = require 'pokes/records'
+local stream = require 'events/stream'
+
+if pokes.cursor() ~= call.args.from then return 'false' end
+local oldest = redis.call('XRANGE', stream.KEY, '-', '+', 'COUNT', 1)[1]
+local to = oldest and oldest[1] or '0-0'
+local lost = stream.number(to) - stream.number(call.args.from)
+for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
+  deliveries.give_up(id, {slot = '', id = '', event = '*', attempts = 0}, lost .. ' events were trimmed before a poker read them')
+end
+redis.call('HSET', pokes.STATE, 'cursor', to)
+return 'true'

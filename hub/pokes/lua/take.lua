@@ -1,0 +1,14 @@
+#!lua flags=allow-oom
+-- Takes a delivery that is due, or answers null. It comes due again after `lease`, in case this poker dies with it.
+-- id; lease: in ms
+local call = require 'storage/call'
+local deliveries = require 'pokes/deliveries'
+
+local id = call.args.id
+local slot = deliveries.next_due(id)
+if not slot then return 'null' end
+
+local delivery = deliveries.load(id, slot)
+delivery.attempts = delivery.attempts + 1
+deliveries.schedule(id, delivery, call.now + call.args.lease)
+return cjson.encode(delivery)

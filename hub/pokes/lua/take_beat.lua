@@ -1,0 +1,9 @@
+#!lua
+-- Every poker hears every heartbeat. Answers true to the first that asks for this delivery.
+-- id; delivery: its id
+local call = require 'storage/call'
+local pokes = require 'pokes/records'
+
+local args = call.args
+local open = pokes.is_active(args.id) and not pokes.is_held(args.id)
+return tostring(open and redis.call('SET', call.prefix .. 'poke-beat:' .. args.delivery, 1, 'NX', 'PX', 10000) ~= false)

@@ -1,0 +1,184 @@
+"""A subscription, as BUREAU_POKES and POST /api/pokes both give it."""
+
+import base64
+import hashlib
+import json
+import re
+from collections import Counter
+from functools import cached_property
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import orjson
+from pydantic import AfterValidator, BeforeValidator, Field, StrictStr, StringConstraints
+
+from hub.errors import Invalid
+from hub.events.models import TYPES, types_matching
+from hub.inputs import AnyCase, BlankIsOmitted, Input, Name, Numeric, Title, at_most, line
+from hub.missions.models import Gate, Priority, Status
+
+BELL = "work.waiting"
+MOST = 100
+
+OWN_HEADERS = (
+    "content-length",
+    "transfer-encoding",
+    "connection",
+    "webhook-id",
+    "webhook-timestamp",
+    "webhook-signature",
+)
+
+
+def _url(url: str) -> str:
+    try:
+        address = urlsplit(url)
+        usable = address.scheme in ("http", "https") and address.hostname and address.port != 0
+        (address.hostname or "").encode("idna")
+    except ValueError:
+        usable = False
+    if not (usable and url.isprintable() and " " not in url):
+        raise ValueError("should be an http or https address")
+    return url
+
+
+def _headers(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]{1,100}", name, re.ASCII) or name.lower() in OWN_HEADERS:
+            raise ValueError(f"{name[:100]!r} is not a header that a poke may set")
+        if not (value.isascii() and value.isprintable()):
+            raise ValueError(f"the value of {name} should be one line of ASCII")
+    return {name.lower(): value for name, value in headers.items()}
+
+
+def _secret(secret: str) -> str:
+    try:
+        key = base64.b64decode(secret[6:].rstrip("=") + "=" * (-len(secret[6:].rstrip("=")) % 4), validate=True)
+    except ValueError:
+        key = b""
+    if not (secret.startswith("whsec_") and key):
+        raise ValueError("should be whsec_ followed by base64, as from: echo whsec_$(openssl rand -base64 32)")
+    return secret
+
+
+def _events(patterns: list[str]) -> list[str]:
+    types_matching(patterns, (*TYPES, BELL))
+    return patterns
+
+
+def _listed(value: Any) -> Any:
+    return [part for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+Minutes = Annotated[float, Field(gt=0, le=1_000_000), Numeric]
+Value = Annotated[StrictStr, Field(max_length=1000)]
+
+
+class Filter(Input):
+    """Each field that is given, even as null, must equal the payload's."""
+
+    event: Value | None = None
+    by: Value | None = None
+    prev_status: Annotated[Status, AnyCase] | None = None
+    note: Value | None = None
+    waiting: int | None = None
+    id: Value | None = None
+    title: Value | None = None
+    status: Annotated[Status, AnyCase] | None = None
+    gate: Annotated[Gate, AnyCase] | None = None
+    project: Value | None = None
+    priority: Priority | None = None
+    assignee: Value | None = None
+    reserved_for: Value | None = None
+    name: Value | None = None
+    kind: Value | None = None
+    activity: Value | None = None
+    sender: Value | None = Field(None, alias="from")
+    to: Value | None = None
+    file: Value | None = None
+
+
+def _filter(given: dict[str, Any]) -> dict[str, Any]:
+    """A key that no payload has would match nothing, in silence, for ever."""
+    try:
+        parsed = Filter.parse(given)
+    except Invalid as invalid:
+        raise ValueError(invalid.message) from None
+    if unknown := next(parsed.ignored(given), None):
+        raise ValueError(f"no payload has {unknown[:100]!r}")
+    fields = parsed.model_dump(by_alias=True)
+    return {name: fields[name] for name in sorted(given)}
+
+
+class UnlessSeen(Input):
+    agents: Annotated[list[Name], Field(min_length=1), at_most(100), BeforeValidator(_listed)]
+    within_min: Minutes = 10
+
+
+class Subscription(Input):
+    url: Annotated[str, line(2000), AfterValidator(_url)]
+    label: Annotated[Title | None, BlankIsOmitted] = None
+    events: Annotated[
+        list[Annotated[str, line(100), AnyCase]], at_most(100), AfterValidator(_events), BeforeValidator(_listed)
+    ] = Field(default_factory=list)
+    filter: Annotated[dict[str, Any], at_most(50), AfterValidator(_filter)] = Field(default_factory=dict)
+    wrap: Annotated[Annotated[Literal["text"], AnyCase] | None, BlankIsOmitted] = None
+    suffix: Annotated[str, Field(max_length=4000)] | None = None
+    unless_seen: UnlessSeen | None = None
+    every_min: Minutes = 20
+    headers: Annotated[
+        dict[str, Annotated[str, StringConstraints(strip_whitespace=True, max_length=8000)]],
+        at_most(50),
+        AfterValidator(_headers),
+    ] = Field(default_factory=dict, repr=False)
+    secret: Annotated[Annotated[str, line(500), AfterValidator(_secret)] | None, BlankIsOmitted] = Field(
+        None, repr=False
+    )
+
+    @cached_property
+    def types(self) -> frozenset[str]:
+        """The bell rings only for those who ask for it."""
+        return types_matching(self.events, (*TYPES, BELL)) - (set() if self._asks_for_bell else {BELL})
+
+    @property
+    def _asks_for_bell(self) -> bool:
+        return any(pattern.startswith("work") for pattern in self.events)
+
+    def digest(self, *left_out: str) -> str:
+        fields = self.model_dump(exclude=set(left_out), exclude_defaults=True)
+        return hashlib.sha256(orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)).hexdigest()[:10]
+
+    def shown(self) -> dict[str, Any]:
+        """Without secrets. Many receivers keep theirs in the address, as a long word or in the query."""
+        address = urlsplit(self.url)
+        path = re.sub(r"[^/]{16,}", "…", address.path) + ("?…" if address.query else "")
+        url = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{path}"
+        return self.model_dump(exclude={"secret"}) | {
+            "url": url,
+            "headers": list(self.headers),
+            "signed": bool(self.secret),
+        }
+
+
+def declared(text: str) -> dict[str, Subscription]:
+    """BUREAU_POKES by id. An id outlasts a change of headers or secret, and so does the backlog."""
+    try:
+        entries = json.loads(text.removeprefix("\ufeff"))
+    except ValueError as error:
+        raise ValueError(f"is not valid JSON: {error}") from None
+    if not isinstance(entries, list) or len(entries) > MOST:
+        raise ValueError(f'should be a list of at most {MOST} subscriptions, such as [{{"url": "https://…"}}]')
+    subscriptions: dict[str, Subscription] = {}
+    alike: Counter[str] = Counter()
+    for position, entry in enumerate(entries, 1):
+        if not isinstance(entry, dict):
+            raise ValueError(f"entry {position}: should be an object")
+        try:
+            subscription = Subscription.parse(entry)
+        except Invalid as invalid:
+            raise ValueError(f"entry {position}: {invalid.message}") from None
+        if unknown := next(subscription.ignored(entry), None):
+            raise ValueError(f"entry {position}: {unknown}: is not a field of a subscription")
+        alike[digest := subscription.digest("headers", "secret")] += 1
+        subscriptions[f"env-{digest}-{alike[digest]}"] = subscription
+    return subscriptions

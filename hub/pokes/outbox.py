@@ -1,0 +1,88 @@
+"""Deliveries, as pokers share them out."""
+
+from typing import Any, NamedTuple
+
+from hub.events.models import EventId
+from hub.pokes.models import Subscription
+from hub.pokes.payloads import Delivery
+from hub.settings import Settings
+from hub.storage.database import Database
+from hub.storage.scripts import Script
+from hub.times import MINUTE
+
+AGENDA = Script("pokes/agenda")
+DISPATCH = Script("pokes/dispatch")
+SKIP = Script("pokes/skip")
+TAKE = Script("pokes/take")
+TAKE_BEAT = Script("pokes/take_beat")
+SETTLE = Script("pokes/settle")
+MAY_RING = Script("pokes/may_ring")
+RING = Script("pokes/ring")
+
+# How long past its timeout a poker has to report an attempt, before another takes the delivery.
+REPORTING_S = 5
+
+
+class Agenda(NamedTuple):
+    revision: str
+    cursor: str | None
+    newest: str
+    due: list[str]
+
+
+class Outcome(NamedTuple):
+    error: str | None = None
+    gone: bool = False
+    retry_after_s: float | None = None
+
+
+class Outbox:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._settings = settings
+
+    async def agenda(self) -> Agenda:
+        return Agenda(**await self._run(AGENDA))
+
+    async def dispatch(self, revision: str, cursor: str, to: EventId, deliveries: list[tuple[str, Delivery]]) -> bool:
+        """False if another poker was first, or the subscriptions have changed."""
+        queued = [(id, delivery._asdict()) for id, delivery in deliveries]
+        return bool(await self._run(DISPATCH, revision=revision, to=str(to), deliveries=queued, **{"from": cursor}))
+
+    async def skip(self, cursor: str) -> bool:
+        return bool(await self._run(SKIP, **{"from": cursor}))
+
+    async def take(self, id: str) -> Delivery | None:
+        lease = round((self._settings.poke_timeout_s + REPORTING_S) * 1000)
+        stored = await self._run(TAKE, id=id, lease=lease)
+        return Delivery(**stored) if stored else None
+
+    async def take_beat(self, id: str, delivery: Delivery) -> bool:
+        return bool(await self._run(TAKE_BEAT, id=id, delivery=delivery.id))
+
+    async def settle(self, id: str, delivery: Delivery, outcome: Outcome, wait_s: float) -> bool:
+        """True if the delivery has been given up."""
+        times = {
+            "wait": round(wait_s * 1000),
+            "window": round(self._settings.poke_retry_min * MINUTE),
+            "hold": round(outcome.retry_after_s * 1000) if outcome.retry_after_s else None,
+        }
+        attempt = {"slot": delivery.slot, "delivery": delivery.id, "error": outcome.error, "gone": outcome.gone}
+        return bool(await self._run(SETTLE, id=id, **attempt, **times))
+
+    async def may_ring(self, id: str, subscription: Subscription) -> int | None:
+        """The time, if the standing-work bell may ring now."""
+        now: int | None = await self._run(MAY_RING, **_bell(id, subscription))
+        return now
+
+    async def ring(self, id: str, subscription: Subscription, delivery: Delivery) -> None:
+        await self._run(RING, delivery=delivery._asdict(), **_bell(id, subscription))
+
+    async def _run(self, script: Script, **arguments: Any) -> Any:
+        return await self._database.run(script, arguments | {"backlog": self._settings.poke_backlog})
+
+
+def _bell(id: str, subscription: Subscription) -> dict[str, Any]:
+    seen = subscription.unless_seen
+    quiet = {"agents": seen.agents, "within": round(seen.within_min * MINUTE)} if seen else {}
+    return {"id": id, "every": round(subscription.every_min * MINUTE), **quiet}

@@ -1,0 +1,89 @@
+"""What a receiver is sent. A poke is a bell, not a credential: it holds no token and no link."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import orjson
+
+from hub.events.models import Event
+from hub.pokes.models import BELL, Subscription
+from hub.settings import Settings
+
+NOTE_LENGTH = 300
+
+# For each kind of event: the payload's key for its record, the fields shown, and which of them says who caused it.
+RECORDS = {
+    "task": ("task", ("id", "title", "status", "gate", "project", "priority", "assignee", "reserved_for"), "by"),
+    "agent": ("agent", ("name", "kind", "activity"), "name"),
+    "message": ("message", ("id", "from", "to", "task_id"), "from"),
+    "knowledge": ("knowledge", ("file",), "author"),
+    "project": ("record", ("id", "label"), "by"),
+}
+
+Payload = dict[str, Any]
+
+
+class Delivery(NamedTuple):
+    slot: str
+    id: str
+    event: str
+    about: str
+    body: str
+    attempts: int = 0
+    queued_at: int = 0
+
+
+class Payloads:
+    def __init__(self, settings: Settings) -> None:
+        # An agent may paste one into a note or a title.
+        tokens = [re.escape(token) for token in (settings.token, settings.boss_token) if token and len(token) >= 8]
+        self._secrets = re.compile("|".join([r"/(?:r|m|mcp)/\w{32,}", r"bureau_\w{32,}", *tokens]))
+
+    def of_event(self, event: Event) -> Payload:
+        return self._payload(event.type, event.ts, event.type.partition(".")[0], event.record(with_links=False))
+
+    def of_bell(self, ts: str, oldest: Mapping[str, Any], waiting: int) -> Payload:
+        return self._payload(BELL, ts, "task", {**oldest, "by": "system"}) | {"waiting": waiting}
+
+    def _payload(self, type: str, ts: str, subject: str, record: Mapping[str, Any]) -> Payload:
+        key, fields, author = RECORDS[subject]
+        note = self._cleaned((record.get("note") or record.get("body") or "")[: NOTE_LENGTH * 10])[:NOTE_LENGTH]
+        return {
+            **{"event": type, "ts": ts, "task": None},
+            key: {field: self._cleaned(record.get(field)) for field in fields},
+            **{"by": record.get(author), "prev_status": record.get("prev_status"), "note": note or None},
+        }
+
+    def _cleaned(self, value: Any) -> Any:
+        return self._secrets.sub("[hidden]", value) if isinstance(value, str) else value
+
+
+def _record(payload: Payload) -> dict[str, Any]:
+    return next((value for value in payload.values() if isinstance(value, dict)), {})
+
+
+def passes(filter: Mapping[str, Any], payload: Payload) -> bool:
+    fields = _record(payload) | payload
+    return all(name in fields and fields[name] == value for name, value in filter.items())
+
+
+def _line(payload: Payload, suffix: str | None) -> str:
+    record = _record(payload)
+    about = f'{record["id"]} "{record["title"]}"' if payload["task"] else next(iter(record.values()), None)
+    facts = {name: record.get(name) for name in ("status", "gate", "reserved_for", "to")}
+    facts |= {"by": payload["by"], "prev": payload["prev_status"]}
+    parts = [
+        f"poke: {payload['event']}",
+        about,
+        *(f"{name}={value}" for name, value in facts.items() if value),
+        payload["note"] and f"note: {payload['note']}",
+        payload.get("waiting") and f"waiting={payload['waiting']}",
+    ]
+    return " ".join(" · ".join(filter(None, parts)).split()) + (f" {suffix.strip()}" if suffix else "")
+
+
+def delivery(subscription: Subscription, payload: Payload, *, slot: str, id: str) -> Delivery:
+    body = {"text": _line(payload, subscription.suffix)} if subscription.wrap else payload
+    about = next(iter(_record(payload).values()), "")
+    return Delivery(slot, id, payload["event"], about, orjson.dumps(body).decode())

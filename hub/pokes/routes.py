@@ -1,0 +1,71 @@
+import asyncio
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from typing_extensions import TypedDict
+
+from hub.api.endpoints import Access, Call, Endpoints, Reply
+from hub.errors import Invalid
+from hub.inputs import Input
+from hub.pokes.addresses import RefusedAddress, resolve
+from hub.pokes.models import Subscription
+from hub.pokes.store import Failure
+from hub.projects.routes import Deleted
+
+endpoints = Endpoints()
+
+LOOKUP_S = 2
+
+
+class OnePoke(TypedDict):
+    poke: dict[str, Any]
+
+
+class PokeList(TypedDict):
+    pokes: list[dict[str, Any]]
+
+
+class FailureList(TypedDict):
+    failures: list[Failure]
+
+
+class Queued(TypedDict):
+    queued: str
+
+
+@endpoints.add("POST", "/api/pokes", gives=OnePoke, access=Access.BOSS)
+async def subscribe(call: Call, subscription: Subscription) -> Reply:
+    """Subscribe an address to events. The same object again gives the same subscription."""
+    try:
+        # A receiver's name may not exist yet. The poker looks again before every delivery.
+        with suppress(OSError):
+            await asyncio.wait_for(resolve(urlsplit(subscription.url).hostname or ""), LOOKUP_S)
+    except RefusedAddress as error:
+        raise Invalid("url", str(error)) from None
+    return {"poke": await call.stores.pokes.subscribe(call.caller, subscription)}
+
+
+@endpoints.add("GET", "/api/pokes", gives=PokeList, access=Access.BOSS)
+async def list_pokes(call: Call, _: Input) -> Reply:
+    """The subscriptions and their health, without their secrets."""
+    return {"pokes": await call.stores.pokes.all()}
+
+
+@endpoints.add("GET", "/api/pokes/failures", gives=FailureList, access=Access.BOSS)
+async def list_poke_failures(call: Call, _: Input) -> Reply:
+    """The last 1,000 deliveries that gave up, newest first."""
+    return {"failures": await call.stores.pokes.failures()}
+
+
+@endpoints.add("POST", "/api/pokes/{id}/test", gives=Queued, access=Access.BOSS)
+async def ring_poke(call: Call, _: Input) -> Reply:
+    """Queue a `poke.test`, and enable the subscription if a 410 disabled it."""
+    return {"queued": await call.stores.pokes.test(call.caller, call.path["id"])}
+
+
+@endpoints.add("DELETE", "/api/pokes/{id}", gives=Deleted, access=Access.BOSS)
+async def unsubscribe(call: Call, _: Input) -> Reply:
+    """Delete a subscription and its backlog."""
+    await call.stores.pokes.unsubscribe(call.caller, call.path["id"])
+    return {"deleted": True}

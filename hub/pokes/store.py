@@ -1,0 +1,98 @@
+"""Subscriptions, as the boss and BUREAU_POKES make them."""
+
+import secrets
+import time
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from hub.access.callers import HUMAN, Caller
+from hub.pokes.models import MOST, Subscription
+from hub.pokes.payloads import delivery
+from hub.settings import Settings
+from hub.storage.database import Database
+from hub.storage.scripts import Script
+from hub.times import iso
+
+SUBSCRIBE = Script("pokes/subscribe")
+UNSUBSCRIBE = Script("pokes/unsubscribe")
+DECLARE = Script("pokes/declare")
+LIST = Script("pokes/list")
+FAILURES = Script("pokes/failures")
+TEST = Script("pokes/test")
+
+
+class Failure(TypedDict):
+    ts: str
+    poke: str
+    id: str
+    event: str
+    about: str | None
+    attempts: int
+    error: str
+
+
+def _view(stored: dict[str, Any]) -> dict[str, Any]:
+    def time_of(field: str) -> str | None:
+        return iso(stored[field]) if field in stored else None
+
+    return {
+        "id": stored["id"],
+        **Subscription.parse(stored["config"]).shown(),
+        **{flag: stored.get(flag, False) for flag in ("declared", "disabled")},
+        **{count: stored.get(count, 0) for count in ("backlog", "delivered", "gave_up")},
+        "last_success": time_of("last_success"),
+        "last_error": stored.get("last_error"),
+        "last_error_at": time_of("last_error_at"),
+    }
+
+
+class Pokes:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._settings = settings
+
+    async def subscribe(self, caller: Caller, subscription: Subscription) -> dict[str, Any]:
+        new = {"id": f"p-{subscription.digest()}", "config": subscription.model_dump_json(), "most": MOST}
+        return _view(await self._database.run(SUBSCRIBE, caller.writing(None) | new))
+
+    async def unsubscribe(self, caller: Caller, id: str) -> None:
+        await self._database.run(UNSUBSCRIBE, caller.writing(None) | {"id": id})
+
+    async def declare(self) -> None:
+        configs = {id: subscription.model_dump_json() for id, subscription in (self._settings.pokes or {}).items()}
+        await self._database.run(DECLARE, {"configs": configs})
+
+    async def all(self) -> list[dict[str, Any]]:
+        return [_view(stored) for stored in (await self._database.run(LIST, {}))["pokes"]]
+
+    async def current(self) -> tuple[str, dict[str, tuple[Subscription, int]]]:
+        """Their revision; and by id, each with its secrets and the number of the event after which it hears."""
+        found = await self._database.run(LIST, {})
+        return found["revision"], {
+            each["id"]: (Subscription.parse(each["config"]), each["since"]) for each in found["pokes"]
+        }
+
+    async def failures(self) -> list[Failure]:
+        return [
+            {
+                "ts": iso(stored["ts"]),
+                "poke": stored["poke"],
+                "id": stored["id"],
+                "event": stored["event"],
+                "about": stored.get("about") or None,
+                "attempts": stored["attempts"],
+                "error": stored["error"],
+            }
+            for stored in await self._database.run(FAILURES, {})
+        ]
+
+    async def test(self, caller: Caller, id: str) -> str:
+        """Queue a `poke.test`. Returns its webhook-id."""
+        _, subscriptions = await self.current()
+        payload = {"event": "poke.test", "ts": iso(time.time_ns() // 10**6), "task": None, "by": HUMAN}
+        payload |= {"prev_status": None, "note": None}
+        name = f"msg_{id}_test{secrets.token_hex(6)}"
+        ring = delivery(subscriptions[id][0], payload, slot=name, id=name)._asdict() if id in subscriptions else None
+        arguments = {"id": id, "delivery": ring, "backlog": self._settings.poke_backlog}
+        return str(await self._database.run(TEST, caller.writing(None) | arguments))

@@ -1,0 +1,4 @@
+from hub.process import run
+from poker.service import poke
+
+run("poker", poke)

@@ -1,0 +1,55 @@
+"""`work.waiting`: rings for work that is already sitting in the queue or in review."""
+
+from hub.access.callers import Caller
+from hub.errors import Invalid
+from hub.missions.models import MissionFilter
+from hub.missions.views import Mission
+from hub.pokes.models import Subscription
+from hub.pokes.outbox import Outbox
+from hub.pokes.payloads import Payloads, delivery, passes
+from hub.stores import Stores
+from hub.times import iso
+
+STANDING = ("queued", "review")
+# A filter on these alone is answered by the sizes of indexes.
+COUNTED = {"status", "gate", "project"}
+INDEXED = {*COUNTED, "assignee", "reserved_for"}
+# These are the same for every mission that is waiting.
+OF_THE_RING = {"event", "by", "prev_status", "note", "waiting"}
+
+READER = Caller("none")
+
+
+class Bell:
+    def __init__(self, stores: Stores, outbox: Outbox, payloads: Payloads) -> None:
+        self._missions = stores.missions
+        self._outbox = outbox
+        self._payloads = payloads
+
+    async def ring_if_due(self, id: str, subscription: Subscription) -> None:
+        if (now := await self._outbox.may_ring(id, subscription)) is None:
+            return
+        oldest, waiting = await self._waiting(subscription)
+        if oldest and passes(subscription.filter, payload := self._payloads.of_bell(iso(now), oldest, waiting)):
+            await self._outbox.ring(
+                id, subscription, delivery(subscription, payload, slot="bell", id=f"msg_{id}_bell{now}")
+            )
+
+    async def _waiting(self, subscription: Subscription) -> tuple[Mission | None, int]:
+        wanted = {name: value for name, value in subscription.filter.items() if name not in OF_THE_RING}
+        if not (statuses := [status for status in STANDING if wanted.get("status", status) == status]):
+            return None, 0
+        try:
+            indexed = {name: wanted[name] for name in INDEXED & wanted.keys()}
+            filter = MissionFilter.parse(indexed | {"status": statuses, "summary": True})
+        except Invalid:
+            return None, 0  # No mission has such a project or name.
+
+        if wanted.keys() <= COUNTED:
+            first = await self._missions.find(READER, filter.model_copy(update={"limit": 1})).all()
+            return (first[0], max(1, *await self._missions.count(filter))) if first else (None, 0)
+        oldest, waiting = None, 0
+        async for batch in self._missions.find(READER, filter).batches():
+            matches = [mission for mission in batch if passes(wanted, self._payloads.of_bell("", mission, 0))]
+            oldest, waiting = oldest or next(iter(matches), None), waiting + len(matches)
+        return oldest, waiting

@@ -1,0 +1,83 @@
+"""Carries one subscription's deliveries. Each has its own, so a slow receiver delays no other."""
+
+import asyncio
+import random
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+from hub.errors import Unavailable
+from hub.pokes.models import Subscription
+from hub.pokes.outbox import Outbox
+from hub.pokes.payloads import Delivery
+from hub.process import logger
+from hub.settings import Settings
+from poker.receiver import Receiver
+
+AT_ONCE = 8
+BEATS_AT_ONCE = 8
+FIRST_RETRY_S = 2
+LONGEST_RETRY_S = 60
+# On a stop, what is in flight gets this long to land, so that it is not sent again.
+LANDING_S = 5
+
+
+def backoff(attempts: int) -> float:
+    return float(min(LONGEST_RETRY_S, FIRST_RETRY_S * 2 ** min(attempts - 1, 10)) * random.uniform(0.5, 1))
+
+
+class Courier:
+    def __init__(self, id: str, subscription: Subscription, outbox: Outbox, settings: Settings) -> None:
+        self.id = id
+        self.subscription = subscription
+        self._outbox = outbox
+        self._receiver = Receiver(subscription, settings.poke_timeout_s)
+        self._lanes: set[asyncio.Task[None]] = set()
+        self._beats: set[asyncio.Task[None]] = set()
+        self._stopping = False
+        self._error: str | None = None
+
+    def wake(self) -> None:
+        """Something is due."""
+        if len(self._lanes) < AT_ONCE and not self._stopping:
+            _start(self._carry(), self._lanes)
+
+    def offer_beat(self, delivery: Delivery) -> None:
+        """A heartbeat gets one attempt, and none if the receiver is behind."""
+        if len(self._beats) < BEATS_AT_ONCE and not self._stopping:
+            _start(self._carry_beat(delivery), self._beats)
+
+    async def stop(self) -> None:
+        self._stopping = True
+        if tasks := self._lanes | self._beats:
+            for late in (await asyncio.wait(tasks, timeout=LANDING_S))[1]:
+                late.cancel()
+            await asyncio.wait(tasks)
+        await self._receiver.close()
+
+    async def _carry(self) -> None:
+        with suppress(Unavailable):
+            while not self._stopping and (delivery := await self._outbox.take(self.id)):
+                self.wake()
+                await self._attempt(delivery)
+
+    async def _carry_beat(self, delivery: Delivery) -> None:
+        with suppress(Unavailable):
+            if await self._outbox.take_beat(self.id, delivery):
+                await self._attempt(delivery._replace(attempts=1))
+
+    async def _attempt(self, delivery: Delivery) -> None:
+        outcome = await self._receiver.send(delivery)
+        if outcome.error != self._error:
+            self._error = outcome.error
+            if outcome.error:
+                logger.warning("poke %s fails: %s", self.id, outcome.error)
+            else:
+                logger.info("poke %s arrives again", self.id)
+        if await self._outbox.settle(self.id, delivery, outcome, backoff(delivery.attempts)):
+            logger.warning("poke %s gave up %s after %d attempts", self.id, delivery.id, delivery.attempts)
+
+
+def _start(work: Coroutine[Any, Any, None], tasks: set[asyncio.Task[None]]) -> None:
+    tasks.add(task := asyncio.create_task(work))
+    task.add_done_callback(tasks.discard)

@@ -1,0 +1,138 @@
+"""Turns events into deliveries and sends them. Any number of pokers share the work through Redis."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from contextlib import aclosing, suppress
+
+from hub.errors import Refusal, Unavailable
+from hub.events.models import Event, EventId
+from hub.pokes.models import BELL
+from hub.pokes.outbox import Outbox
+from hub.pokes.payloads import Delivery, Payloads, delivery, passes
+from hub.process import logger, repeat, until_stopped
+from hub.settings import Settings
+from hub.storage.subscription import listen
+from hub.stores import Stores, open_stores
+from poker.bell import Bell
+from poker.courier import Courier
+
+BUSY_PASS_S = 0.05
+HEARTBEAT = "agent.heartbeat"
+DELIVERIES_A_SCRIPT = 200
+# A bell whose filter needs a scan rests this many times as long as the scan took.
+BELL_REST = 20
+
+
+class Poker:
+    def __init__(self, stores: Stores, settings: Settings) -> None:
+        self._stores = stores
+        self._settings = settings
+        self._outbox = Outbox(stores.database, settings)
+        self._payloads = Payloads(settings)
+        self._bell = Bell(stores, self._outbox, self._payloads)
+        self._revision: str | None = None
+        self._couriers: dict[str, Courier] = {}
+        self._since: dict[str, int] = {}
+        self._rest_until: dict[str, float] = {}
+        self._leaving: set[asyncio.Task[None]] = set()
+        self._beats: asyncio.Task[None] | None = None
+
+    async def dispatch(self) -> None:
+        while True:
+            with suppress(Unavailable):
+                if await self._pass():
+                    continue
+            await asyncio.sleep(BUSY_PASS_S if self._couriers else 5 * BUSY_PASS_S)
+
+    async def ring_bells(self) -> bool:
+        async def ring(courier: Courier) -> None:
+            start = time.monotonic()
+            if BELL in courier.subscription.types and start >= self._rest_until.get(courier.id, 0):
+                await self._bell.ring_if_due(courier.id, courier.subscription)
+                self._rest_until[courier.id] = start + (time.monotonic() - start) * BELL_REST
+
+        for courier in list(self._couriers.values()):
+            await ring(courier)
+        return False
+
+    async def stop(self) -> None:
+        if self._beats:
+            self._beats.cancel()
+        await asyncio.gather(*(courier.stop() for courier in self._couriers.values()), *self._leaving)
+
+    async def _pass(self) -> bool:
+        agenda = await self._outbox.agenda()
+        # With no revision, Redis is new or has been emptied.
+        if self._revision is None or not agenda.revision:
+            await self._stores.pokes.declare()
+        if agenda.revision != self._revision:
+            await self._reload()
+            return True
+        for id in agenda.due:
+            self._couriers[id].wake()
+        if agenda.cursor in (None, agenda.newest):
+            return False
+        await self._read_events(agenda.revision, str(agenda.cursor))
+        return True
+
+    async def _reload(self) -> None:
+        is_first = self._revision is None
+        self._revision, current = await self._stores.pokes.current()
+        self._since = {id: since for id, (_, since) in current.items()}
+        for id, courier in list(self._couriers.items()):
+            if id not in current or current[id][0].digest() != courier.subscription.digest():
+                self._leaving.add(task := asyncio.create_task(self._couriers.pop(id).stop()))
+                task.add_done_callback(self._leaving.discard)
+                self._rest_until.pop(id, None)
+        for id in current.keys() - self._couriers.keys():
+            self._couriers[id] = Courier(id, current[id][0], self._outbox, self._settings)
+
+        wants_beats = any(HEARTBEAT in courier.subscription.types for courier in self._couriers.values())
+        if wants_beats and not self._beats:
+            self._beats = asyncio.create_task(listen(self._stores.database, "events", self._on_published, lambda: None))
+        elif self._beats and not wants_beats:
+            self._beats.cancel()
+            self._beats = None
+        if is_first:
+            logger.info("poking %d subscription(s)", len(current))
+
+    async def _read_events(self, revision: str, cursor: str) -> None:
+        try:
+            async with aclosing(self._stores.events.after(EventId.parse(cursor) or EventId(0, 0))) as batches:
+                events = await anext(batches)
+        except Unavailable:
+            raise
+        except Refusal:
+            if await self._outbox.skip(cursor):
+                logger.warning("events were trimmed at BUREAU_EVENT_CEILING before a poker read them")
+            return
+        deliveries: list[tuple[str, Delivery]] = []
+        for event in events:
+            deliveries += ((courier.id, delivery) for courier, delivery in self._deliveries(event))
+            if len(deliveries) >= DELIVERIES_A_SCRIPT or event is events[-1]:
+                await self._outbox.dispatch(revision, cursor, event.id, deliveries)
+                return
+
+    def _on_published(self, message: bytes) -> None:
+        if message.startswith(b"- "):
+            for courier, beat in self._deliveries(Event.published(message)[1]):
+                courier.offer_beat(beat)
+
+    def _deliveries(self, event: Event) -> Iterator[tuple[Courier, Delivery]]:
+        payload = None
+        for id, courier in self._couriers.items():
+            if event.type in courier.subscription.types and not 0 < event.id.number <= self._since[id]:
+                payload = payload or self._payloads.of_event(event)
+                if passes(courier.subscription.filter, payload):
+                    slot, name = f"{event.id.number:014}", f"msg_{id}_{event.id}"
+                    yield courier, delivery(courier.subscription, payload, slot=slot, id=name)
+
+
+async def poke(settings: Settings) -> None:
+    async with open_stores(settings) as stores:
+        poker = Poker(stores, settings)
+        try:
+            await until_stopped(poker.dispatch(), repeat(poker.ring_bells, settings.sweep_ms / 1000))
+        finally:
+            await poker.stop()
