@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test bench lint lock
+.PHONY: run test bench chaos kubernetes lint lock
 
 run: .venv/run-installed
 	@exec $(BIN)/bureau up
@@ -12,6 +12,13 @@ test: .venv/dev-installed
 
 bench: .venv/dev-installed
 	@$(BIN)/python -m tests.bench $(ONLY)
+
+chaos: .venv/dev-installed
+	@sh tests/install-tools.sh
+	@$(BIN)/python -m tests.chaos
+
+kubernetes: .venv/dev-installed
+	@$(BIN)/python -m tests.kubernetes
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -6,10 +6,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp
 
 from hub.api import openapi
 from hub.api import routes as api
+from hub.api.edge import edge
 from hub.api.replies import json_response
 from hub.brain import routes as brain
 from hub.events import routes as events
@@ -29,8 +30,6 @@ ENDPOINTS = [
     for endpoint in subject.endpoints
 ]
 
-COMMON_HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
-
 
 def create_app(replica: Replica) -> ASGIApp:
     app = Starlette(
@@ -43,23 +42,7 @@ def create_app(replica: Replica) -> ASGIApp:
     app.router.redirect_slashes = False
     app.state.replica = replica
     app.state.openapi = cache(lambda: openapi.document(ENDPOINTS))
-    return _edge(app)
-
-
-def _edge(app: ASGIApp) -> ASGIApp:
-    """Forgives the stray slash of a joined URL, and marks every response as not to be stored."""
-
-    async def edge(scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_marked(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = message["headers"]
-                message["headers"] = [*headers, *(header for header in COMMON_HEADERS if header not in headers)]
-            await send(message)
-
-        scope["path"] = "/" + scope["path"].strip("/")
-        await app(scope, receive, send_marked)
-
-    return edge
+    return edge(app, log_requests=replica.settings.log_requests)
 
 
 async def _no_such_call(request: Request, error: Exception) -> Response:

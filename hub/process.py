@@ -8,7 +8,9 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
 import uvloop
+from prometheus_client import start_http_server
 
+from hub import logs
 from hub.errors import CannotStart, Unavailable
 from hub.settings import Settings
 
@@ -16,14 +18,23 @@ logger = logging.getLogger("bureau")
 
 
 def run(name: str, main: Callable[[Settings], Coroutine[Any, Any, None]]) -> None:
-    logging.basicConfig(level=logging.WARNING, format=f"%(asctime)s {name} %(levelname)s %(message)s")
-    logger.setLevel(logging.INFO)
     try:
-        uvloop.run(main(Settings.load()))
+        settings = Settings.load()
+        logs.set_up(name, settings.log_format)
+        _serve_metrics(settings)
+        uvloop.run(main(settings))
     except CannotStart as error:
         sys.exit(f"{name}: {error}")
     except KeyboardInterrupt:
         pass
+
+
+def _serve_metrics(settings: Settings) -> None:
+    try:
+        if settings.metrics_port:
+            start_http_server(settings.metrics_port, settings.host)
+    except OSError as error:
+        raise CannotStart(f"BUREAU_METRICS_PORT: cannot listen there: {error.strerror}") from None
 
 
 async def until_stopped(*services: Coroutine[Any, Any, None]) -> None:

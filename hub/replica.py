@@ -4,6 +4,7 @@ from hub.brain.search import Searcher
 from hub.events.fanout import Fanout
 from hub.settings import Settings
 from hub.stores import Stores
+from hub.vitals.metrics import Vitals
 
 
 class Replica:
@@ -14,4 +15,6 @@ class Replica:
         self.stores = stores
         self.fanout = Fanout(stores.database)
         self.searcher = Searcher(stores)
+        self.vitals = Vitals(stores, settings)
+        self.draining = False
         self.started = time.monotonic()

@@ -1,21 +1,61 @@
 """Serves one stateless replica."""
 
+import asyncio
+import socket
 from contextlib import suppress
 
 import uvicorn
+from prometheus_client import REGISTRY
 
 from hub.app import create_app
 from hub.errors import CannotStart, Unavailable
 from hub.listening import address, listen
-from hub.process import logger
+from hub.process import logger, repeat, together
 from hub.replica import Replica
 from hub.settings import Settings
 from hub.stores import open_stores
 
 # Longer than a load balancer keeps an idle connection, or it would reuse one just as we close it.
 KEEP_ALIVE_S = 620
-# A client that has stopped reading would otherwise hold up a shutdown for ever.
-SHUTDOWN_S = 4
+SHUTDOWN_S = 20
+STALLED_S = 1.5
+VITALS_S = 5
+
+
+class Server(uvicorn.Server):
+    """On SIGTERM: fail readiness, serve on for BUREAU_DRAIN_S, then finish the requests in flight."""
+
+    def __init__(self, replica: Replica) -> None:
+        self._replica = replica
+        super().__init__(
+            uvicorn.Config(
+                create_app(replica),
+                http="httptools",
+                lifespan="off",
+                log_config=None,
+                access_log=False,  # It would print capability links and ?token=.
+                server_header=False,
+                timeout_keep_alive=KEEP_ALIVE_S,
+                timeout_lame_duck=replica.settings.drain_s,
+                timeout_graceful_shutdown=SHUTDOWN_S,
+            )
+        )
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._replica.draining = True
+        await together(super().shutdown(sockets), self._let_go())
+
+    async def _let_go(self) -> None:
+        """A client that has stopped reading would hold up the shutdown."""
+        await asyncio.sleep(self._replica.settings.drain_s)
+        unsent: dict[asyncio.Transport, int] = {}
+        while True:
+            before = unsent
+            transports = (connection.transport for connection in self.server_state.connections)
+            unsent = {transport: size for transport in transports if (size := transport.get_write_buffer_size())}
+            for transport, _ in unsent.items() & before.items():
+                transport.abort()
+            await asyncio.sleep(STALLED_S)
 
 
 async def serve(settings: Settings) -> None:
@@ -26,16 +66,8 @@ async def serve(settings: Settings) -> None:
             # So that an event from before the first poker's start is not missed.
             with suppress(Unavailable):
                 await stores.pokes.declare()
-        listener = listen(settings)
-        config = uvicorn.Config(
-            create_app(Replica(settings, stores)),
-            http="httptools",
-            lifespan="off",
-            log_config=None,
-            access_log=False,  # It would print capability links and ?token=.
-            server_header=False,
-            timeout_keep_alive=KEEP_ALIVE_S,
-            timeout_graceful_shutdown=SHUTDOWN_S,
-        )
+        listener, replica = listen(settings), Replica(settings, stores)
+        REGISTRY.register(replica.vitals)
         logger.info("serving %s in %s mode", address(settings), "strict" if settings.strict else "shared")
-        await uvicorn.Server(config).serve([listener])
+        watching = [repeat(replica.vitals.refresh, VITALS_S)] if settings.metrics_port else []
+        await together(Server(replica).serve([listener]), *watching)

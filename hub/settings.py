@@ -1,13 +1,14 @@
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
-from redis.asyncio.connection import parse_url
 
 from hub.errors import CannotStart
+from hub.inputs import AnyCase
 from hub.pokes.models import Subscription, declared
+from hub.storage import address
 
 
 def _token(value: str) -> str:
@@ -18,16 +19,18 @@ def _token(value: str) -> str:
 
 def _redis_url(value: str) -> str:
     try:
-        parse_url(value)
+        address.parse(value)
     except ValueError:
         # The library's own message may quote part of the password.
-        raise ValueError("must look like redis://host:6379/0, rediss://host:6380/0 or unix:///path") from None
+        raise ValueError(
+            "must look like redis://host:6379/0, rediss://host:6380/0, unix:///path or redis+sentinel://a,b,c/name"
+        ) from None
     return value
 
 
 def _public_url(value: str) -> str:
-    address = urlsplit(value)
-    if address.scheme not in ("http", "https") or not address.hostname:
+    parts = urlsplit(value)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
         raise ValueError("must look like https://bureau.example.com")
     return value.rstrip("/")
 
@@ -53,7 +56,13 @@ class Settings(BaseSettings):
     public_url: Annotated[str, AfterValidator(_public_url)] | None = None
     data_dir: Folder = Path("bureau-data")
     redis_url: Annotated[str, AfterValidator(_redis_url)] | None = Field(None, repr=False)
+    redis_password: str | None = Field(None, repr=False)
+    redis_wait_replicas: int | None = Field(None, ge=0, le=100)
     namespace: str = Field("bureau", pattern=r"^[A-Za-z0-9._-]{1,64}$")
+    drain_s: int = Field(0, ge=0, le=3600)
+    metrics_port: int | None = Field(None, ge=1, le=65535)
+    log_format: Annotated[Literal["json", "text"], AnyCase] = "json"
+    log_requests: bool = False
 
     reservation_ttl_min: float = Field(30, ge=0, le=1_000_000)
     link_ttl_days: Span = 7

@@ -6,6 +6,8 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
 
+from prometheus_client import Counter
+
 from hub.errors import Unavailable
 from hub.pokes.models import Subscription
 from hub.pokes.outbox import Outbox
@@ -20,6 +22,8 @@ FIRST_RETRY_S = 2
 LONGEST_RETRY_S = 60
 # On a stop, what is in flight gets this long to land, so that it is not sent again.
 LANDING_S = 5
+
+ATTEMPTS = Counter("bureau_poke_attempts", "Attempts made by this poker.", ["outcome"])
 
 
 def backoff(attempts: int) -> float:
@@ -68,6 +72,7 @@ class Courier:
 
     async def _attempt(self, delivery: Delivery) -> None:
         outcome = await self._receiver.send(delivery)
+        ATTEMPTS.labels("failed" if outcome.error else "delivered").inc()
         if outcome.error != self._error:
             self._error = outcome.error
             if outcome.error:

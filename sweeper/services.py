@@ -1,17 +1,27 @@
 """The hub's clockwork. Each pass is one bounded, atomic script, so any number of sweepers can run at once."""
 
+from prometheus_client import Gauge
+
 from hub.process import logger, repeat, until_stopped
 from hub.settings import Settings
 from hub.stores import open_stores
 from sweeper.scribe.service import Scribe
 
+LAST_PASS = Gauge("bureau_sweeper_last_pass_timestamp_seconds", "When this sweeper last settled the deadlines.")
+
 
 async def sweep(settings: Settings) -> None:
     seconds = settings.sweep_ms / 1000
     async with open_stores(settings) as stores:
+
+        async def settle() -> bool:
+            more = await stores.missions.settle()
+            LAST_PASS.set_to_current_time()
+            return more
+
         logger.info("sweeping every %g ms", settings.sweep_ms)
         await until_stopped(
-            repeat(stores.missions.settle, seconds),
+            repeat(settle, seconds),
             repeat(stores.events.trim, seconds),
             repeat(stores.mail.trim, seconds),
             Scribe(stores, settings).run(),

@@ -76,6 +76,8 @@ fetch "$URL/health"; check "alive" 200 '"ok": true'
 BODY=$(cat "$SCRATCH/headers"); check "headers" 200 'cache-control: no-store' 'content-type: application/json'
 fetch "$URL/ready"; check "ready" 200 '"ok": true'
 fetch "$URL/openapi.json"; check "describes itself" 200 '"/api/tasks/claim"'
+fetch "$URL/metrics"; check "metrics are not public" 401
+boss GET /metrics; check "metrics" 200 'bureau_missions{status="queued"}'
 call wrong GET /api/tasks; check "a wrong token" 401 unauthorized
 agent GET "/api/state?limit=1"; START=$(field last_event_id)
 

@@ -109,6 +109,7 @@ def test_a_watcher_cut_off_from_one_replica_resumes_on_another(own_site):
 
 
 def test_events_that_a_failover_took_back_are_never_skipped_in_silence(own_site, tmp_path):
+    own_site.settings["BUREAU_REDIS_WAIT_REPLICAS"] = 0
     client = own_site.client(own_site.replica())
     client.create("kept")
     primary = own_site.redis
@@ -126,7 +127,7 @@ def test_events_that_a_failover_took_back_are_never_skipped_in_silence(own_site,
         promoted = own_site.client(own_site.replica(BUREAU_REDIS_URL=standby.url))
         promoted.create("took its number")
         with promoted.watch(last_id=cursor) as resumed:
-            assert resumed.next()[0] == "resync"
+            assert [event.get("title", type) for type, event in resumed.take(2)] == ["resync", "took its number"]
 
         standby.client.config_set("repl-diskless-sync-delay", 0)
         primary.client.replicaof("127.0.0.1", standby.port)

@@ -1,7 +1,10 @@
 """What callers are told when Redis is away, and that nothing is done twice."""
 
 import signal
+from contextlib import closing
+from http.client import HTTPConnection
 
+from tests.harness.processes import Redis, is_listening
 from tests.harness.waiting import until
 
 
@@ -65,3 +68,37 @@ def test_scripts_that_redis_forgot_are_sent_again(site, agents):
     agents.create()
     site.redis.client.script_flush()
     assert agents.create()["id"] == "t-2"
+
+
+def test_a_write_that_no_replica_has_is_never_acknowledged_nor_is_its_replay(own_site, tmp_path):
+    primary = own_site.redis
+    primary.client.config_set("repl-diskless-sync-delay", 0)
+    with Redis(tmp_path / "standby", "--replicaof", "127.0.0.1", primary.port).ready() as standby:
+        until(lambda: primary.client.info().get("slave0", {}).get("state") == "online")
+        clients = [own_site.client(replica) for replica in own_site.replicas(2)]
+        until(lambda: clients[0].call("POST", "/api/tasks", {"title": "first"}, key="1").status_code == 200)
+        standby.signal(signal.SIGSTOP)
+        for client in clients:
+            assert unavailable(client.call("POST", "/api/tasks", {"title": "second"}, key="2"))["may_have_happened"]
+        assert clients[0].ids() == ["t-1", "t-2"]
+
+        standby.signal(signal.SIGCONT)
+        assert clients[1].ok("POST", "/api/tasks", {"title": "second"}, key="2")["task"]["id"] == "t-2"
+        assert standby.client.exists("{bureau}:mission:2")
+
+
+def test_sigterm_fails_readiness_ends_streams_and_finishes_what_is_in_flight(own_site):
+    replica = own_site.replica(BUREAU_DRAIN_S=2)
+    client, body = own_site.client(replica), b'{"title": "slow"}'
+    with client.watch() as watch, closing(HTTPConnection("127.0.0.1", replica.port)) as slow:
+        headers = {"authorization": f"Bearer {client.token}", "content-length": len(body)}
+        slow.request("POST", "/api/tasks", body[:5], headers)
+        replica.signal(signal.SIGTERM)
+        until(lambda: client.call("GET", "/ready").status_code == 503)
+        assert client.call("GET", "/api/tasks").headers["connection"] == "close"
+        assert watch.response.read() == b""
+
+        until(lambda: not is_listening(replica.port))
+        slow.send(body[5:])
+        assert b'"slow"' in slow.getresponse().read()
+    replica.wait()

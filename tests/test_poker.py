@@ -2,7 +2,6 @@
 
 import json
 import ssl
-import subprocess
 from collections import Counter
 
 import pytest
@@ -11,6 +10,7 @@ from standardwebhooks import Webhook
 from tests.harness.processes import free_port
 from tests.harness.sink import Sink
 from tests.harness.site import BOSS_TOKEN
+from tests.harness.tls import self_signed
 from tests.harness.waiting import until
 from tests.test_events import trim
 from tests.test_poke_subscriptions import SECRET
@@ -199,10 +199,7 @@ def test_the_bell_is_silent_while_an_agent_is_seen_and_never_queues_up(boss, sin
 
 
 def test_a_certificate_is_checked_against_the_name_and_not_the_address(site, boss, tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
-    names = ["-addext", "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate]
-    subprocess.run(["openssl", *request.split(), *names], check=True, capture_output=True)
+    certificate, key = self_signed(tmp_path)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
     with Sink(tls=tls) as sink, site.poker(SSL_CERT_FILE=certificate):

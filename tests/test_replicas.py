@@ -1,6 +1,5 @@
 """What holds when many callers meet on several processes."""
 
-import subprocess
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -8,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.harness.client import MOMENT
-from tests.harness.processes import ROOT, clean_environment
 from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN
+from tests.harness.stock import run_dummy_agent
 from tests.harness.waiting import until
 
 
@@ -18,12 +17,9 @@ def test_the_dummy_agent_passes_through_nginx_twice(own_site, boss_token):
     own_site.settings["BUREAU_BOSS_TOKEN"] = boss_token
     replicas = own_site.replicas(2)
     own_site.sweeper()
-    environment = clean_environment(
-        BUREAU_URL=own_site.balancer(replicas).url, BUREAU_TOKEN=AGENTS_TOKEN, BUREAU_BOSS_TOKEN=boss_token
-    )
+    balancer = own_site.balancer(replicas)
     for _ in range(2):
-        run = subprocess.run(["sh", ROOT / "tests/dummy-agent.sh"], env=environment, capture_output=True, text=True)
-        assert run.returncode == 0, run.stdout + run.stderr
+        run_dummy_agent(balancer.url, AGENTS_TOKEN, boss_token)
     assert own_site.problems() == []
 
 

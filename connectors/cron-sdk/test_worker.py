@@ -44,8 +44,8 @@ def test_the_lease_is_kept_until_it_is_lost_and_then_the_command_ends(boss, envi
         until(lambda: boss.get("/api/state")["now"] > first)
         assert (boss.task(id)["status"], "task.requeued" in boss.events(id)) == ("in_progress", False)
         if ending == "taken":
-            boss.patch(id, status="blocked")
-            boss.patch(id, "rival", status="claimed")
+            boss.patch(id, status="queued")
+            boss.claim("rival", id)
         elif ending == "discarded":
             boss.patch(id, status="discarded")
         else:

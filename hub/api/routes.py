@@ -3,11 +3,13 @@
 import time
 from typing import Any, NotRequired
 
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.responses import Response
 from typing_extensions import TypedDict
 
 from hub.api.endpoints import Access, Call, Endpoints, Reply
 from hub.api.replies import JSON, json_response
+from hub.errors import Unavailable
 from hub.inputs import Input, Paging
 from hub.missions.models import MissionFilter
 from hub.missions.views import Mission
@@ -45,9 +47,18 @@ async def health(call: Call, _: Input) -> Reply:
 
 @endpoints.add("GET", "/ready", gives=Ready, access=Access.OPEN)
 async def ready(call: Call, _: Input) -> Reply:
-    """Redis answers."""
+    """Redis answers, and this replica is not stopping."""
+    if call.replica.draining:
+        raise Unavailable("this replica is stopping")
     await call.stores.events.head()
     return {"ok": True}
+
+
+@endpoints.add("GET", "/metrics", gives="text/plain", access=Access.BOSS)
+async def metrics(call: Call, _: Input) -> Response:
+    """This replica's metrics and the whole hub's, for Prometheus."""
+    await call.replica.vitals.refresh()
+    return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @endpoints.add("GET", "/openapi.json", gives=JSON, access=Access.OPEN)

@@ -9,16 +9,16 @@ from hub.stores import Stores, open_stores
 
 
 @asynccontextmanager
-async def connected(settings: Settings) -> AsyncIterator[Stores]:
+async def connected(settings: Settings, *, create: bool = False) -> AsyncIterator[Stores]:
     """The hub's data for a command: in BUREAU_REDIS_URL, or else in the data folder, whether or not its hub is up."""
     with ExitStack() as stack:
-        url = settings.redis_url or _embedded_url(DataFolder(settings.data_dir), stack)
+        url = settings.redis_url or _embedded_url(DataFolder(settings.data_dir), stack, create)
         async with open_stores(settings.model_copy(update={"redis_url": url})) as stores:
             yield stores
 
 
-def _embedded_url(folder: DataFolder, stack: ExitStack) -> str:
-    if not folder.redis.exists():
+def _embedded_url(folder: DataFolder, stack: ExitStack, create: bool) -> str:
+    if not (create or folder.redis.exists()):
         raise CannotStart(f"BUREAU_DATA_DIR: there is no hub's data in {folder.path}; set it, or BUREAU_REDIS_URL")
     try:
         lock = stack.enter_context(folder.claimed())

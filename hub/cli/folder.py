@@ -1,15 +1,14 @@
 """The data folder of a hub that runs on one machine."""
 
-import fcntl
 import os
 import secrets
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from hub.errors import CannotStart
+from hub.locks import lock
 from hub.settings import Settings
 
 LEFTOVERS_S = 15
@@ -38,19 +37,14 @@ class DataFolder:
         except OSError as error:
             raise CannotStart(f"BUREAU_DATA_DIR: cannot use {self.path}: {error.strerror}") from None
         with owner, children:
-            if not _lock(owner):
+            if not lock(owner):
                 owner.seek(0)
                 raise FolderInUse(f"BUREAU_DATA_DIR: {self.path} is in use by process {owner.read()}; stop it first")
             owner.truncate(0)
             print(os.getpid(), file=owner, end="", flush=True)
 
-            deadline = time.monotonic() + LEFTOVERS_S
-            while not _lock(children):
-                if time.monotonic() > deadline:
-                    raise CannotStart(
-                        f"BUREAU_DATA_DIR: {self.path} is in use by what a killed `bureau up` left behind"
-                    )
-                time.sleep(0.05)
+            if not lock(children, LEFTOVERS_S):
+                raise CannotStart(f"BUREAU_DATA_DIR: {self.path} is in use by what a killed `bureau up` left behind")
             yield children
 
     def tokens(self, settings: Settings) -> dict[str, str]:
@@ -74,11 +68,3 @@ def write_private(path: Path, line: str) -> None:
     with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         print(line, file=file, flush=True)
         os.fsync(file.fileno())
-
-
-def _lock(file: IO[str]) -> bool:
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

@@ -2,14 +2,18 @@
 
 import asyncio
 import sys
+from pathlib import Path
 
 import click
 
+from hub.backup.export import Export
+from hub.backup.restore import open_source, restore
 from hub.cli.connect import connected
 from hub.cli.up import start_everything
 from hub.doctor.check import examine
 from hub.errors import CannotStart, Refusal
 from hub.settings import Settings
+from hub.stores import Stores
 
 
 @click.group()
@@ -28,21 +32,61 @@ def up() -> None:
 def doctor() -> None:
     """Check that everything stored is whole, and that the indexes agree with the records."""
 
-    async def report() -> int:
-        found = 0
+    async def run() -> None:
         async with connected(Settings.load()) as stores:
-            async for problem in examine(stores.database):
-                click.echo(problem)
-                found += 1
-        return found
+            await _examine(stores)
 
-    found = asyncio.run(report())
+    asyncio.run(run())
+
+
+@bureau.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def export(folder: Path) -> None:
+    """Back everything up into a new FOLDER, while the hub runs. It will hold secrets."""
+
+    async def run(settings: Settings) -> None:
+        async with connected(settings) as stores:
+            counts = await (job := Export(stores.database, settings, folder)).run()
+        kept = ", ".join(f"{counts[section]:,} {section}" for section in ("missions", "messages", "files"))
+        click.echo(f"Exported {kept} to {folder}. Writes waited {job.paused_ms} ms.")
+
+    asyncio.run(run(Settings.load()))
+
+
+@bureau.command("import")
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def import_(folder: Path) -> None:
+    """Fill an empty hub from an export, or from a reference hub's state.json and brain."""
+
+    async def run(settings: Settings) -> None:
+        source = open_source(folder, settings)
+        async with connected(settings, create=True) as stores:
+            await restore(stores.database, settings, source)
+            for line in source.mended:
+                click.echo(f"Mended: {printable(line)}")
+            click.echo(f"Imported {folder}.")
+            await _examine(stores)
+
+    asyncio.run(run(Settings.load()))
+
+
+async def _examine(stores: Stores) -> None:
+    found = 0
+    async for problem in examine(stores.database):
+        click.echo(printable(problem))
+        found += 1
     click.echo(f"{found} problem(s) found." if found else "No problems found.")
-    sys.exit(1 if found else 0)
+    if found:
+        raise click.exceptions.Exit(1)
+
+
+def printable(text: str) -> str:
+    """Users' text must not drive a terminal."""
+    return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
 
 
 def main() -> None:
     try:
         bureau()
-    except (CannotStart, Refusal) as error:
+    except (CannotStart, Refusal, OSError) as error:
         sys.exit(f"bureau: {error}")

@@ -33,15 +33,17 @@ def start_everything(settings: Settings) -> NoReturn:
         lock = stack.enter_context(folder.claimed())
         listen(settings).close()
         own_tokens = folder.tokens(settings)
-        environment = os.environ | own_tokens | {"BUREAU_DATA_DIR": str(folder.path)}
+        environment = {"BUREAU_LOG_FORMAT": "text", **os.environ, **own_tokens, "BUREAU_DATA_DIR": str(folder.path)}
 
         children = []
         if settings.redis_url is None:
             server, environment["BUREAU_REDIS_URL"] = stack.enter_context(embedded_redis(folder, lock))
             children.append(server)
         for name in PROCESSES:
+            # One port holds one process, and the replica's metrics cover the whole hub.
+            own = environment if name == "hub" else environment | {"BUREAU_METRICS_PORT": ""}
             # -P: a folder called `hub` in the working directory must not stand in for ours.
-            child = stack.enter_context(Child(name, [sys.executable, "-P", "-m", name], environment, lock))
+            child = stack.enter_context(Child(name, [sys.executable, "-P", "-m", name], own, lock))
             children.append(child)
             if name == "hub":
                 child.wait_until(lambda: _is_ready(settings))

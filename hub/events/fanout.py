@@ -1,10 +1,14 @@
 import asyncio
 from collections.abc import AsyncIterator
 
+from prometheus_client import Gauge
+
 from hub.events.models import Event
 from hub.events.watcher import Frames, Watcher
 from hub.storage.database import Database
 from hub.storage.subscription import listen
+
+WATCHERS = Gauge("bureau_watchers", "Open event streams on this replica.")
 
 
 class Fanout:
@@ -15,6 +19,7 @@ class Fanout:
         self._watchers: set[Watcher] = set()
         self._subscription: asyncio.Task[None] | None = None
         self._subscribed = asyncio.Event()
+        WATCHERS.set_function(lambda: len(self._watchers))
 
     async def serve(self, watcher: Watcher) -> AsyncIterator[bytes]:
         self._watchers.add(watcher)

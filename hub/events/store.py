@@ -39,6 +39,13 @@ class Events:
         async for batch in self._database.batches(READ, {"after": str(cursor)}):
             yield [Event.load(*entry) for entry in batch]
 
+    async def last_shared(self, cursor: EventId) -> EventId:
+        """Where to go on from a lost cursor: if a failover took it back, the last event from before it; else now."""
+        batch = await self._database.run(READ_BACK, {"after": f"{cursor.number + 1}-0", "count": RECENT})
+        earlier = (Event.load(*entry).id for entry in batch["records"])
+        shared = next((id for id in earlier if id.microseconds <= cursor.microseconds), None)
+        return shared or (await self.head()).newest
+
     async def summaries(self, newest: EventId) -> list[dict[str, Any]]:
         """The recent events up to `newest`, oldest first."""
         found: list[dict[str, Any]] = []

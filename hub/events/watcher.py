@@ -111,7 +111,7 @@ class Watcher:
             except Unavailable:
                 raise
             except Refusal as lost:
-                self._cursor = (await self._events.head()).newest
+                self._cursor = await self._events.last_shared(self._cursor)
                 yield b"id: %b\nevent: resync\ndata: %b\n\n" % (str(self._cursor).encode(), orjson.dumps(lost.body()))
             else:
                 self._behind = self._newest_passed > self._cursor.number

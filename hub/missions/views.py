@@ -62,6 +62,7 @@ class Mission(TypedDict):
     review_links: NotRequired[ReviewLinks]
     answer_link: NotRequired[Link]
     cleared_by: NotRequired[str]
+    status_since: str
     require_review: bool
     revision: int
     log_total: NotRequired[int]
@@ -127,6 +128,7 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
         view |= _links(record["links"])
     if "cleared_by" in record:
         view["cleared_by"] = record["cleared_by"]
+    view["status_since"] = iso(record.get("moved_at", record["created_at"]))
     view["require_review"] = stored["require_review"]
     view["revision"] = record["revision"]
     view["log_total"] = stored.get("log_total")

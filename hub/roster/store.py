@@ -36,7 +36,9 @@ class Roster:
     async def heartbeat(self, caller: Caller, beat: Heartbeat) -> Agent:
         fleet = beat.sub_agents or None
         report = {
-            "fields": _texts(note=beat.note, activity=beat.activity, sub_agents=fleet, fleet=fleet and _digest(fleet)),
+            "fields": _texts(
+                note=beat.note, activity=beat.activity, sub_agents=fleet, fleet=fleet and fleet_digest(fleet)
+            ),
             "fleet_line": _fleet_line(fleet),
         }
         return models.agent(
@@ -62,7 +64,7 @@ def _texts(**fields: Any) -> dict[str, str]:
     return {name: orjson.dumps(value).decode() for name, value in fields.items() if value is not None}
 
 
-def _digest(fleet: list[SubAgent]) -> str:
+def fleet_digest(fleet: list[SubAgent]) -> str:
     members = sorted((member["label"], member.get("activity", "")) for member in fleet)
     return hashlib.sha256(orjson.dumps(members)).hexdigest()[:32]
 

@@ -8,20 +8,24 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import AsyncIterator
+from contextvars import Context
 from dataclasses import dataclass
 from typing import Any
 
 import orjson
 from redis import exceptions
-from redis.asyncio import ConnectionPool
 from redis.asyncio.connection import AbstractConnection
 
 from hub.errors import CannotStart, Refusal, Unavailable
 from hub.settings import Settings
-from hub.storage import schema
+from hub.storage import address, schema
 from hub.storage.scripts import Script
 
 TIMEOUT_S = 3
+REPLICATION_MS = 1500
+# An export holds writes back for a moment. They wait this long at most.
+PAUSE_S = 15
+PAUSE_POLL_S = 0.02
 PIPELINE_LENGTH = 256
 # While Redis works on one pipeline, this process reads the replies of the other.
 LANES = 2
@@ -37,6 +41,8 @@ NOT_RUN = {
     "MISCONF": "Redis cannot write to its disk",
     "BUSY": "Redis is busy",
 }
+
+UNCONFIRMED = "no replica of Redis has confirmed the write"
 
 logger = logging.getLogger("bureau")
 
@@ -58,9 +64,12 @@ class Database:
         if settings.redis_url is None:
             raise CannotStart("BUREAU_REDIS_URL: not set; name a Redis, or use `bureau up`, which brings its own")
         self.prefix = f"{{{settings.namespace}}}:"
-        self.pool = ConnectionPool.from_url(
+        self._wait_replicas = settings.redis_wait_replicas
+        if self._wait_replicas is None and address.SENTINEL.fullmatch(settings.redis_url):
+            self._wait_replicas = 1
+        self.pool = address.connection_pool(
             settings.redis_url,
-            protocol=2,
+            settings.redis_password,
             socket_timeout=None,
             socket_connect_timeout=TIMEOUT_S,
             redis_connect_func=self._greet,
@@ -93,7 +102,7 @@ class Database:
     async def close(self) -> None:
         if self._lanes:
             await asyncio.wait(self._lanes)
-        await self.pool.disconnect()
+        await address.close(self.pool)
 
     async def run(self, script: Script, arguments: dict[str, Any]) -> Any:
         """Run a script with named arguments and return the JSON that it answers."""
@@ -111,14 +120,20 @@ class Database:
     async def run_raw(self, script: Script, arguments: dict[str, Any], *blobs: bytes) -> Any:
         # JSON's null is truthy in Lua, so an unset argument is left out.
         named = orjson.dumps({name: value for name, value in arguments.items() if value is not None})
-        call = _Call(script, (named, *blobs), asyncio.get_running_loop().create_future())
-        self._waiting.append(call)
-        if len(self._waiting) == 1 or not self._lanes:
-            self._open_lane()
-        reply = await call.reply
-        if isinstance(reply, bytes) and reply.startswith(b"!"):
-            raise Refusal(**orjson.loads(reply[1:]))
-        return reply
+        for _ in range(round(PAUSE_S / PAUSE_POLL_S)):
+            call = _Call(script, (named, *blobs), asyncio.get_running_loop().create_future())
+            self._waiting.append(call)
+            if len(self._waiting) == 1 or not self._lanes:
+                self._open_lane()
+            if not _is_refusal(reply := await call.reply):
+                return reply
+            refusal = Refusal(**orjson.loads(reply[1:]))
+            if refusal.code == "importing":
+                raise Unavailable(refusal.message)
+            if refusal.code != "paused":
+                raise refusal
+            await asyncio.sleep(PAUSE_POLL_S)
+        raise Unavailable("an export holds writes back")
 
     async def _greet(self, connection: AbstractConnection) -> None:
         try:
@@ -132,7 +147,7 @@ class Database:
 
     def _open_lane(self) -> None:
         if len(self._lanes) < LANES:
-            self._lanes.add(asyncio.create_task(self._drive()))
+            self._lanes.add(asyncio.create_task(self._drive(), context=Context()))
 
     async def _drive(self) -> None:
         try:
@@ -142,6 +157,7 @@ class Database:
                     await self._exchange(calls)
                 except (*CONNECTION_FAULTS, CannotStart) as error:
                     self._give_up(calls, error)
+                    await self.pool.disconnect(inuse_connections=False)
                 except Exception as error:
                     for call in calls:
                         call.fail(error)
@@ -152,9 +168,16 @@ class Database:
         async with asyncio.timeout(TIMEOUT_S):
             connection = await self.pool.get_connection()
             try:
-                await connection.send_packed_command(b"".join(self._pack(connection, call) for call in calls))
-                demoted = [await self._receive(connection, call) for call in calls]
-                if any(demoted):
+                replicas = self._replicas() if any(call.script.writes for call in calls) else 0
+                commands = [self._pack(connection, call) for call in calls]
+                if replicas:
+                    commands += connection.pack_command("WAIT", replicas, REPLICATION_MS)
+                await connection.send_packed_command(b"".join(commands))
+                held: list[tuple[_Call, Any]] | None = [] if replicas else None
+                trusted = all([await self._receive(connection, call, held) for call in calls])
+                if held is not None:
+                    trusted &= self._release(held, await connection.read_response() >= replicas)
+                if not trusted:
                     await connection.disconnect(nowait=True)
             except BaseException:
                 # Replies that are still on their way must never be read as another call's.
@@ -170,8 +193,14 @@ class Database:
         call.sent = True
         return b"".join(connection.pack_command(*command, 1, self.prefix, *call.arguments))
 
-    async def _receive(self, connection: AbstractConnection, call: _Call) -> bool:
-        """Settle one call. True if this server has stopped being the primary."""
+    def _replicas(self) -> int:
+        """How many of Redis's replicas must have a write before it is acknowledged."""
+        if self._wait_replicas is not None:
+            return self._wait_replicas
+        return int(self._info.get("connected_slaves", "0") != "0" and "state=online" in self._info.get("slave0", ""))
+
+    async def _receive(self, connection: AbstractConnection, call: _Call, held: list[tuple[_Call, Any]] | None) -> bool:
+        """Settle one call, or hold a write's reply back. False if this server has stopped being the primary."""
         try:
             reply = await connection.read_response()
         except exceptions.NoScriptError:
@@ -182,15 +211,31 @@ class Database:
             if cause := NOT_RUN.get(error.status_code or ""):
                 self._note_outage(cause, error)
                 call.fail(Unavailable(cause))
-                return isinstance(error, exceptions.ReadOnlyError)
+                return not isinstance(error, exceptions.ReadOnlyError)
             call.fail(RuntimeError(f"the script {call.script.name} failed: {error}"))
         else:
-            if self._outage and call.script.writes:
-                logger.info("Redis is back")
-                self._outage = None
-            if not call.reply.done():
-                call.reply.set_result(reply)
-        return False
+            if held is not None and call.script.writes and not _is_refusal(reply):
+                held.append((call, reply))
+            else:
+                self._answer(call, reply)
+        return True
+
+    def _release(self, held: list[tuple[_Call, Any]], replicated: bool) -> bool:
+        """False if the server may have been deposed, which its replicas know before it does."""
+        for call, reply in held:
+            if replicated:
+                self._answer(call, reply)
+            else:
+                self._note_outage(UNCONFIRMED, TimeoutError())
+                call.fail(Unavailable(UNCONFIRMED, may_have_happened=True))
+        return replicated
+
+    def _answer(self, call: _Call, reply: Any) -> None:
+        if self._outage and call.script.writes and not call.script.despite_oom:
+            logger.info("Redis is back")
+            self._outage = None
+        if not call.reply.done():
+            call.reply.set_result(reply)
 
     def _give_up(self, calls: list[_Call], error: Exception) -> None:
         """Fail the calls that wait behind a failed pipeline too, so that none waits out a second timeout."""
@@ -204,3 +249,7 @@ class Database:
         if self._outage != cause:
             logger.warning("%s (%s)", cause, str(error) or "no answer in time")
             self._outage = cause
+
+
+def _is_refusal(reply: Any) -> bool:
+    return isinstance(reply, bytes) and reply.startswith(b"!")

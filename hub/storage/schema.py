@@ -26,8 +26,12 @@ def check_server(info: dict[str, str]) -> None:
 
 
 async def set_up(connection: AbstractConnection, prefix: str) -> None:
-    await connection.send_command("EVAL", SET_UP.source, 1, prefix, f'{{"format": {FORMAT}}}')
-    stored = (await connection.read_response()).decode()
+    # A read first: a primary that is short of replicas takes no writing script, and still serves reads.
+    await connection.send_command("GET", f"{prefix}format")
+    if (reply := await connection.read_response()) is None:
+        await connection.send_command("EVAL", SET_UP.source, 1, prefix, f'{{"format": {FORMAT}}}')
+        reply = await connection.read_response()
+    stored = reply.decode()
     if stored != str(FORMAT):
         raise CannotStart(
             f"BUREAU_REDIS_URL: the data under {prefix} has stored format {stored}, and this version of Bureau "

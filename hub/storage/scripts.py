@@ -14,9 +14,11 @@ class Script:
     def __init__(self, name: str) -> None:
         flags, main = _read(name).split("\n", 1)
         modules: dict[str, str] = {}
-        body = _link(f"return (require 'storage/call').answer(function()\n{main}end)", modules)
         self.name = name
         self.writes = "no-writes" not in flags
+        self.despite_oom = "allow-oom" in flags
+        kind = "backup" if name.startswith("backup/") else "write" if self.writes else "read"
+        body = _link(f"return (require 'storage/call').answer('{kind}', function()\n{main}end)", modules)
         self.source = "\n".join([flags, *modules.values(), body])
         self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
 

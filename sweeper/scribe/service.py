@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from git import GitCommandError
+from prometheus_client import Counter
 
 from hub.brain.journal import Agenda, Journal
 from hub.brain.models import Lookup
@@ -31,6 +32,8 @@ RETRY_S = 1
 SEAT_S = 8
 # The timed intake leaves alone a file that was touched this recently.
 QUIET_S = 5
+
+COMMITS = Counter("bureau_scribe_commits", "Writes that this sweeper has committed.")
 
 LOST_HISTORY = (
     "the repo in BUREAU_BRAIN_DIR lacks commit {commit:.12}, the last that the hub recorded. Put the right repo there; "
@@ -68,7 +71,7 @@ class Scribe:
             await self._attend()
             await self._journal.refit()
             await together(
-                repeat(self._pass, PASS_S),
+                self._work(),
                 repeat(self._attend, SEAT_S / 4),
                 self._remote.keep_packed(),
                 self._remote.keep_pushed(self._repo.history),
@@ -96,6 +99,12 @@ class Scribe:
         report = {"ignores_case": self._repo.history.ignores_case, "push_problem": self._remote.problem}
         await self._journal.attend(SEAT_S, **report)
         return False
+
+    async def _work(self) -> None:
+        """Ends when Redis is unavailable, which frees the folder for an import."""
+        while True:
+            if not await self._pass():
+                await asyncio.sleep(PASS_S)
 
     async def _pass(self) -> bool:
         agenda = await self._journal.agenda()
@@ -156,6 +165,7 @@ class Scribe:
                 stale = set(await self._on_disk(history.differences, recorded, history.head))
                 stale.update(path for op, path in acknowledged if op != "move")
         await self._journal.record(history.head, await self._on_disk(history.recent), filter(is_addressable, stale))
+        COMMITS.inc(len(acknowledged))
         return len(acknowledged)
 
     async def _load(self, stale: list[str]) -> int:

@@ -1,7 +1,6 @@
 """Real processes for the tests: Redis, replicas, sweepers and nginx, all on loopback."""
 
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -152,46 +151,3 @@ def bureau_process(name, **settings):
 def bureau_command(*arguments, cwd=None, **settings):
     command = [sys.executable, "-m", "hub.cli", *map(str, arguments)]
     return subprocess.run(command, env=clean_environment(**settings), cwd=cwd, capture_output=True, text=True)
-
-
-NGINX = """
-daemon off;
-master_process off;
-pid {folder}/nginx.pid;
-error_log stderr;
-events {{ worker_connections 4096; }}
-http {{
-    access_log off;
-    client_body_temp_path {folder}/body;
-    proxy_temp_path {folder}/proxy;
-    fastcgi_temp_path {folder}/unused;
-    uwsgi_temp_path {folder}/unused;
-    scgi_temp_path {folder}/unused;
-    map $http_upgrade $connection_upgrade {{ default upgrade; "" ""; }}
-    upstream replicas {{ {servers} keepalive 64; }}
-    server {{
-        listen 127.0.0.1:{port};
-        client_max_body_size 9m;
-        location / {{
-            proxy_pass http://replicas;
-            proxy_http_version 1.1;
-            proxy_set_header Upgrade $http_upgrade;
-            proxy_set_header Connection $connection_upgrade;
-            proxy_set_header Host $http_host;
-            proxy_hide_header Content-Type;
-            add_header content-type $upstream_http_content_type always;
-        }}
-    }}
-}}
-"""
-
-
-def nginx(folder, replicas):
-    """A round-robin balancer."""
-    port = free_port()
-    folder.mkdir(exist_ok=True)
-    servers = " ".join(f"server 127.0.0.1:{replica.port} max_fails=0;" for replica in replicas)
-    (folder / "nginx.conf").write_text(NGINX.format(folder=folder, port=port, servers=servers))
-    program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
-    assert program, "nginx is not installed; `make test` installs it"
-    return Process([program, "-e", "stderr", "-p", folder, "-c", folder / "nginx.conf"], port=port)

@@ -8,8 +8,9 @@ from hub.doctor.check import examine
 from hub.settings import Settings
 from hub.storage import schema
 from hub.stores import open_stores
+from tests.harness.balancer import Balancer
 from tests.harness.client import Client
-from tests.harness.processes import Redis, bureau_process, nginx
+from tests.harness.processes import Redis, bureau_command, bureau_process
 
 AGENTS_TOKEN = "agents-token-of-the-tests"
 BOSS_TOKEN = "boss-token-of-the-tests"
@@ -19,6 +20,7 @@ class Site(ExitStack):
     def __init__(self, folder, *redis_options, **settings):
         super().__init__()
         self.folder = folder
+        folder.mkdir(exist_ok=True)
         self.processes = []
         self.redis = self.enter_context(Redis(folder / "redis", *redis_options)).ready()
         self.settings = {
@@ -52,7 +54,7 @@ class Site(ExitStack):
         return poker.until(lambda: "poking" in poker.output)
 
     def balancer(self, replicas):
-        return self.enter_context(nginx(self.folder / "nginx", replicas)).ready()
+        return self.enter_context(Balancer(self.folder / "nginx", replicas)).ready()
 
     def client(self, server, token=AGENTS_TOKEN):
         return self.enter_context(Client(server.url, token))
@@ -73,6 +75,9 @@ class Site(ExitStack):
         self.redis.client.flushall()
         self.redis.client.hset("{bureau}:brain", mapping={"open": 1, "commit": ""})
         self.redis.client.eval(schema.SET_UP.source, 1, "{bureau}:", f'{{"format": {schema.FORMAT}}}')
+
+    def command(self, *arguments, **settings):
+        return bureau_command(*arguments, **self.settings | settings)
 
     def with_stores(self, use, **settings):
         """Run `use(stores)` against this site's Redis, as a background process would."""

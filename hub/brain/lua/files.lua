@@ -62,22 +62,23 @@ function files.must_have_a_place(path)
 end
 
 -- Versions start at the time, so that none comes again after Redis is refilled from the repo.
-local function touch(path, growth)
-  local version = counters.raise('brain-version', call.now)
+local function touch(path, growth, version)
+  version = version or counters.raise('brain-version', call.now)
   if redis.call('ZADD', files.VERSIONS, version, path) == 1 then
     redis.call('ZADD', files.PATHS, 0, path)
     redis.call('HSET', files.SPELLINGS, path:lower(), path)
     growth = growth + files.OVERHEAD
   end
   state.add('bytes', growth)
+  call.changed('files', path)
   return version
 end
 
-function files.put(path, content, problem)
+function files.put(path, content, problem, version)
   local growth = #content - files.size(path)
   redis.call('SET', files.key(path), content)
   if problem then redis.call('HSET', files.PROBLEMS, path, problem) else redis.call('HDEL', files.PROBLEMS, path) end
-  return touch(path, growth)
+  return touch(path, growth, version)
 end
 
 function files.extend(path, content)
@@ -91,6 +92,7 @@ local function unlist(path, size)
   redis.call('HDEL', files.PROBLEMS, path)
   if redis.call('HGET', files.SPELLINGS, path:lower()) == path then redis.call('HDEL', files.SPELLINGS, path:lower()) end
   state.add('bytes', -size - files.OVERHEAD)
+  call.changed('files', path)
 end
 
 function files.remove(path)

@@ -10,6 +10,7 @@ local exam = require 'doctor/exam'
 local SUBJECTS = {
   require 'storage/checks',
   require 'access/checks',
+  require 'backup/checks',
   require 'brain/checks',
   require 'events/checks',
   require 'messages/checks',

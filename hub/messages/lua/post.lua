@@ -11,9 +11,7 @@ local message = call.args.message
 return once(function()
   message.number = counters.next('message')
   message.ts = counters.raise('message-time', call.now)
-  local text = cjson.encode(message)
-  redis.call('HSET', messages.RECORDS, message.number, text)
-  for _, box in ipairs(messages.boxes(message)) do redis.call('ZADD', box, message.ts, message.number) end
+  local text = messages.save(message)
   stream.emit('message.posted', text)
   return text, {message.number, message.ts}
 end, function(memo)

@@ -20,4 +20,12 @@ function messages.text(number)
   return redis.call('HGET', messages.RECORDS, number)
 end
 
+function messages.save(message)
+  local text = cjson.encode(message)
+  redis.call('HSET', messages.RECORDS, message.number, text)
+  for _, box in ipairs(messages.boxes(message)) do redis.call('ZADD', box, message.ts, message.number) end
+  call.changed('messages', message.number)
+  return text
+end
+
 return messages

@@ -10,5 +10,6 @@ local old = redis.call('ZRANGE', messages.ALL, '-inf', call.now - call.args.max_
 for _, number in ipairs(old) do
   for _, box in ipairs(messages.boxes(cjson.decode(messages.text(number)))) do redis.call('ZREM', box, number) end
   redis.call('HDEL', messages.RECORDS, number)
+  call.changed('messages', number)
 end
 return tostring(#old == BATCH)

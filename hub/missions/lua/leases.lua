@@ -1,5 +1,6 @@
 -- Deadlines that have passed. The sweeper settles them, and so does any call that they would mislead.
 local call = require 'storage/call'
+local counters = require 'storage/counters'
 local index = require 'missions/index'
 local log = require 'missions/log'
 local missions = require 'missions/records'
@@ -12,6 +13,7 @@ local function expire(mission)
   move.to(mission, 'queued', true)
   local note = 'lease expired (was ' .. holder .. '); back to queue, reserved for ' .. holder
   log.append(mission.number, 'system', note)
+  counters.next('expiry')
   missions.save(mission)
   missions.emit('task.requeued', mission, {by = 'system', prev_status = prev_status, note = note})
 end

@@ -9,6 +9,7 @@ end
 
 -- Returns the new line's position, from 1.
 function log.append(number, by, note, activity)
+  call.changed('missions', number)
   return redis.call('RPUSH', log.key(number), cjson.encode({call.now, by, note, activity}))
 end
 

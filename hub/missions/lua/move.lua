@@ -39,7 +39,7 @@ end
 
 function move.to(mission, status, expired)
   local from = mission.status
-  mission.status = status
+  mission.status, mission.moved_at = status, call.now
   mission.reserved_for, mission.reserved_at, mission.lapses_at, mission.lapsed = nil, nil, nil, nil
   mission.links, mission.ask, mission.cleared_by = nil, nil, nil
   mission.expired_from = expired and from or nil

@@ -6,6 +6,7 @@
 --   claims        how often it was claimed     pooled        whether the holder was a pool worker then
 --   contested     it has had a second holder   expired_from  its status when the lease ran out, while it waits
 --   lapses_at     when the reservation lapses  lapsed        it has lapsed
+--   moved_at      when its status last changed
 --   links         {approve, sendback} or {answer}, with exp
 --   ask           the position of the log line that parked it: the question, or the critic's note
 --   require_review is nil while the mission follows its project.
@@ -55,6 +56,7 @@ function missions.save(mission, parts)
     command[#command + 1] = text
   end
   redis.call(unpack(command))
+  call.changed('missions', mission.number)
   index.update(as_stored[mission], mission)
   as_stored[mission] = missions.copy(mission)
 end

@@ -15,8 +15,25 @@ function call.refuse(status, code, message, details)
   error({refusal = refusal})
 end
 
-function call.answer(script)
-  local ok, result = pcall(script)
+-- While an export or import runs, this key says which stage it is in. See backup/.
+call.GATE = call.prefix .. 'backup'
+call.CHANGED = call.prefix .. 'backup-changed'
+local stage
+
+-- Tells an export that is under way to read this again.
+function call.changed(section, id)
+  if stage then redis.call('SADD', call.CHANGED, section .. ':' .. id) end
+end
+
+local function admit(kind, script)
+  stage = kind ~= 'backup' and redis.call('HGET', call.GATE, 'stage')
+  if stage == 'importing' then call.refuse(503, stage, 'an import is under way, or was cut off and must be run again') end
+  if stage == 'paused' and kind == 'write' then call.refuse(503, stage, stage) end
+  return script()
+end
+
+function call.answer(kind, script)
+  local ok, result = pcall(admit, kind, script)
   if ok then return result end
   if type(result) == 'table' and result.refusal then return '!' .. cjson.encode(result.refusal) end
   error(result)

@@ -1,0 +1,69 @@
+# Prometheus rules. docs/operations.md says what to do about each.
+groups:
+  - name: bureau
+    rules:
+      - alert: BureauAbsent
+        expr: absent(bureau_redis_up)
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "No replica is being scraped."}
+      - alert: BureauRedisAway
+        expr: min(bureau_redis_up) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations: {summary: "A replica cannot reach Redis."}
+      - alert: BureauErrors
+        expr: sum(rate(bureau_requests_total{status=~"5.."}[5m])) / sum(rate(bureau_requests_total[5m])) > 0.02
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: "Over 2% of requests fail."}
+      - alert: BureauSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(bureau_request_seconds_bucket[5m]))) > 0.5
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "The slowest 1% of requests take over half a second."}
+      - alert: BureauQueueStuck
+        expr: max(bureau_oldest_queued_seconds) > 21600
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "A mission has been queued for six hours."}
+      - alert: BureauQueueGrowing
+        expr: max(delta(bureau_missions{status="queued"}[1h])) > 1000
+        for: 30m
+        labels: {severity: warning}
+        annotations: {summary: "The queue grows by over 1,000 an hour."}
+      - alert: BureauLeasesExpiring
+        expr: max(increase(bureau_lease_expiries_total[15m])) > 20
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "Agents are dying with their leases."}
+      - alert: BureauManyWatchers
+        expr: max(bureau_watchers) > 2000
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "A replica holds over 2,000 event streams."}
+      - alert: BureauSweeperSilent
+        expr: min(bureau_sweeper_silence_seconds) > 60
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "No sweeper is running."}
+      - alert: BureauScribeBehind
+        expr: min(bureau_scribe_lag_seconds) > 120 or max(bureau_scribe_failing) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "Writes to the brain are not reaching git or its remote."}
+      - alert: BureauBrainFull
+        expr: max(bureau_brain_fill_ratio) > 0.9
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "The brain is near BUREAU_BRAIN_LIMIT_MB."}
+      - alert: BureauPokerBehind
+        expr: min(bureau_poke_unread_events) > 0 and on() (sum(rate(bureau_poke_attempts_total[5m])) or vector(0)) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "No poker is reading events."}
+      - alert: BureauPokesPilingUp
+        expr: max by (poke) (bureau_poke_backlog) > 100 or max by (poke) (delta(bureau_poke_gave_up[15m])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "A receiver is not taking its pokes."}

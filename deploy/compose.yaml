@@ -1,0 +1,50 @@
+# BUREAU_TOKEN=... BUREAU_BOSS_TOKEN=... docker compose -f deploy/compose.yaml up --build
+name: bureau
+
+x-locked: &locked
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  restart: unless-stopped
+
+x-bureau: &bureau
+  <<: *locked
+  build: {context: .., dockerfile: deploy/Dockerfile}
+  depends_on: [redis]
+  stop_grace_period: 30s
+  environment:
+    BUREAU_REDIS_URL: redis://redis:6379
+    BUREAU_TOKEN: ${BUREAU_TOKEN:?set the agents' token}
+    BUREAU_BOSS_TOKEN: ${BUREAU_BOSS_TOKEN:?set the boss's token}
+    BUREAU_POKES: ${BUREAU_POKES:-}
+    BUREAU_PUBLIC_URL: ${BUREAU_PUBLIC_URL:-}
+    BUREAU_BRAIN_REMOTE: ${BUREAU_BRAIN_REMOTE:-}
+    FORWARDED_ALLOW_IPS: "*"
+
+services:
+  redis:
+    <<: *locked
+    image: redis:7.2-bookworm
+    user: "999"
+    command: [redis-server, --appendonly, "yes", --appendfsync, always, --save, "", --maxmemory-policy, noeviction]
+    volumes: ["redis:/data"]
+  hub-1: *bureau
+  hub-2: *bureau
+  sweeper:
+    <<: *bureau
+    command: [python, -P, -m, sweeper]
+    volumes: ["brain:/data"]
+  poker:
+    <<: *bureau
+    command: [python, -P, -m, poker]
+  nginx:
+    <<: *locked
+    image: nginxinc/nginx-unprivileged:1.28
+    depends_on: [hub-1, hub-2]
+    ports: ["127.0.0.1:8100:8080"]
+    volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
+
+volumes:
+  redis:
+  brain:

@@ -1,0 +1,10 @@
+# A Redis that someone else runs, over TLS. Put its address here, or as BUREAU_REDIS_URL in the secret, which wins.
+# If it has replicas, add BUREAU_REDIS_WAIT_REPLICAS=1.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: bureau
+resources: [../base]
+configMapGenerator:
+  - name: bureau-redis
+    literals:
+      - BUREAU_REDIS_URL=rediss://redis.example.com:6380

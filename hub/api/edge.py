@@ -1,0 +1,63 @@
+"""What happens around every request: its id, its common headers, its metrics and its line in the log."""
+
+import os
+import re
+import time
+from functools import cache
+
+from prometheus_client import Counter, Histogram
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from hub.logs import request_id
+from hub.process import logger
+
+COMMON_HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
+REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
+METHODS = ("GET", "HEAD", "POST", "PATCH", "DELETE")
+
+REQUESTS = Counter("bureau_requests", "Requests answered.", ["method", "route", "status"])
+LATENCY = Histogram(
+    "bureau_request_seconds",
+    "Time to a reply's first byte.",
+    ["method", "route"],
+    buckets=(0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5),
+)
+
+
+@cache
+def _meters(method: str, route: str, status: int) -> tuple[Counter, Histogram]:
+    return REQUESTS.labels(method, route, status), LATENCY.labels(method, route)
+
+
+def edge(app: ASGIApp, *, log_requests: bool) -> ASGIApp:
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        start = time.perf_counter()
+        offered = next((value for name, value in scope["headers"] if name == b"x-request-id"), b"")
+        id = offered.decode() if REQUEST_ID.fullmatch(offered) else os.urandom(8).hex()
+        request_id.set(id)
+
+        async def send_marked(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = message["headers"]
+                missing = (header for header in COMMON_HEADERS if header not in headers)
+                message["headers"] = [*headers, *missing, (b"x-request-id", id.encode())]
+                _note(scope, message["status"], time.perf_counter() - start, log_requests)
+            await send(message)
+
+        # Forgives the stray slash of a joined URL.
+        scope["path"] = "/" + scope["path"].strip("/")
+        await app(scope, receive, send_marked)
+
+    return serve
+
+
+def _note(scope: Scope, status: int, seconds: float, log_requests: bool) -> None:
+    # The route's pattern, since a path may hold a token.
+    route = getattr(scope.get("endpoint"), "path", "other")
+    method = scope["method"] if scope["method"] in METHODS else "other"
+    count, latency = _meters(method, route, status)
+    count.inc()
+    latency.observe(seconds - scope.get("waited_s", 0))
+    if log_requests or status == 500:
+        fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}
+        logger.info("%s %s %d", method, route, status, extra={"fields": fields})

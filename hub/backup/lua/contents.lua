@@ -1,0 +1,22 @@
+#!lua flags=no-writes
+-- What an import would overwrite: {held?: what the hub has, files, stage?}.
+local call = require 'storage/call'
+local counters = require 'storage/counters'
+local files = require 'brain/files'
+local journal = require 'brain/journal'
+local pokes = require 'pokes/records'
+
+local held
+if redis.call('EXISTS', journal.KEY) == 1 then held = 'writes to the brain' end
+for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
+  if not pokes.field(id, 'declared') then held = 'subscriptions' end
+end
+if counters.read('project') > 1 then held = 'projects' end
+for _, kind in ipairs({'agent', 'message', 'mission'}) do
+  if counters.read(kind) > 0 then held = kind .. 's' end
+end
+return cjson.encode({
+  held = held,
+  files = redis.call('ZCARD', files.PATHS),
+  stage = redis.call('HGET', call.GATE, 'stage') or nil,
+})

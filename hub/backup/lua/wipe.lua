@@ -1,0 +1,13 @@
+#!lua flags=allow-oom
+-- Deletes a batch of the hub's keys before an import.
+-- owner; after: a SCAN cursor
+local call = require 'storage/call'
+local json = require 'storage/json'
+local gate = require 'backup/gate'
+
+gate.must_be_mine()
+local cursor, keys = unpack(redis.call('SCAN', call.args.after, 'MATCH', call.prefix .. '*', 'COUNT', 500))
+for _, key in ipairs(keys) do
+  if key ~= call.GATE and key ~= call.prefix .. 'format' then redis.call('UNLINK', key) end
+end
+return json.object({records = '[]', more = tostring(cursor ~= '0'), last = '"' .. cursor .. '"'})

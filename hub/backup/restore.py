@@ -1,0 +1,127 @@
+"""Fills an empty hub from an export, or from the files of a reference hub.
+
+The hub refuses every call from the first write to the last. If that is cut off it goes on refusing, so half a hub is
+never served; another import starts over.
+"""
+
+import asyncio
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import orjson
+from tqdm import tqdm
+
+from hub.backup import repo
+from hub.backup.archive import MANIFEST, Archive, Record, stored
+from hub.backup.export import STAGE
+from hub.backup.reference import STATE, Reference
+from hub.errors import CannotStart
+from hub.settings import Settings
+from hub.storage.database import Database
+from hub.storage.scripts import Script
+
+CONTENTS = Script("backup/contents")
+WIPE = Script("backup/wipe")
+RESTORE = Script("backup/restore")
+
+AT_ONCE = 200
+BYTES_AT_ONCE = 4 * 1024 * 1024
+
+Step = tuple[dict[str, Any], list[bytes]]
+
+
+def open_source(folder: Path, settings: Settings) -> Archive | Reference:
+    if (folder / MANIFEST).exists():
+        return Archive(folder)
+    if (folder / STATE).exists():
+        return Reference(folder, settings)
+    raise CannotStart(f"{folder} has neither the {MANIFEST} of a finished export nor the {STATE} of a reference hub")
+
+
+async def restore(database: Database, settings: Settings, source: Archive | Reference) -> None:
+    gate, folder = {"owner": secrets.token_hex(8)}, settings.brain_folder
+    with repo.unpacked(source.history) as history:
+        in_place = bool(history and (head := repo.commit_of(history)) and repo.commit_of(folder, head))
+        before = await database.run(CONTENTS, {})
+        is_retry = before.get("stage") == "importing"
+        if not is_retry:
+            _must_be_empty(before, history is not None, in_place, folder)
+        await database.run(STAGE, gate | {"begin": True, "stage": "importing"})
+        if not is_retry and (after := await database.run(CONTENTS, {})).get("held"):
+            await database.run(STAGE, gate)
+            _must_be_empty(after, history is not None, in_place, folder)
+
+        async for _ in database.batches(WIPE, gate | {"after": "0"}):
+            pass
+        await _store(database, gate, source)
+        if history and not in_place:
+            if repo.commit_of(folder):
+                raise CannotStart(f"BUREAU_BRAIN_DIR: {folder} holds another brain; move it away, and import again")
+            await asyncio.to_thread(repo.put_in_place, history, folder)
+        await database.run(STAGE, gate)
+
+
+def _must_be_empty(contents: dict[str, Any], has_history: bool, in_place: bool, folder: Path) -> None:
+    if held := contents.get("held"):
+        raise CannotStart(f"this hub is not empty: it has {held}; import into a new one")
+    if has_history and not in_place and (contents["files"] or not repo.is_vacant(folder)):
+        raise CannotStart(f"this hub is not empty: {folder} holds another brain; import into a new one")
+
+
+async def _store(database: Database, gate: dict[str, str], source: Archive | Reference) -> None:
+    steps: list[Step] = []
+    size = 0
+
+    async def flush() -> None:
+        await asyncio.gather(*(database.run_raw(RESTORE, gate | arguments, *blobs) for arguments, blobs in steps))
+        steps.clear()
+
+    for section, record in tqdm(source.records(), "Importing", source.total, unit=" records", disable=None):
+        for position, step in enumerate(_steps(section, record)):
+            # Calls that travel together may run in any order, and the pieces of a list or stream have one.
+            if section == "tables" or position > 1 or len(steps) >= AT_ONCE or size > BYTES_AT_ONCE:
+                await flush()
+                size = 0
+            steps.append(step)
+            size += sum(map(len, (*step[1], *step[0].get("parts", {}).values())))
+        if section == "tables":
+            await flush()
+    await flush()
+
+
+def _steps(section: str, record: Record) -> Iterator[Step]:
+    if section == "missions":
+        parts: dict[str, str] = {
+            name: orjson.dumps(record[name]).decode() for name in ("body", "items", "artifacts") if name in record
+        }
+        parts |= {f"held:{name}": "true" for name in record["held"]}
+        yield {"section": section, "record": record["record"], "parts": parts}, []
+        yield from _commands("RPUSH", f"log:{record['record']['number']}", list(map(orjson.dumps, record["log"])))
+    elif section == "files":
+        yield (
+            {"section": section, "record": {name: record[name] for name in record if name != "content"}},
+            [stored(record["content"])],
+        )
+    elif section == "messages":
+        yield {"section": section, "record": record}, []
+    else:
+        yield from _table(record["key"], record["type"], record["value"])
+
+
+def _table(key: str, kind: str, value: Any) -> Iterator[Step]:
+    if kind == "stream":
+        for entry in value:
+            yield from _commands("XADD", key, list(map(stored, entry)))
+    elif kind == "hash":
+        yield from _commands("HSET", key, [stored(word) for pair in value.items() for word in pair])
+    elif kind == "zset":
+        yield from _commands("ZADD", key, [stored(word) for member, score in value.items() for word in (score, member)])
+    else:
+        yield from _commands({"string": "SET", "list": "RPUSH", "set": "SADD"}[kind], key, list(map(stored, value)))
+
+
+def _commands(command: str, key: str, words: list[bytes]) -> Iterator[Step]:
+    for start in range(0, len(words), AT_ONCE):
+        yield {"section": "tables", "record": {"command": command, "key": key}}, words[start : start + AT_ONCE]

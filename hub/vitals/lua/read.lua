@@ -1,0 +1,27 @@
+#!lua flags=no-writes
+-- The figures of the whole hub that no other script gives.
+local call = require 'storage/call'
+local counters = require 'storage/counters'
+local filters = require 'missions/filter'
+local index = require 'missions/index'
+local missions = require 'missions/records'
+local pokes = require 'pokes/records'
+local roster = require 'roster/records'
+local statuses = require 'missions/statuses'
+local stream = require 'events/stream'
+
+local counts, since = {}, call.now
+for _, status in ipairs(statuses.ALL) do counts[status] = select(2, filters.sources({status = {status}})) end
+for _, gate in ipairs(statuses.GATES) do
+  local oldest = missions.load(redis.call('ZRANGE', index.by_status('queued', gate), 0, 0)[1])
+  if oldest then since = math.min(since, oldest.moved_at or oldest.created_at) end
+end
+
+return cjson.encode({
+  missions = counts,
+  oldest_queued_ms = call.now - since,
+  expiries = counters.read('expiry'),
+  unswept_ms = call.now - counters.read('swept-at'),
+  agents = redis.call('ZCARD', roster.ORDER),
+  unpoked = pokes.cursor() and stream.number(stream.newest_id()) - stream.number(pokes.cursor()) or 0,
+})

@@ -1,0 +1,59 @@
+"""The metrics of the whole hub. Every replica reads them from Redis, so they outlive the process they are about."""
+
+from collections.abc import Iterable
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from hub.errors import Unavailable
+from hub.settings import Settings
+from hub.storage.scripts import Script
+from hub.stores import Stores
+
+READ = Script("vitals/read")
+
+
+def _gauge(name: str, about: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"bureau_{name}", about, value)
+
+
+def _gauges(name: str, about: str, label: str, values: dict[str, float]) -> Metric:
+    family = GaugeMetricFamily(f"bureau_{name}", about, labels=[label])
+    for key, value in sorted(values.items()):
+        family.add_metric([key], value)
+    return family
+
+
+class Vitals(Collector):
+    def __init__(self, stores: Stores, settings: Settings) -> None:
+        self._stores = stores
+        self._settings = settings
+        self._latest: list[Metric] = []
+
+    def collect(self) -> Iterable[Metric]:
+        return self._latest
+
+    async def refresh(self) -> bool:
+        try:
+            figures = await self._read()
+        except Unavailable:
+            figures = []
+        self._latest = [_gauge("redis_up", "Whether this replica reaches Redis.", bool(figures)), *figures]
+        return False
+
+    async def _read(self) -> list[Metric]:
+        hub = await self._stores.database.run(READ, {})
+        brain, pokes = await self._stores.brain.status(), await self._stores.pokes.all()
+        return [
+            _gauges("missions", "Missions by status; queued is the queue's depth.", "status", hub["missions"]),
+            _gauge("oldest_queued_seconds", "How long the oldest mission has waited.", hub["oldest_queued_ms"] / 1000),
+            CounterMetricFamily("bureau_lease_expiries", "Leases that ran out.", hub["expiries"]),
+            _gauge("agents", "Agents on the roster.", hub["agents"]),
+            _gauge("sweeper_silence_seconds", "Time since a sweeper's pass, to 5 s.", hub["unswept_ms"] / 1000),
+            _gauge("scribe_lag_seconds", "How long the oldest write has waited for git.", brain.lag_ms / 1000),
+            _gauge("scribe_failing", "Whether commits or pushes fail.", bool(brain.problem or brain.push_problem)),
+            _gauge("brain_fill_ratio", "The brain's size over its limit.", brain.bytes / self._settings.brain_limit),
+            _gauge("poke_unread_events", "Events that no poker has read.", hub["unpoked"]),
+            _gauges("poke_backlog", "Deliveries waiting.", "poke", {poke["id"]: poke["backlog"] for poke in pokes}),
+            _gauges("poke_gave_up", "Deliveries given up.", "poke", {poke["id"]: poke["gave_up"] for poke in pokes}),
+        ]

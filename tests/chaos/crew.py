@@ -1,0 +1,113 @@
+"""Agents that keep working through any fault, and write down every reply."""
+
+import random
+import threading
+import time
+import uuid
+from collections import Counter
+from contextlib import suppress
+from http.client import HTTPException
+from itertools import count
+
+import httpx2
+
+from tests.harness.client import Client
+from tests.harness.site import AGENTS_TOKEN
+
+PROJECTS = {"p1": 1, "p2": 2, "p3": 3}
+PATIENCE_S = 90
+
+
+class Crew:
+    def __init__(self, url, size):
+        self.url = url
+        self.acknowledged = []
+        self.retried = Counter()
+        self.longest_wait = 0
+        self.failures = []
+        self._stop = threading.Event()
+        self._threads = [threading.Thread(target=self._run, args=[f"agent-{n}"], daemon=True) for n in range(size)]
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self):
+        self._stop.set()
+        for thread in self._threads:
+            thread.join()
+
+    def call(self, client, method, path, body):
+        """The reply to one write, retried under one key until the hub has decided."""
+        key, start = uuid.uuid4().hex, time.monotonic()
+        while time.monotonic() < start + PATIENCE_S:
+            try:
+                reply = client.call(method, path, body, key)
+                if reply.status_code < 501:
+                    self.longest_wait = max(self.longest_wait, time.monotonic() - start)
+                    assert reply.status_code in (200, 409), reply.text
+                    return reply.json()
+                self.retried[reply.status_code] += 1
+            except httpx2.TransportError:
+                self.retried["no reply"] += 1
+            time.sleep(0.1)
+        raise AssertionError(f"{method} {path} had no answer in {PATIENCE_S} s")
+
+    def _run(self, name):
+        chance = random.Random(name)
+        with Client(self.url, AGENTS_TOKEN) as client:
+            # A connection for each call, so that none is closed under it when the balancer is reloaded.
+            client.http.headers["connection"] = "close"
+            try:
+                self.call(client, "POST", "/api/agents/register", {"name": name, "kind": "cowork"})
+                for turn in count():
+                    if self._stop.is_set():
+                        return
+                    self._cycle(client, name, f"{name}/{turn}", chance)
+            except AssertionError as failure:
+                self.failures.append(str(failure))
+
+    def _cycle(self, client, name, mark, chance):
+        def write(kind, method, path, body):
+            if "error" not in (reply := self.call(client, method, path, body)):
+                self.acknowledged.append({"kind": kind, "mark": mark, "agent": name, "reply": reply})
+                return reply
+            return None
+
+        write("create", "POST", "/api/tasks", {"title": mark, "project": chance.choice(list(PROJECTS))})
+        write(
+            "append", "POST", "/api/knowledge", {"file": f"{chance.randrange(3)}.md", "mode": "append", "content": mark}
+        )
+        write("message", "POST", "/api/messages", {"from": name, "body": mark})
+        dies = chance.random() < 0.05
+        claim = write("claim", "POST", "/api/tasks/claim", {"agent": name, "lease_minutes": 0.005 if dies else 0.1})
+        if claim and not dies:
+            result = {"agent": name, "lease_id": claim["lease_id"], "status": "done", "note": mark}
+            write("done", "PATCH", f"/api/tasks/{claim['task']['id']}", result)
+
+
+class Onlooker(threading.Thread):
+    """A watcher that resumes by id, as a browser does."""
+
+    def __init__(self, url):
+        super().__init__(daemon=True)
+        self.ids = []
+        self.resyncs = 0
+        self._client = Client(url, AGENTS_TOKEN)
+        self.stopped = False
+        self.start()
+
+    def run(self):
+        cursor = "0-0"
+        with self._client:
+            while not self.stopped:
+                with (
+                    suppress(OSError, EOFError, HTTPException, AssertionError, KeyError),
+                    self._client.watch(last_id=cursor) as watch,
+                ):
+                    while True:
+                        type, _ = watch.next()
+                        cursor = watch.last_id
+                        if type == "resync":
+                            self.resyncs += 1
+                        elif type != "agent.heartbeat":
+                            self.ids.append(cursor)
+                time.sleep(0.1)

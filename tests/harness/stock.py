@@ -1,0 +1,68 @@
+"""A hub with every kind of record in it, and a way to compare two hubs key by key."""
+
+import base64
+import json
+import subprocess
+from contextlib import suppress
+
+import redis
+
+from tests.harness.processes import ROOT, clean_environment
+from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN
+
+# Keys that expire within the hour, and the running scribe's own state.
+PASSING = ("once:", "brain-swept:", "poke-beat:")
+OF_THE_SCRIBE = ("scribe", "scribe_until", "ignores_case")
+
+
+def run_dummy_agent(url, token=AGENTS_TOKEN, boss_token=BOSS_TOKEN):
+    environment = clean_environment(BUREAU_URL=url, BUREAU_TOKEN=token, BUREAU_BOSS_TOKEN=boss_token)
+    run = subprocess.run(["sh", ROOT / "tests/dummy-agent.sh"], env=environment, capture_output=True, text=True)
+    assert run.returncode == 0, "\n".join(line for line in run.stdout.splitlines() if line[:3] != "ok ") + run.stderr
+
+
+def stock(site):
+    """Leaves a replica running, and no scribe."""
+    hub, scribe = site.replica(), site.sweeper()
+    run_dummy_agent(hub.url)
+    boss = site.boss(hub)
+    boss.ok("POST", "/api/pokes", {"url": f"{hub.url}/health", "events": "task.review", "headers": {"x": "y"}})
+    poker = site.poker()
+    boss.project("Site", capacity=3, entity="acme", require_review=True)
+    boss.register("pool", kind="cowork")
+    boss.beat("pool", note='{"looks": "like JSON"}', sub_agents=["a"])
+    boss.create("Queued 円", body="a/b\n\u2028", project="site", priority=-5)
+    boss.patch(boss.patch(boss.working("pool"), status="blocked")["id"], status="queued")
+    boss.patch(boss.working(), status="blocked", note="Why?")
+    boss.patch(boss.working(), status="review", items=[{"title": "x"}], artifact="a.png")
+    chatty = boss.working()
+    for number in range(110):
+        boss.patch(chatty, note=str(number))
+    (site.brain / "ansi.md").write_bytes(b"caf\xe9")
+    boss.sweep()
+    scribe.stop()
+    poker.stop()
+    boss.write("waiting.png", base64.b64encode(bytes(range(256))).decode(), encoding="base64")
+    boss.write("waiting.json", '{ "spaced" : 1 }')
+    return boss
+
+
+def _meaning(text):
+    with suppress(ValueError):
+        return json.loads(text)
+    return text
+
+
+def contents(site):
+    with redis.Redis("127.0.0.1", site.redis.port) as client:
+        readers = {
+            b"string": client.get,
+            b"hash": lambda key: {name.decode(): _meaning(text) for name, text in client.hgetall(key).items()},
+            b"list": lambda key: list(map(_meaning, client.lrange(key, 0, -1))),
+            b"set": client.smembers,
+            b"zset": lambda key: client.zrange(key, 0, -1, withscores=True),
+            b"stream": lambda key: client.xrevrange(key, count=200),
+        }
+        found = {key.decode().removeprefix("{bureau}:"): readers[client.type(key)](key) for key in client.scan_iter()}
+    found["brain"] = {name: value for name, value in found["brain"].items() if name not in OF_THE_SCRIBE}
+    return {key: value for key, value in found.items() if not key.startswith(PASSING)}
