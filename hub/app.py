@@ -8,6 +8,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from hub.access import routes as access
 from hub.api import openapi
 from hub.api import routes as api
 from hub.api.edge import edge
@@ -26,7 +27,7 @@ from hub.web import capability
 # Routes are tried in order, so the busiest come first.
 ENDPOINTS = [
     endpoint
-    for subject in (missions, roster, messages, brain, events, projects, mcp, pokes, capability, api)
+    for subject in (missions, roster, messages, brain, events, projects, mcp, pokes, access, capability, api)
     for endpoint in subject.endpoints
 ]
 

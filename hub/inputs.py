@@ -75,6 +75,10 @@ def _blank_is_omitted(value: Any) -> Any:
     return None if isinstance(value, str) and not value.strip() else value
 
 
+def _listed(value: Any) -> Any:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
 def _text(value: str) -> str:
     if len(value.encode()) > TEXT_LIMIT:
         raise ValueError("is over the limit of 256 KiB")
@@ -99,6 +103,8 @@ def at_most(entries: int) -> Any:
 
 AnyCase = BeforeValidator(_word)
 Numeric = BeforeValidator(_number)
+# One word, or several with commas, in place of a list.
+Listed = BeforeValidator(_listed)
 BlankIsOmitted = BeforeValidator(_blank_is_omitted)
 
 Text = Annotated[str, AfterValidator(_text)]

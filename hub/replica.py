@@ -2,6 +2,7 @@ import time
 
 from hub.brain.search import Searcher
 from hub.events.fanout import Fanout
+from hub.missions.waiting import WaitingRoom
 from hub.settings import Settings
 from hub.stores import Stores
 from hub.vitals.metrics import Vitals
@@ -15,6 +16,7 @@ class Replica:
         self.stores = stores
         self.fanout = Fanout(stores.database)
         self.searcher = Searcher(stores)
+        self.waiting_room = WaitingRoom(stores)
         self.vitals = Vitals(stores, settings)
         self.draining = False
         self.started = time.monotonic()

@@ -46,8 +46,9 @@ class Server(uvicorn.Server):
         await together(super().shutdown(sockets), self._let_go())
 
     async def _let_go(self) -> None:
-        """A client that has stopped reading would hold up the shutdown."""
+        """A claim that waits, or a client that has stopped reading, would hold up the shutdown."""
         await asyncio.sleep(self._replica.settings.drain_s)
+        self._replica.waiting_room.close()
         unsent: dict[asyncio.Transport, int] = {}
         while True:
             before = unsent

@@ -41,13 +41,13 @@ class Bell:
             return None, 0
         try:
             indexed = {name: wanted[name] for name in INDEXED & wanted.keys()}
-            filter = MissionFilter.parse(indexed | {"status": statuses, "summary": True})
+            filter = MissionFilter.parse(indexed | {"status": statuses, "ready": True, "summary": True})
         except Invalid:
             return None, 0  # No mission has such a project or name.
 
         if wanted.keys() <= COUNTED:
             first = await self._missions.find(READER, filter.model_copy(update={"limit": 1})).all()
-            return (first[0], max(1, *await self._missions.count(filter))) if first else (None, 0)
+            return (first[0], max(1, *await self._missions.count(READER, filter))) if first else (None, 0)
         oldest, waiting = None, 0
         async for batch in self._missions.find(READER, filter).batches():
             matches = [mission for mission in batch if passes(wanted, self._payloads.of_bell("", mission, 0))]

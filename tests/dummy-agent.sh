@@ -18,6 +18,7 @@ passed=0 failed=0
 
 # fetch CURL-ARGUMENTS: leaves the reply in $BODY and its status in $STATUS.
 fetch() {
+  : > "$SCRATCH/body"
   STATUS=$(curl -sS --max-time 30 -o "$SCRATCH/body" -D "$SCRATCH/headers" -w '%{http_code}' "$@")
   BODY=$(cat "$SCRATCH/body")
 }

@@ -5,16 +5,17 @@ import os
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
+from hub.access.walls import Wall
 from hub.errors import Forbidden, Invalid
 
 HUMAN = "human"
 SYSTEM = "system"
 EVERYONE = "*"
-UNKNOWN = "unknown"
 
-# `shared` is the only token of a hub in shared mode; `agents` and `boss` are the two of strict mode.
-# A `link` is the boss's for one mission, and `none` is what the open endpoints get.
-Credential = Literal["shared", "agents", "boss", "link", "mcp", "none"]
+# `shared` is the only token of a hub in shared mode; `agents` and `boss` are the two of strict mode, where the boss
+# may also mint one for an agent. A `link` is the boss's for one mission, `mcp` is the shared MCP address, and `none`
+# is what the open endpoints get.
+Credential = Literal["shared", "agents", "boss", "minted", "link", "mcp", "none"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,17 +28,36 @@ class Once:
 
 
 @dataclass(frozen=True, slots=True)
+class Grant:
+    """What a minted token stands for."""
+
+    id: str
+    agent: str
+    roles: list[str]
+    wall: Wall | None
+
+
+@dataclass(frozen=True, slots=True)
 class Caller:
     credential: Credential
     strict: bool = True
+    grant: Grant | None = None
     once: Once | None = None
 
     @property
     def may_be_boss(self) -> bool:
         return self.credential in ("shared", "boss", "link")
 
+    @property
+    def wall(self) -> Wall | None:
+        return self.grant.wall if self.grant else None
+
     def acting_as(self, name: str | None, field: str) -> str | None:
         """Who the call is from, given the name that it declares in `field`. None if nothing says."""
+        if self.grant:
+            if name not in (None, self.grant.agent):
+                raise Forbidden(f"{field}: this token acts only as {self.grant.agent}")
+            return self.grant.agent
         if name is None:
             return HUMAN if self.credential in ("boss", "link") else None
         if name == HUMAN and not self.may_be_boss:
@@ -55,10 +75,19 @@ class Caller:
         """The caller of a further write in one request, which needs an Idempotency-Key of its own."""
         return replace(self, once=replace(self.once, key=f"{self.once.key}\n{name}")) if self.once else self
 
+    def reading(self) -> dict[str, Any]:
+        """The arguments that tell a script what the caller may see."""
+        if self.grant is None:
+            return {}
+        return {"grant": self.grant.id, "roles": self.grant.roles, "wall": self.wall and list(self.wall.projects)}
+
     def writing(self, agent: str | None) -> dict[str, Any]:
         """The arguments that tell a writing script who calls."""
-        arguments = {"agent": agent, "strict": self.strict, "seed": os.urandom(16).hex()}
+        arguments = {"agent": agent, "strict": self.strict, "seed": os.urandom(16).hex(), **self.reading()}
+        if self.strict and self.credential in ("agents", "mcp"):
+            arguments["unproven"] = agent
         if self.once is None:
             return arguments
-        key = hashlib.sha256(f"{self.credential}\n{agent or ''}\n{self.once.key}".encode()).hexdigest()[:32]
+        owner = self.grant.id if self.grant else self.credential
+        key = hashlib.sha256(f"{owner}\n{agent or ''}\n{self.once.key}".encode()).hexdigest()[:32]
         return arguments | {"once": {"key": key, "fingerprint": self.once.fingerprint, "ttl": self.once.ttl_ms}}

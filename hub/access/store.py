@@ -1,6 +1,12 @@
+import hashlib
 import hmac
+import secrets
+from typing import Any
 
-from hub.access.callers import Caller
+from hub.access import models
+from hub.access.callers import EVERYONE, Caller, Grant
+from hub.access.models import NewToken, Token
+from hub.access.walls import Wall
 from hub.errors import Refusal
 from hub.settings import Settings
 from hub.storage.database import Database
@@ -8,6 +14,25 @@ from hub.storage.scripts import Script
 
 MCP_TOKEN = Script("access/mcp_token")
 READ_MCP_TOKEN = Script("access/read_mcp_token")
+MINT = Script("access/mint")
+REVOKE = Script("access/revoke")
+IDENTIFY = Script("access/identify")
+LIST = Script("access/list")
+
+MINTED = "bureau_"
+
+
+def unauthorized() -> Refusal:
+    return Refusal(401, "unauthorized", "unauthorized")
+
+
+def derived(secret: str, purpose: str) -> str:
+    return hmac.new(secret.encode(), purpose.encode(), hashlib.sha256).hexdigest()[:48]
+
+
+def mcp_token_of(minted: str) -> str:
+    """A minted token's own MCP address. The token cannot be worked out from it."""
+    return derived(minted, "mcp")
 
 
 class Keys:
@@ -22,15 +47,50 @@ class Keys:
             return Caller("agents" if self._settings.strict else "shared", self._settings.strict)
         if _matches(token, self._settings.boss_token):
             return Caller("boss")
-        raise Refusal(401, "unauthorized", "unauthorized")
+        if token.startswith(MINTED) and (caller := await self.minted(digest=derived(token, "bearer"))):
+            return caller
+        raise unauthorized()
 
     async def mcp(self, token: str) -> Caller:
-        if _matches(token, await self._database.run(READ_MCP_TOKEN, {})):
+        # A hub that has dropped the shared token has dropped the shared address with it.
+        if self._settings.token and _matches(token, await self._database.run(READ_MCP_TOKEN, {})):
             return Caller("mcp", self._settings.strict)
+        if caller := await self.minted(digest=derived(token, "address")):
+            return caller
         raise Refusal(404, "not_found", "not_found: this is not the hub's MCP address; GET /api/mcp gives it")
 
-    async def mcp_token(self, caller: Caller, *, replace: bool = False) -> str:
+    async def minted(self, **which: str) -> Caller | None:
+        if (stored := await self._database.run(IDENTIFY, which)) is None:
+            return None
+        token = models.token(stored)
+        wall = Wall.around(token["agent"], stored["projects"]) if "projects" in stored["record"] else None
+        return Caller("minted", grant=Grant(token["id"], token["agent"], token["roles"], wall))
+
+    async def shared_mcp_token(self, caller: Caller, *, replace: bool = False) -> str:
+        if not self._settings.token:
+            raise Refusal(409, "no_shared_token", "this hub has no shared token or address; mint a token for the app")
         return str(await self._database.run(MCP_TOKEN, caller.writing(None) | {"replace": replace}))
+
+    async def mint(self, caller: Caller, new: NewToken) -> tuple[Token, str]:
+        """Returns the token and its secret."""
+        key, nonce = self._settings.boss_token or secrets.token_hex(), secrets.token_hex()
+        secret = MINTED + derived(key, nonce)
+        record: dict[str, Any] = {
+            "agent": new.agent,
+            "digests": [derived(secret, "bearer"), derived(mcp_token_of(secret), "address")],
+            **({"roles": sorted(set(new.roles))} if new.roles else {}),
+            **({"projects": list(dict.fromkeys(new.projects))} if new.projects != [EVERYONE] else {}),
+        }
+        minted = await self._database.run(MINT, caller.writing(None) | {"token": record, "nonce": nonce})
+        return models.token(minted["token"]), MINTED + derived(key, minted["nonce"])
+
+    async def revoke(self, caller: Caller, id: str) -> None:
+        await self._database.run(REVOKE, caller.writing(None) | {"id": id})
+
+    async def all(self) -> list[Token]:
+        batches = self._database.batches(LIST, {"after": "0"})
+        tokens = {stored["record"]["id"]: models.token(stored) async for batch in batches for stored in batch}
+        return sorted(tokens.values(), key=lambda token: (len(token["id"]), token["id"]))
 
 
 def _matches(offered: str, known: str | None) -> bool:

@@ -12,7 +12,7 @@ from starlette.types import Receive, Scope, Send
 
 from hub.access.callers import Caller, Once
 from hub.api.replies import refusal_response, reply_response
-from hub.api.requests import read_fields
+from hub.api.requests import bearer_token, read_fields
 from hub.errors import Forbidden, Invalid, Refusal
 from hub.inputs import Input
 from hub.replica import Replica
@@ -99,10 +99,10 @@ class Endpoint:
             return Caller("link")
         if self.access is Access.MCP:
             return await replica.stores.keys.mcp(request.path_params["token"])
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
-            token = request.query_params.get("token", "") if self.access is Access.WATCHER else ""
-        caller = await replica.stores.keys.bearer(token.strip())
+        token = bearer_token(request)
+        if not token and self.access is Access.WATCHER:
+            token = request.query_params.get("token", "").strip()
+        caller = await replica.stores.keys.bearer(token)
         if self.access is Access.BOSS and not caller.may_be_boss:
             raise Forbidden("only the boss token may do this; ask the boss with a mission in general")
         return caller

@@ -4,12 +4,23 @@ from typing import Any
 from urllib.parse import parse_qs
 
 import orjson
-from starlette.requests import Request
+from starlette.requests import HTTPConnection, Request
 
 from hub.errors import Invalid, Refusal
 
 REQUEST_LIMIT = 8 * 1024 * 1024
 FIELD_LIMIT = 2000
+
+
+def bearer_token(request: HTTPConnection) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+async def hung_up(request: Request) -> None:
+    """Returns when the client has gone. For a request whose body has been read."""
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
 
 
 async def read_text(request: Request) -> str:

@@ -75,11 +75,11 @@ async def state(call: Call, paging: Paging) -> Reply:
     # Taken first, so that following the events from here misses no change made while the rest is read.
     head = await stores.events.head()
     return {
-        "agents": stores.roster.find(Paging()),
+        "agents": stores.roster.find(call.caller, Paging()),
         "tasks": stores.missions.find(call.caller, MissionFilter(limit=paging.limit, cursor=paging.cursor)),
-        "projects": stores.projects.find(Paging()),
-        "log": await stores.events.summaries(head.newest),
-        "knowledge": {"recent": (await stores.brain.status()).recent},
+        "projects": stores.projects.find(call.caller, Paging()),
+        "log": await stores.events.summaries(call.caller, head.newest),
+        "knowledge": {"recent": [] if call.caller.wall else (await stores.brain.status()).recent},
         "now": iso(head.now),
         "last_event_id": str(head.newest),
     }

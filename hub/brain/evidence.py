@@ -1,21 +1,11 @@
 """The brain images that a mission cites in its artifacts."""
 
-from urllib.parse import parse_qs
 
 from hub.brain.models import File
-from hub.brain.paths import IMAGE_TYPES, file_path, suffix
+from hub.brain.paths import cited_image
 from hub.brain.store import Brain
 from hub.errors import Refusal
 from hub.missions.views import Mission
-
-
-def cited_image(url: str) -> str | None:
-    """The image that an artifact's url names, as a bare path or through `?file=`."""
-    named = parse_qs(url.partition("?")[2].partition("#")[0]).get("file", [url])[0]
-    try:
-        return file_path(named) if suffix(named.strip()) in IMAGE_TYPES and "://" not in named else None
-    except ValueError:
-        return None
 
 
 async def read_evidence(brain: Brain, mission: Mission, asked: str) -> File:

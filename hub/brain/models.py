@@ -6,7 +6,7 @@ import webencodings
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from hub.brain.paths import MEDIA_TYPES, FilePath, FolderPath, is_text, suffix
+from hub.brain.paths import MEDIA_TYPES, PATH_BYTES, FilePath, FolderPath, is_text, suffix
 from hub.errors import Invalid, Refusal
 from hub.inputs import AnyCase, BlankIsOmitted, Flag, Input, Numeric, OptionalName, Paging, Text, line
 from hub.projects.models import ProjectId
@@ -57,6 +57,7 @@ class Lookup(Paging):
     file: FilePath | None = None
     dir: FolderPath = ""
     raw: Flag = False
+    cursor: Annotated[str, Field(max_length=PATH_BYTES)] | None = None
 
 
 class Search(Input):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from typing import Annotated
+from urllib.parse import parse_qs
 
 from pydantic import AfterValidator
 
@@ -66,6 +67,15 @@ def is_addressable(path: str) -> bool:
 def spellings(path: str) -> list[str]:
     """The names that look like this one. A new file takes the last; one copied from a Mac may have another."""
     return [path, unicodedata.normalize("NFD", path), unicodedata.normalize("NFC", path)]
+
+
+def cited_image(url: str) -> str | None:
+    """The image that an artifact's url names, as a bare path or through `?file=`."""
+    named = parse_qs(url.partition("?")[2].partition("#")[0]).get("file", [url])[0]
+    try:
+        return file_path(named) if suffix(named.strip()) in IMAGE_TYPES and "://" not in named else None
+    except ValueError:
+        return None
 
 
 FolderPath = Annotated[str, AfterValidator(folder_path)]

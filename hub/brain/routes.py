@@ -5,6 +5,7 @@ from typing_extensions import TypedDict
 
 from hub.api.endpoints import Access, Call, Endpoints, Reply
 from hub.brain.models import Commit, File, Lookup, Passage, Search, Swept, Write, Written
+from hub.errors import Forbidden
 from hub.inputs import Input
 
 endpoints = Endpoints()
@@ -59,15 +60,15 @@ async def write_knowledge(call: Call, write: Write) -> Reply:
 async def read_knowledge(call: Call, lookup: Lookup) -> Reply | Response:
     """Read a file, as JSON or with `raw` as its bytes; or list all the files under a folder."""
     if lookup.file is None:
-        return {"files": call.stores.brain.find(lookup)}
-    file = await call.stores.brain.read(lookup.file)
+        return {"files": call.stores.brain.find(lookup, call.caller.wall)}
+    file = await call.stores.brain.read(lookup.file, call.caller.wall)
     return raw_response(file) if lookup.raw else dict(file.view())
 
 
 @endpoints.add("GET", "/api/knowledge/search", gives=Found)
 async def search_knowledge(call: Call, search: Search) -> Reply:
     """Find the passages that best match some words."""
-    return {"results": await call.replica.searcher.search(search)}
+    return {"results": await call.replica.searcher.search(call.caller, search)}
 
 
 @endpoints.add("POST", "/api/knowledge/sweep", gives=Swept)
@@ -79,6 +80,8 @@ async def sweep_knowledge(call: Call, _: Input) -> Reply:
 @endpoints.add("GET", "/api/knowledge/status", gives=BrainStatus)
 async def knowledge_status(call: Call, _: Input) -> Reply:
     """The brain's size and recent commits, and how far git is behind."""
+    if call.caller.wall:
+        raise Forbidden("this is about the whole brain, and this token sees only part of it")
     return (await call.stores.brain.status())._asdict() | {"limit": call.replica.settings.brain_limit}
 
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, TypeVar
 
+from hub.access.callers import Caller
 from hub.brain.index import Index, Scope
 from hub.brain.models import Passage, Search
 from hub.brain.paths import is_text
@@ -31,10 +32,10 @@ class Searcher:
     def _index(self) -> Index:
         return Index()
 
-    async def search(self, search: Search) -> list[Passage]:
-        scopes = []
+    async def search(self, caller: Caller, search: Search) -> list[Passage]:
+        scopes = [Scope(caller.wall.folders, ("",))] if caller.wall else []
         if search.project:
-            project = await self._stores.projects.get(search.project)
+            project = await self._stores.projects.get(caller, search.project)
             entity = (f"entities/{project['entity']}/",) if "entity" in project else ()
             scopes.append(Scope((f"projects/{project['id']}/", *entity), ("projects/", "entities/")))
         async with self._catching_up:

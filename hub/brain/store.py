@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from hub.access.callers import Caller
+from hub.access.walls import Wall
 from hub.brain.models import FILE_LIMIT, Commit, File, Lookup, Swept, Write, Written
 from hub.brain.paths import MEDIA_TYPES, spellings, suffix
 from hub.errors import Refusal
@@ -53,6 +54,8 @@ class Brain:
 
     async def write(self, caller: Caller, write: Write) -> Written:
         author = caller.acting_as(write.author, "author") or "agent"
+        if caller.wall:
+            caller.wall.must_write(write.file)
         what = {
             "spellings": spellings(write.file),
             "mode": write.mode,
@@ -62,17 +65,26 @@ class Brain:
         written = orjson.loads(await self._run(WRITE, caller.writing(author) | self._limits | what, write.data()))
         return {"file": written["file"], "bytes": written["bytes"], "version": written["version"]}
 
-    async def read(self, path: str) -> File:
+    async def read(self, path: str, wall: Wall | None = None) -> File:
+        if wall:
+            wall.must_read(path)
         spelt, version, data = await self._run(READ, {"spellings": spellings(path)})
         return File(spelt.decode(), version, data)
 
-    def find(self, lookup: Lookup) -> Page[str]:
+    def find(self, lookup: Lookup, wall: Wall | None = None) -> Page[str]:
+        asked, cursor = lookup.dir and f"{lookup.dir}/", lookup.cursor or ""
+        # Where one folder holds the other, what they share is the inner one.
+        seen = sorted(wall.folders) if wall else [""]
+        prefixes = [max(asked, each, key=len) for each in seen if each.startswith(asked) or asked.startswith(each)]
+
         async def read(count: int) -> AsyncIterator[list[tuple[str, str]]]:
-            batch = {"more": True, "last": lookup.cursor}
-            while batch["more"]:
-                where = {"prefix": lookup.dir and f"{lookup.dir}/", "after": batch["last"], "count": count}
-                found = batch = orjson.loads(await self._run(LIST, where))
-                yield [(path, path) for path in found["records"] if suffix(path) in MEDIA_TYPES]
+            for prefix in prefixes:
+                batch: dict[str, Any] = {"more": cursor < prefix or cursor.startswith(prefix), "last": cursor}
+                while batch["more"]:
+                    batch = orjson.loads(
+                        await self._run(LIST, {"prefix": prefix, "after": batch["last"], "count": count})
+                    )
+                    yield [(path, path) for path in batch["records"] if suffix(path) in MEDIA_TYPES]
 
         return Page(read, lookup.limit)
 
@@ -91,6 +103,7 @@ class Brain:
             if time.monotonic() > deadline:
                 raise Refusal(503, "sweep_under_way", "the sweep goes on; ask again shortly", may_have_happened=True)
             await asyncio.sleep(POLL_S)
+        files = [path for path in files if not caller.wall or path.startswith(caller.wall.folders)]
         return {"committed": len(files), "files": files}
 
     async def recover(self, caller: Caller) -> None:

@@ -1,11 +1,15 @@
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import ExitStack, asynccontextmanager
+from typing import TypeVar
 
 from hub.cli.embedded import embedded_redis
 from hub.cli.folder import DataFolder, FolderInUse
 from hub.errors import CannotStart
 from hub.settings import Settings
 from hub.stores import Stores, open_stores
+
+Result = TypeVar("Result")
 
 
 @asynccontextmanager
@@ -15,6 +19,14 @@ async def connected(settings: Settings, *, create: bool = False) -> AsyncIterato
         url = settings.redis_url or _embedded_url(DataFolder(settings.data_dir), stack, create)
         async with open_stores(settings.model_copy(update={"redis_url": url})) as stores:
             yield stores
+
+
+def with_stores(use: Callable[[Stores], Awaitable[Result]]) -> Result:
+    async def run() -> Result:
+        async with connected(Settings.load()) as stores:
+            return await use(stores)
+
+    return asyncio.run(run())
 
 
 def _embedded_url(folder: DataFolder, stack: ExitStack, create: bool) -> str:

@@ -8,7 +8,8 @@ import click
 
 from hub.backup.export import Export
 from hub.backup.restore import open_source, restore
-from hub.cli.connect import connected
+from hub.cli.connect import connected, with_stores
+from hub.cli.tokens import token
 from hub.cli.up import start_everything
 from hub.doctor.check import examine
 from hub.errors import CannotStart, Refusal
@@ -32,11 +33,7 @@ def up() -> None:
 def doctor() -> None:
     """Check that everything stored is whole, and that the indexes agree with the records."""
 
-    async def run() -> None:
-        async with connected(Settings.load()) as stores:
-            await _examine(stores)
-
-    asyncio.run(run())
+    with_stores(_examine)
 
 
 @bureau.command()
@@ -83,6 +80,9 @@ async def _examine(stores: Stores) -> None:
 def printable(text: str) -> str:
     """Users' text must not drive a terminal."""
     return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
+
+
+bureau.add_command(token)
 
 
 def main() -> None:

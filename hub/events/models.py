@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import orjson
 
+from hub.access.callers import Caller
 from hub.messages.models import message
 from hub.missions import views as missions
 from hub.projects.models import project
@@ -14,10 +15,11 @@ from hub.times import iso
 TYPES = (
     *("agent.registered", "agent.heartbeat", "agent.removed"),
     *("task.created", "task.claimed", "task.updated", "task.review"),
-    *("task.blocked", "task.requeued", "task.done", "task.failed"),
+    *("task.blocked", "task.requeued", "task.ready", "task.done", "task.failed"),
     "message.posted",
     "knowledge.written",
     *("project.created", "project.renamed", "project.deleted"),
+    *("token.created", "token.revoked"),
 )
 
 SUMMARY_FIELDS = ("id", "name", "title", "status", "assignee", "file", "author", "from", "to", "by", "note")
@@ -28,6 +30,7 @@ _ID = re.compile(r"([0-9]{1,14})-([0-9]{1,17})")
 _VIEWS: dict[str, Callable[[dict[str, Any]], Any]] = {
     "agent": agent,
     "message": message,
+    "token": lambda stored: {"id": stored["id"], "agent": stored["agent"]},
     "knowledge": lambda stored: {
         name: stored[name] for name in ("file", "author", "bytes", "version", "deleted") if name in stored
     },
@@ -68,6 +71,18 @@ class Event(NamedTuple):
     @property
     def ts(self) -> str:
         return iso(self.id.microseconds // 1000)
+
+    def is_for(self, caller: Caller) -> bool:
+        subject = self.type.partition(".")[0]
+        if subject == "token":
+            return caller.may_be_boss
+        return caller.wall is None or caller.wall.sees_event(subject, self.stored)
+
+    def ends_stream_of(self, caller: Caller) -> bool:
+        """Its token is revoked; or its wall has moved, which it learns by connecting again."""
+        if self.type == "token.revoked":
+            return caller.grant is not None and caller.grant.id == self.stored["id"]
+        return caller.wall is not None and self.type in ("project.renamed", "project.deleted") and self.is_for(caller)
 
     def record(self, *, with_links: bool) -> dict[str, Any]:
         subject = self.type.partition(".")[0]

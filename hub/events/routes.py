@@ -29,8 +29,8 @@ async def watch_events(call: Call, watch: Watch) -> Response:
         types = types_matching(watch.types.split(","))
     except ValueError as error:
         raise Invalid("types", str(error)) from None
-    cursor = (await call.stores.events.head()).newest
+    cursor = (await call.stores.events.head(call.caller)).newest
     if last_seen := call.request.headers.get("last-event-id") or watch.last_event_id:
         cursor = EventId.parse(last_seen) or NOWHERE
-    watcher = Watcher(call.stores.events, cursor, types, with_links=call.caller.may_be_boss)
+    watcher = Watcher(call.stores.events, cursor, types, call.caller)
     return EventSourceResponse(call.replica.fanout.serve(watcher), ping=0)

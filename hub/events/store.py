@@ -1,6 +1,7 @@
 from collections.abc import AsyncGenerator
 from typing import Any, NamedTuple
 
+from hub.access.callers import Caller
 from hub.events.models import Event, EventId
 from hub.settings import Settings
 from hub.storage.database import Database
@@ -30,8 +31,9 @@ class Events:
             "floor": RECENT,
         }
 
-    async def head(self) -> Head:
-        head = await self._database.run(HEAD, {})
+    async def head(self, caller: Caller | None = None) -> Head:
+        """Refused if the caller's token has been revoked, so a revocation that is not refused comes after this."""
+        head = await self._database.run(HEAD, caller.reading() if caller else {})
         return Head(EventId(*map(int, head["newest"].split("-"))), head["now"])
 
     async def after(self, cursor: EventId) -> AsyncGenerator[list[Event]]:
@@ -39,19 +41,22 @@ class Events:
         async for batch in self._database.batches(READ, {"after": str(cursor)}):
             yield [Event.load(*entry) for entry in batch]
 
-    async def last_shared(self, cursor: EventId) -> EventId:
+    async def last_shared(self, caller: Caller, cursor: EventId) -> EventId:
         """Where to go on from a lost cursor: if a failover took it back, the last event from before it; else now."""
         batch = await self._database.run(READ_BACK, {"after": f"{cursor.number + 1}-0", "count": RECENT})
         earlier = (Event.load(*entry).id for entry in batch["records"])
         shared = next((id for id in earlier if id.microseconds <= cursor.microseconds), None)
-        return shared or (await self.head()).newest
+        newest = (await self.head(caller)).newest
+        return shared or newest
 
-    async def summaries(self, newest: EventId) -> list[dict[str, Any]]:
-        """The recent events up to `newest`, oldest first."""
+    async def summaries(self, caller: Caller, newest: EventId) -> list[dict[str, Any]]:
+        """Those of the recent events up to `newest` that the caller may see, oldest first."""
         found: list[dict[str, Any]] = []
+        unread = RECENT
         async for batch in self._database.batches(READ_BACK, {"after": f"{newest.number + 1}-0", "count": RECENT}):
-            found += (Event.load(*entry).summary() for entry in batch[: RECENT - len(found)])
-            if len(found) == RECENT:
+            events = [Event.load(*entry) for entry in batch[:unread]]
+            found += (event.summary() for event in events if event.is_for(caller))
+            if not (unread := unread - len(events)):
                 break
         return found[::-1]
 

@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator
 
 import orjson
 
+from hub.access.callers import Caller
 from hub.errors import Refusal, Unavailable
 from hub.events.models import Event, EventId
 from hub.events.store import Events
@@ -37,11 +38,12 @@ class Frames:
 
 
 class Watcher:
-    def __init__(self, events: Events, cursor: EventId, types: frozenset[str], *, with_links: bool) -> None:
+    def __init__(self, events: Events, cursor: EventId, types: frozenset[str], caller: Caller) -> None:
         self._events = events
         self._cursor = cursor
         self._types = types
-        self._with_links = with_links
+        self._caller = caller
+        self._ended = False
         self._queue: list[bytes] = []
         self._queued_bytes = 0
         self._behind = True
@@ -74,6 +76,8 @@ class Watcher:
         while True:
             if self._queue:
                 yield self._drain()
+            elif self._ended:
+                return
             elif self._behind:
                 async for chunk in self._catch_up():
                     yield chunk
@@ -87,9 +91,16 @@ class Watcher:
                         yield f": ping\nid: {self._cursor}\n\n".encode()
 
     def _enqueue(self, frames: Frames) -> None:
-        if frames.event.type in self._types:
-            self._queue.append(frame := frames.encode(self._with_links))
+        event, caller = frames.event, self._caller
+        if self._ended:
+            return
+        if event.type in self._types and event.is_for(caller):
+            self._queue.append(frame := frames.encode(caller.may_be_boss))
             self._queued_bytes += len(frame)
+            self._wake.set()
+        if caller.grant and event.ends_stream_of(caller):
+            self._queue.append(f"id: {event.id}\n\n".encode())
+            self._ended = True
             self._wake.set()
 
     def _drain(self) -> bytes:
@@ -111,9 +122,11 @@ class Watcher:
             except Unavailable:
                 raise
             except Refusal as lost:
-                self._cursor = await self._events.last_shared(self._cursor)
+                self._cursor = await self._events.last_shared(self._caller, self._cursor)
                 yield b"id: %b\nevent: resync\ndata: %b\n\n" % (str(self._cursor).encode(), orjson.dumps(lost.body()))
             else:
                 self._behind = self._newest_passed > self._cursor.number
         except Unavailable:
             await asyncio.sleep(RETRY_S)
+        except Refusal:
+            self._ended = True  # Its token was revoked among the events that were lost.

@@ -6,9 +6,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from typing_extensions import TypedDict
 
+from hub.access.store import mcp_token_of
 from hub.api.endpoints import Access, Call, Endpoints, Reply
 from hub.api.replies import JSON
-from hub.api.requests import read_text
+from hub.api.requests import bearer_token, read_text
+from hub.errors import Forbidden
 from hub.inputs import Input, OptionalName
 from hub.mcp.tools import DEFAULT_AGENT, Session
 
@@ -33,13 +35,17 @@ door = Endpoints(read=read_envelope)
 @endpoints.add("GET", "/api/mcp", gives=Address)
 async def mcp_address(call: Call, _: Input) -> Reply:
     """The address to paste into a chat app."""
-    return {"url": f"{call.address}/mcp/{await call.stores.keys.mcp_token(call.caller)}"}
+    if not call.caller.grant:
+        return {"url": f"{call.address}/mcp/{await call.stores.keys.shared_mcp_token(call.caller)}"}
+    if not (token := bearer_token(call.request)):
+        raise Forbidden("this address follows from the token itself, so ask with the token")
+    return {"url": f"{call.address}/mcp/{mcp_token_of(token)}"}
 
 
 @endpoints.add("DELETE", "/api/mcp", gives=Address, access=Access.BOSS)
 async def replace_mcp_address(call: Call, _: Input) -> Reply:
     """Replace the address. The old one stops working at once."""
-    return {"url": f"{call.address}/mcp/{await call.stores.keys.mcp_token(call.caller, replace=True)}"}
+    return {"url": f"{call.address}/mcp/{await call.stores.keys.shared_mcp_token(call.caller, replace=True)}"}
 
 
 @door.add("POST", "/mcp/{token}", gives=JSON, access=Access.MCP)

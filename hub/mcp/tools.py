@@ -12,11 +12,12 @@ from hub.errors import Refusal
 from hub.inputs import BlankIsOmitted, Input, Name, Numeric, OptionalName, Paging, Text, line
 from hub.messages.models import Inbox, NewMessage
 from hub.missions.models import Change, Claim, LeaseMinutes, MissionFilter, NewMission
+from hub.missions.routes import claim_for
 from hub.missions.views import Mission
 from hub.roster.models import Heartbeat, Registration
 
 DEFAULT_AGENT = "consul"
-SUMMARY = ("id", "title", "status", "priority", "project", "gate", "assignee", "reserved_for")
+SUMMARY = ("id", "title", "status", "priority", "project", "gate", "assignee", "reserved_for", "waiting_on", "parent")
 
 MissionId = Annotated[str, line(100), Field(description="Such as t-7.")]
 Limit = Annotated[int, Field(ge=1, le=1000), Numeric]
@@ -91,7 +92,7 @@ def _pick(mission: Mission, *fields: str) -> Reply:
 @tool(writes=False)
 async def whoami(session: Session, _: Input) -> Reply:
     """Your name on this hub, how many missions are open, and the ids of the projects."""
-    projects = await session.stores.projects.find(Paging()).all()
+    projects = await session.stores.projects.find(session.caller, Paging()).all()
     return {
         "agent": session.agent,
         "hub": session.address,
@@ -103,7 +104,7 @@ async def whoami(session: Session, _: Input) -> Reply:
 @tool(writes=False)
 async def list_projects(session: Session, paging: SomeProjects) -> Reply:
     """The projects that missions can be filed in. Pass `next_cursor` as `cursor` for more."""
-    page = session.stores.projects.find(paging)
+    page = session.stores.projects.find(session.caller, paging)
     return {"projects": await page.all(), "next_cursor": page.next_cursor}
 
 
@@ -125,14 +126,16 @@ async def get_mission(session: Session, wanted: OneMission) -> Reply:
 
 @tool(writes=True, identity="created_by")
 async def create_mission(session: Session, new: NewMission) -> Reply:
-    """File a mission. Make the body enough for an agent with no other context. Priority 1 comes first."""
+    """File a mission. Make the body enough for an agent with no other context. Priority 1 comes first.
+    It is not handed out until the missions in `depends_on` are done; `parent` ties it to its goal."""
     return _pick(await session.stores.missions.create(session.caller, new), "id", "title", "project", "status")
 
 
 @tool(writes=True, identity="agent")
 async def claim_mission(session: Session, claim: Claim) -> Reply:
-    """Take the best mission that is waiting, or the one with this `id`, under a lease."""
-    return dict(await session.stores.missions.claim(session.caller, claim))
+    """Take the best mission that is waiting, or the one with this `id`, under a lease. `project` narrows the choice,
+    and `wait` waits up to so many seconds for work."""
+    return dict(await claim_for(session, claim))
 
 
 @tool(writes=True, identity="agent")
@@ -168,7 +171,7 @@ async def heartbeat(session: Session, beat: Beat) -> Reply:
 @tool(writes=False, identity="for")
 async def read_inbox(session: Session, inbox: Inbox) -> Reply:
     """The messages to you, from you or to everyone. `since` takes a time or a message id."""
-    return dict(await session.stores.mail.read(inbox))
+    return dict(await session.stores.mail.read(session.caller, inbox))
 
 
 @tool(writes=True, identity="from")
@@ -188,12 +191,12 @@ async def write_knowledge(session: Session, write: Write) -> Reply:
 async def read_knowledge(session: Session, lookup: SomeFiles) -> Reply | File:
     """Read a `file` from the brain, or list the files under a `dir`."""
     if lookup.file:
-        return await session.stores.brain.read(lookup.file)
-    page = session.stores.brain.find(lookup)
+        return await session.stores.brain.read(lookup.file, session.caller.wall)
+    page = session.stores.brain.find(lookup, session.caller.wall)
     return {"files": await page.all(), "next_cursor": page.next_cursor}
 
 
 @tool(writes=False)
 async def search_knowledge(session: Session, search: Search) -> Reply:
     """The `k` passages of the brain that best match the words in `q`. Give `project` to leave out other projects."""
-    return {"results": await session.replica.searcher.search(search)}
+    return {"results": await session.replica.searcher.search(session.caller, search)}

@@ -20,4 +20,4 @@ async def post_message(call: Call, new: NewMessage) -> Reply:
 @endpoints.add("POST", "/api/messages/inbox", gives=Messages)
 async def read_messages(call: Call, inbox: Inbox) -> Reply:
     """Read the messages to a name, from it, or to everyone."""
-    return dict(await call.stores.mail.read(inbox))
+    return dict(await call.stores.mail.read(call.caller, inbox))

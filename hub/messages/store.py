@@ -3,6 +3,7 @@ from typing import Any
 from hub.access.callers import EVERYONE, Caller
 from hub.messages import models
 from hub.messages.models import Inbox, Message, Messages, NewMessage
+from hub.missions.models import mission_number
 from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
@@ -24,26 +25,41 @@ class Mail:
         message = {"from": sender, "to": new.to or EVERYONE, "body": new.body}
         if new.task_id:
             message["task_id"] = new.task_id
-        return models.message(await self._database.run(POST, caller.writing(sender) | {"message": message}))
+        arguments = {"message": message, "number": new.task_id and mission_number(new.task_id)}
+        return models.message(await self._database.run(POST, caller.writing(sender) | arguments))
 
-    async def read(self, inbox: Inbox) -> Messages:
-        point = inbox.point()
+    async def read(self, caller: Caller, inbox: Inbox) -> Messages:
+        point, wall = inbox.point(), caller.wall
         forward = "after_time" in point or "after_number" in point
-        found = await self._database.run(FIND, {"name": inbox.name, "count": inbox.limit + 1} | point)
-        stored = await self._fetch(sorted(found[: inbox.limit]))
-        cursor = None
-        if stored and len(found) > inbox.limit:
-            cursor = f"after-{stored[-1]['ts']}" if forward else f"before-{stored[0]['ts']}"
-        return {"messages": list(map(models.message, stored)), "more": forward and bool(cursor), "next_cursor": cursor}
+        where = caller.reading() | {"name": wall.agent if wall else inbox.name, "count": inbox.limit + 1}
+
+        def is_wanted(message: dict[str, Any]) -> bool:
+            addressed = inbox.name in (None, message["from"], message["to"]) or message["to"] == EVERYONE
+            return addressed and (wall is None or wall.sees_message(message))
+
+        # Nearest first. Without a wall every message that is found is wanted, so one round is enough.
+        wanted: list[dict[str, Any]] = []
+        while len(wanted) <= inbox.limit:
+            numbers = await self._database.run(FIND, where | point)
+            found = await self._fetch(caller, numbers)
+            wanted += filter(is_wanted, found)
+            if len(numbers) <= inbox.limit or not found:
+                break
+            point = {"after_time" if forward else "before_time": found[-1]["ts"]}
+
+        page, more = wanted[: inbox.limit], len(wanted) > inbox.limit
+        cursor = f"{'after' if forward else 'before'}-{page[-1]['ts']}" if more else None
+        messages = list(map(models.message, page if forward else page[::-1]))
+        return {"messages": messages, "more": forward and more, "next_cursor": cursor}
 
     async def trim(self) -> bool:
         """Drop a batch of old messages. True if more are due."""
         return bool(await self._database.run(TRIM, {"max_age": self._max_age}))
 
-    async def _fetch(self, numbers: list[int]) -> list[dict[str, Any]]:
+    async def _fetch(self, caller: Caller, numbers: list[int]) -> list[dict[str, Any]]:
         stored: list[dict[str, Any]] = []
         while numbers:
-            batch = await self._database.run(READ, {"numbers": numbers})
+            batch = await self._database.run(READ, caller.reading() | {"numbers": numbers})
             stored += batch["records"]
             numbers = numbers[numbers.index(batch["last"]) + 1 :]
         return stored

@@ -1,5 +1,6 @@
 """What callers send about missions."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -9,6 +10,7 @@ from hub.inputs import (
     BlankIsOmitted,
     Flag,
     Input,
+    Listed,
     Numeric,
     OptionalName,
     Paging,
@@ -17,14 +19,42 @@ from hub.inputs import (
     at_most,
     line,
 )
-from hub.projects.models import DEFAULT_PROJECT, ProjectId
+from hub.projects.models import DEFAULT_PROJECT, PROJECTS_AT_ONCE, ProjectId
 from hub.roster.models import Activity
+from hub.times import from_iso
 
 Status = Literal["queued", "claimed", "in_progress", "blocked", "review", "done", "failed", "discarded"]
 Gate = Literal["boss", "critic"]
 Verdict = Literal["proposed", "approved", "rejected"]
 
 LONGEST_LEASE_MINUTES = 30 * 24 * 60
+LONGEST_WAIT_S = 60
+MOST_DEPENDENCIES = 50
+LAST_TIME = from_iso("3000-01-01")
+
+MISSION_ID = re.compile(r"t-([1-9][0-9]{0,11})", re.IGNORECASE)
+
+
+def mission_number(id: str) -> int:
+    """0, which no mission has, for an id of the wrong shape."""
+    match = MISSION_ID.fullmatch(id.strip())
+    return int(match[1]) if match else 0
+
+
+def _mission_id(id: str) -> str:
+    if not mission_number(id):
+        raise ValueError("should be the id of a mission, such as t-7")
+    return id
+
+
+def _time(text: str) -> str:
+    try:
+        usable = not text.strip() or 0 < from_iso(text.strip()) < LAST_TIME
+    except ValueError:
+        usable = False
+    if not usable:
+        raise ValueError("should be an ISO 8601 time, such as 2026-08-20T09:00:00Z")
+    return text.strip()
 
 
 def _lease(minutes: float) -> float:
@@ -50,7 +80,28 @@ LeaseMinutes = Annotated[float, AfterValidator(_lease), Numeric]
 Reference = Annotated[Annotated[str, line(100)] | None, BlankIsOmitted]
 
 
-class NewMission(Input):
+MissionId = Annotated[str, AfterValidator(_mission_id)]
+
+
+class Ties(Input):
+    """What a mission waits for and belongs to. An empty list or string clears a field."""
+
+    depends_on: Annotated[list[MissionId], at_most(MOST_DEPENDENCIES), Listed] | None = None
+    parent: Annotated[str, AfterValidator(lambda id: id.strip() and _mission_id(id))] | None = None
+    not_before: Annotated[str, Field(max_length=100), AfterValidator(_time)] | None = None
+
+    def for_script(self) -> dict[str, Any]:
+        fields = self.given()
+        if self.depends_on is not None:
+            fields["depends_on"] = list(dict.fromkeys(map(mission_number, self.depends_on)))
+        if self.parent is not None:
+            fields["parent"] = mission_number(self.parent)
+        if self.not_before is not None:
+            fields["not_before"] = from_iso(self.not_before) if self.not_before else 0
+        return fields
+
+
+class NewMission(Ties):
     title: Title
     body: Text = ""
     priority: Priority = 3
@@ -64,6 +115,8 @@ class Claim(Input):
     agent: OptionalName = None
     id: Reference = None
     lease_minutes: LeaseMinutes | None = None
+    project: Annotated[list[ProjectId], at_most(PROJECTS_AT_ONCE), Listed] | None = None
+    wait: Annotated[float, Field(ge=0, le=LONGEST_WAIT_S), Numeric] = 0
 
 
 class NewArtifact(Input):
@@ -87,7 +140,7 @@ class Ruling(Input):
     comment: Text | None = None
 
 
-class Change(Input):
+class Change(Ties):
     agent: OptionalName = None
     status: Annotated[Status, AnyCase] | None = None
     note: Annotated[Text | None, BlankIsOmitted] = None
@@ -99,6 +152,8 @@ class Change(Input):
     priority: Priority | None = None
     gate: Annotated[Gate, AnyCase] | None = None
     require_review: Flag | None = None
+    project: Annotated[ProjectId | None, BlankIsOmitted] = None
+    release: Flag | None = None
     artifact: Annotated[NewArtifact | None, BlankIsOmitted] = None
     artifacts: Annotated[list[NewArtifact], at_most(1000)] | None = None
     items: Annotated[list[NewItem], at_most(500)] | None = None
@@ -111,11 +166,14 @@ class MissionFilter(Paging):
     gate: Annotated[Gate, AnyCase] | None = None
     assignee: OptionalName = None
     reserved_for: OptionalName = None
+    parent: MissionId | None = None
+    ready: Flag | None = None
     order: Annotated[Literal["oldest", "newest"], AnyCase] = "oldest"
     summary: Flag = False
 
     def conditions(self) -> dict[str, Any]:
-        return self.model_dump(exclude_none=True, exclude={"limit", "cursor", "order", "summary"})
+        fields = self.model_dump(exclude_none=True, exclude={"limit", "cursor", "order", "summary"})
+        return fields | ({"parent": mission_number(self.parent)} if self.parent else {})
 
 
 class FormRuling(Input):

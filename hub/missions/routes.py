@@ -1,8 +1,10 @@
+import time
 from typing import NotRequired
 
 from typing_extensions import TypedDict
 
 from hub.api.endpoints import Call, Endpoints, Reply
+from hub.api.requests import hung_up
 from hub.inputs import Input
 from hub.missions.models import Change, Claim, MissionFilter, NewMission, Status
 from hub.missions.views import Mission
@@ -28,10 +30,20 @@ class MissionList(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
+async def claim_for(call: Call, claim: Claim) -> Mission:
+    if claim.id or not claim.wait:
+        return await call.stores.missions.claim(call.caller, claim)
+    start = time.perf_counter()
+    try:
+        return await call.replica.waiting_room.claim(call.caller, claim, lambda: hung_up(call.request))
+    finally:
+        call.request.scope["waited_s"] = time.perf_counter() - start
+
+
 @endpoints.add("POST", "/api/tasks/claim", gives=ClaimedMission)
 async def claim_mission(call: Call, claim: Claim) -> Reply:
-    """Claim a mission by id, or the best one from a project with a free slot."""
-    mission = await call.stores.missions.claim(call.caller, claim)
+    """Claim a mission by id, or the best one from a project with a free slot, waiting for one if asked."""
+    mission = await claim_for(call, claim)
     return {"task": mission, "lease_id": mission["lease_id"]}
 
 

@@ -1,12 +1,13 @@
-import re
+import os
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from hub.access.callers import HUMAN, Caller
+from hub.brain.paths import cited_image
 from hub.errors import Refusal
 from hub.missions import views
-from hub.missions.models import Change, Claim, Decision, MissionFilter, NewMission, Status
+from hub.missions.models import Change, Claim, Decision, MissionFilter, NewMission, Status, mission_number
 from hub.missions.views import LogLine, Mission
 from hub.paging import Page
 from hub.settings import Settings
@@ -16,6 +17,7 @@ from hub.times import DAY, MINUTE
 
 CREATE = Script("missions/create")
 CLAIM = Script("missions/claim")
+UNCLAIM = Script("missions/unclaim")
 UPDATE = Script("missions/update")
 READ = Script("missions/read")
 READ_LOG = Script("missions/read_log")
@@ -27,8 +29,6 @@ SETTLE = Script("missions/settle")
 
 # A claim that finds nothing while leases are overdue settles more of them, in this many short scripts at most.
 SETTLE_ROUNDS = 50
-
-MISSION_ID = re.compile(r"t-([1-9][0-9]{0,11})", re.IGNORECASE)
 
 LinkKind = Literal["approve", "sendback", "answer"]
 
@@ -42,17 +42,12 @@ class Parked:
     ask: LogLine | None
 
 
-def mission_number(id: str) -> int:
-    """0, which no mission has, for an id of the wrong shape."""
-    match = MISSION_ID.fullmatch(id.strip())
-    return int(match[1]) if match else 0
-
-
 def lifetimes(settings: Settings) -> dict[str, int]:
     """The arguments of every script that can move a mission."""
     return {
         "reservation_ttl": round(settings.reservation_ttl_min * MINUTE),
         "link_ttl": round(settings.link_ttl_days * DAY),
+        "poison_after": settings.poison_after,
     }
 
 
@@ -63,12 +58,13 @@ class Missions:
 
     async def create(self, caller: Caller, new: NewMission) -> Mission:
         creator = caller.acting_as(new.created_by, "created_by") or (HUMAN if caller.may_be_boss else None)
-        mission, _ = await self._write(CREATE, caller, creator, mission=new.given())
+        mission, _ = await self._write(CREATE, caller, creator, mission=new.for_script())
         return mission
 
     async def claim(self, caller: Caller, claim: Claim) -> Mission:
         agent = caller.named(claim.agent, "agent")
-        wanted = {"number": claim.id and mission_number(claim.id), "lease_minutes": claim.lease_minutes}
+        wanted: dict[str, Any] = {"number": claim.id and mission_number(claim.id), "lease_minutes": claim.lease_minutes}
+        wanted |= {"projects": claim.project or None, "waits": claim.wait > 0}
         for _ in range(SETTLE_ROUNDS):
             try:
                 return (await self._write(CLAIM, caller, agent, patient=True, **wanted))[0]
@@ -77,22 +73,32 @@ class Missions:
                     raise
         return (await self._write(CLAIM, caller, agent, **wanted))[0]
 
+    async def unclaim(self, caller: Caller, mission: Mission) -> None:
+        """Put back a mission whose claim did not reach the caller."""
+        once = caller.writing(mission["assignee"]).get("once")
+        claim = {"number": mission_number(mission["id"]), "lease_id": mission["lease_id"], "once": once}
+        await self._database.run(UNCLAIM, claim)
+
     async def update(self, caller: Caller, id: str, change: Change) -> tuple[Mission, Status]:
         """Returns the mission and the status that it had."""
-        fields = change.given()
+        fields = change.for_script()
         agent = caller.acting_as(fields.pop("agent", None), "agent")
         if "artifact" in fields:
             fields["artifacts"] = [fields.pop("artifact"), *fields.get("artifacts", ())]
-        fields = {name: value for name, value in fields.items() if value != []}
+        fields = {name: value for name, value in fields.items() if value != [] or name == "depends_on"}
+        if caller.wall:
+            # The mission's pages show whatever image it cites.
+            for image in filter(None, (cited_image(artifact["url"]) for artifact in fields.get("artifacts", ()))):
+                caller.wall.must_read(image)
         mission, outcome = await self._write(UPDATE, caller, agent, number=mission_number(id), change=fields)
         return mission, outcome["prev_status"]
 
     async def get(self, caller: Caller, id: str) -> Mission:
-        stored = await self._database.run(READ, {"number": mission_number(id)})
+        stored = await self._database.run(READ, caller.reading() | {"number": mission_number(id)})
         return await self._with_whole_log(stored, with_links=caller.may_be_boss)
 
     def find(self, caller: Caller, filter: MissionFilter) -> Page[Mission]:
-        wanted = {
+        wanted = caller.reading() | {
             "filter": filter.conditions(),
             "after": filter.after(),
             "newest_first": filter.order == "newest",
@@ -117,9 +123,11 @@ class Missions:
 
         return Page(read, filter.limit)
 
-    async def count(self, *filters: MissionFilter) -> list[int]:
+    async def count(self, caller: Caller, *filters: MissionFilter) -> list[int]:
         """For filters on status, gate and project alone."""
-        return list(await self._database.run(COUNT, {"filters": [filter.conditions() for filter in filters]}))
+        return list(
+            await self._database.run(COUNT, caller.reading() | {"filters": [filter.conditions() for filter in filters]})
+        )
 
     async def record(self, view_token: str) -> Mission:
         return await self._with_whole_log(await self._database.run(READ, {"view_token": view_token}), with_links=False)
@@ -135,7 +143,7 @@ class Missions:
 
     async def settle(self) -> bool:
         """Expire a batch of leases and reservations. True if more may be due."""
-        return bool(await self._database.run(SETTLE, self._lifetimes))
+        return bool(await self._database.run(SETTLE, self._lifetimes | {"seed": os.urandom(16).hex()}))
 
     async def _write(
         self, script: Script, caller: Caller, agent: str | None, **arguments: Any

@@ -1,6 +1,6 @@
 """A mission as callers see it. Clients read these with grep, so the order of the keys is part of the wire."""
 
-from typing import Any, NotRequired, cast
+from typing import Any, NotRequired, cast, get_args
 
 from typing_extensions import TypedDict
 
@@ -62,6 +62,13 @@ class Mission(TypedDict):
     review_links: NotRequired[ReviewLinks]
     answer_link: NotRequired[Link]
     cleared_by: NotRequired[str]
+    depends_on: NotRequired[list[str]]
+    waiting_on: NotRequired[list[str]]
+    not_before: NotRequired[str]
+    parent: NotRequired[str]
+    children: NotRequired[dict[Status, int]]
+    expiries: NotRequired[int]
+    poisoned: NotRequired[bool]
     status_since: str
     require_review: bool
     revision: int
@@ -128,6 +135,18 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
         view |= _links(record["links"])
     if "cleared_by" in record:
         view["cleared_by"] = record["cleared_by"]
+    if "depends_on" in record:
+        view |= {name: [f"t-{number}" for number in record.get(name, ())] for name in ("depends_on", "waiting_on")}
+    if "not_before" in record:
+        view["not_before"] = iso(record["not_before"])
+    if "parent" in record:
+        view["parent"] = f"t-{record['parent']}"
+    if "children" in stored:
+        view["children"] = {status: stored["children"][status] for status in get_args(Status)}
+    if "expiries" in record:
+        view["expiries"] = record["expiries"]
+    if "poisoned" in record:
+        view["poisoned"] = True
     view["status_since"] = iso(record.get("moved_at", record["created_at"]))
     view["require_review"] = stored["require_review"]
     view["revision"] = record["revision"]

@@ -10,11 +10,11 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import orjson
-from pydantic import AfterValidator, BeforeValidator, Field, StrictStr, StringConstraints
+from pydantic import AfterValidator, Field, StrictStr, StringConstraints
 
 from hub.errors import Invalid
 from hub.events.models import TYPES, types_matching
-from hub.inputs import AnyCase, BlankIsOmitted, Input, Name, Numeric, Title, at_most, line
+from hub.inputs import AnyCase, BlankIsOmitted, Input, Listed, Name, Numeric, Title, at_most, line
 from hub.missions.models import Gate, Priority, Status
 
 BELL = "work.waiting"
@@ -66,10 +66,6 @@ def _events(patterns: list[str]) -> list[str]:
     return patterns
 
 
-def _listed(value: Any) -> Any:
-    return [part for part in value.split(",") if part.strip()] if isinstance(value, str) else value
-
-
 Minutes = Annotated[float, Field(gt=0, le=1_000_000), Numeric]
 Value = Annotated[StrictStr, Field(max_length=1000)]
 
@@ -111,16 +107,16 @@ def _filter(given: dict[str, Any]) -> dict[str, Any]:
 
 
 class UnlessSeen(Input):
-    agents: Annotated[list[Name], Field(min_length=1), at_most(100), BeforeValidator(_listed)]
+    agents: Annotated[list[Name], Field(min_length=1), at_most(100), Listed]
     within_min: Minutes = 10
 
 
 class Subscription(Input):
     url: Annotated[str, line(2000), AfterValidator(_url)]
     label: Annotated[Title | None, BlankIsOmitted] = None
-    events: Annotated[
-        list[Annotated[str, line(100), AnyCase]], at_most(100), AfterValidator(_events), BeforeValidator(_listed)
-    ] = Field(default_factory=list)
+    events: Annotated[list[Annotated[str, line(100), AnyCase]], at_most(100), AfterValidator(_events), Listed] = Field(
+        default_factory=list
+    )
     filter: Annotated[dict[str, Any], at_most(50), AfterValidator(_filter)] = Field(default_factory=dict)
     wrap: Annotated[Annotated[Literal["text"], AnyCase] | None, BlankIsOmitted] = None
     suffix: Annotated[str, Field(max_length=4000)] | None = None

@@ -10,6 +10,8 @@ from hub.errors import Invalid
 from hub.inputs import BlankIsOmitted, Flag, Input, Numeric, Title
 
 DEFAULT_PROJECT = "general"
+# How many a token may be limited to, or a claim narrowed to.
+PROJECTS_AT_ONCE = 50
 SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,39}")
 
 

@@ -34,7 +34,7 @@ class Deleted(TypedDict):
 @endpoints.add("GET", "/api/projects", gives=ProjectList)
 async def list_projects(call: Call, paging: Paging) -> Reply:
     """List projects by id, each with its count of missions."""
-    return {"projects": call.stores.projects.find(paging)}
+    return {"projects": call.stores.projects.find(call.caller, paging)}
 
 
 @endpoints.add("POST", "/api/projects", gives=CreatedProject, access=Access.BOSS)

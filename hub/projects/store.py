@@ -34,12 +34,14 @@ class Projects:
     async def delete(self, caller: Caller, id: str) -> None:
         await self._write(DELETE, caller, {"id": id})
 
-    async def get(self, id: str) -> Project:
-        return models.project(await self._database.run(READ, {"id": id}))
+    async def get(self, caller: Caller, id: str) -> Project:
+        return models.project(await self._database.run(READ, caller.reading() | {"id": id}))
 
-    def find(self, paging: Paging) -> Page[CountedProject]:
+    def find(self, caller: Caller, paging: Paging) -> Page[CountedProject]:
         async def read(count: int) -> AsyncIterator[list[tuple[str, CountedProject]]]:
-            async for batch in self._database.batches(LIST, {"after": paging.cursor or "", "count": count}):
+            async for batch in self._database.batches(
+                LIST, caller.reading() | {"after": paging.cursor or "", "count": count}
+            ):
                 yield [(stored["id"], models.counted_project(stored)) for stored in batch]
 
         return Page(read, paging.limit)

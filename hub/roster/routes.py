@@ -37,7 +37,7 @@ async def register(call: Call, registration: Registration) -> Reply:
 @endpoints.add("GET", "/api/agents", gives=AgentList)
 async def list_agents(call: Call, paging: Paging) -> Reply:
     """List the roster in the order of joining."""
-    return {"agents": call.stores.roster.find(paging)}
+    return {"agents": call.stores.roster.find(call.caller, paging)}
 
 
 @endpoints.add("DELETE", "/api/agents/{name:path}", gives=Removed)

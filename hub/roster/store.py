@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 
 from hub.access.callers import EVERYONE, HUMAN, SYSTEM, Caller
+from hub.access.models import ROLES
 from hub.errors import Invalid
 from hub.inputs import Paging
 from hub.missions.store import lifetimes
@@ -30,8 +31,12 @@ class Roster:
     async def register(self, caller: Caller, registration: Registration) -> Agent:
         if registration.name in (HUMAN, SYSTEM, EVERYONE):
             raise Invalid("name", f'"{registration.name}" is reserved; pick another name')
-        fields = _texts(kind=registration.kind, capabilities=registration.capabilities)
-        return models.agent(await self._database.run(REGISTER, caller.writing(registration.name) | {"fields": fields}))
+        name, capabilities = caller.named(registration.name, "name"), registration.capabilities
+        if caller.grant and (capabilities is not None or caller.grant.roles):
+            # The roster shows the roles that the token has, whatever it declares.
+            capabilities = [each for each in capabilities or () if each not in ROLES] + caller.grant.roles
+        fields = _texts(kind=registration.kind, capabilities=capabilities)
+        return models.agent(await self._database.run(REGISTER, caller.writing(name) | {"fields": fields}))
 
     async def heartbeat(self, caller: Caller, beat: Heartbeat) -> Agent:
         fleet = beat.sub_agents or None
@@ -47,13 +52,18 @@ class Roster:
 
     async def remove(self, caller: Caller, name: str) -> None:
         name = unicodedata.normalize("NFC", name.strip())
-        await self._database.run(REMOVE, caller.writing(None) | self._lifetimes | {"name": name})
+        await self._database.run(
+            REMOVE,
+            caller.writing(caller.named(name, "name") if caller.grant else name) | self._lifetimes | {"name": name},
+        )
 
-    def find(self, paging: Paging) -> Page[Agent]:
+    def find(self, caller: Caller, paging: Paging) -> Page[Agent]:
         start = paging.after()
 
         async def read(count: int) -> AsyncIterator[list[tuple[str, Agent]]]:
-            async for batch in self._database.batches(LIST, {"after": start, "count": count}):
+            async for batch in self._database.batches(
+                LIST, {"after": start, "count": count, "only": caller.wall and caller.wall.agent}
+            ):
                 yield [(str(position), models.agent(stored)) for position, stored in batch]
 
         return Page(read, paging.limit)

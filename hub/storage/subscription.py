@@ -18,6 +18,8 @@ async def listen(
     while True:
         try:
             async with asyncio.timeout(TIMEOUT_S):
+                # Only this asks the Sentinels; a command alone would go to the last address.
+                await connection.connect()
                 await connection.send_command("SUBSCRIBE", database.prefix + channel)
                 await connection.read_response()
             on_subscribed()

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
 from hub.api.replies import REFUSAL_HEADERS
-from hub.brain.evidence import cited_image
+from hub.brain.paths import cited_image
 from hub.errors import Refusal
 
 HTML = "text/html"

@@ -67,7 +67,7 @@ def _gather(pods, boss, crew, onlooker, sink):
     until(lambda: not boss.ids(status="claimed"), "the last leases to expire", PATIENCE_S)
     until(lambda: boss.call("POST", "/api/knowledge/sweep").status_code == 200, "the scribe", PATIENCE_S)
     newest = boss.get("/api/state", limit=1)["last_event_id"]
-    until(lambda: onlooker.ids[-1] == newest, "the watcher", PATIENCE_S)
+    until(lambda: newest in onlooker.ids[-1:], "the watcher", PATIENCE_S)
     until(lambda: "bureau_poke_unread_events 0" in boss.call("GET", "/metrics").text, "the pokers", PATIENCE_S)
     until(lambda: boss.get("/api/pokes")["pokes"][0]["backlog"] == 0, "the pokers", PATIENCE_S)
 

@@ -11,6 +11,7 @@ local RECENT = 200
 
 local keys = {
   'counters', 'projects', 'project-keys', 'project-ids', 'roster', 'events', 'mcp-token',
+  'tokens', 'token-digests', 'token-owners',
   'brain', 'brain-journal', 'brain-pending', 'brain-stale', 'brain-unfit', 'pokes', 'poke-state', 'poke-failures',
 }
 local function add(key)

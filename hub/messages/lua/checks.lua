@@ -22,6 +22,6 @@ local function box()
   end)
 end
 
-checks['message-times'], checks['message-box'] = box, box
+checks['message-times'], checks['message-box'], checks['message-about'] = box, box, box
 
 return checks

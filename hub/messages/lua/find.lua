@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- The numbers of up to `count` messages, nearest first: the oldest after a point, or else the newest before one.
--- name?: whose inbox; after_time? or after_number?; before_time?; count
+-- name?: whose inbox, or with a wall, the caller's own name; after_time? or after_number?; before_time?; count
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local json = require 'storage/json'
@@ -25,12 +25,15 @@ local function range(box)
   return redis.call('ZRANGE', box, before, '-inf', 'BYSCORE', 'REV', 'LIMIT', 0, args.count)
 end
 
-local boxes = {args.name and messages.box('*') or messages.ALL}
-if args.name and args.name ~= '*' then boxes[2] = messages.box(args.name) end
+local boxes = args.name and {messages.box(args.name), args.wall and messages.about('*') or messages.box('*')}
+  or {messages.ALL}
+for _, project in ipairs(args.wall or {}) do boxes[#boxes + 1] = messages.about(project) end
 
-local numbers = {}
+local numbers, seen = {}, {}
 for _, box in ipairs(boxes) do
-  for _, number in ipairs(range(box)) do numbers[#numbers + 1] = tonumber(number) end
+  for _, number in ipairs(range(box)) do
+    if not seen[number] then numbers[#numbers + 1], seen[number] = tonumber(number), true end
+  end
 end
 table.sort(numbers, not after and function(a, b) return a > b end or nil)
 return json.array({unpack(numbers, 1, math.min(#numbers, args.count))})

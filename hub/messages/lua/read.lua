@@ -3,5 +3,13 @@
 local call = require 'storage/call'
 local json = require 'storage/json'
 local messages = require 'messages/records'
+local missions = require 'missions/records'
 
-return json.batch(call.args.numbers, #call.args.numbers, messages.text)
+return json.batch(call.args.numbers, #call.args.numbers, function(number)
+  local text = messages.text(number)
+  if not (text and call.args.wall) then return text end
+  -- Its mission may have moved to another project since.
+  local message = cjson.decode(text)
+  if message.project then message.project = missions.load(message.task_id:sub(3)).project end
+  return cjson.encode(message)
+end)

@@ -1,4 +1,5 @@
--- A message is {number, ts, from, to, body, task_id?}. Its `ts` is unique, and scores it in every box.
+-- A message is {number, ts, from, to, body, task_id?, project?}. Its `ts` is unique, and scores it in every box.
+-- `project` is the key of the project that its mission was in.
 local call = require 'storage/call'
 
 local messages = {
@@ -11,9 +12,16 @@ function messages.box(name)
   return call.prefix .. 'message-box:' .. name
 end
 
+-- What a walled caller may read beside its own: the messages about a project, and under `*` the boss's broadcasts.
+function messages.about(project)
+  return call.prefix .. 'message-about:' .. project
+end
+
 function messages.boxes(message)
-  if message.to == '*' then return {messages.ALL, messages.box('*')} end
-  return {messages.ALL, messages.box(message.from), messages.box(message.to)}
+  local boxes = {messages.ALL, messages.box(message.from), messages.box(message.to)}
+  local about = message.project or (message.from == 'human' and message.to == '*' and '*')
+  if about then boxes[4] = messages.about(about) end
+  return boxes
 end
 
 function messages.text(number)

@@ -7,14 +7,16 @@ local actors = {}
 
 function actors.named(name)
   if name == 'human' then return {name = name, by = name, declared = true, boss = true, lead = true, judge = true} end
-  local roles = roster.roles(name)
+  -- A minted token has the roles that it was minted with, and any other caller those that it registered with.
+  local roles = call.args.roles and {} or roster.roles(name)
+  for _, role in ipairs(call.args.roles or {}) do roles[role] = true end
   return {name = name, by = name, declared = true, lead = roles.lead, judge = roles.lead or roles.critic}
 end
 
 -- A call that names nobody is taken for the mission's only holder, without that holder's roles.
 function actors.on(mission)
   if call.args.agent then return actors.named(call.args.agent) end
-  local has_own_token = call.args.strict and mission.holder == 'human'
+  local has_own_token = call.args.strict and mission.holder and (mission.holder == 'human' or call.has_own_token(mission.holder))
   if mission.contested or has_own_token then return {by = 'unknown'} end
   return {name = mission.holder, by = mission.lease_until and mission.holder or 'unknown'}
 end

@@ -1,7 +1,8 @@
 -- Applies one change to a mission, whole or not at all. A PATCH and a capability link both come through here.
 -- change: {status?, note?, activity?, lease_minutes?, lease_id?, title?, body?, priority?, gate?, require_review?,
---          items?, verdicts?, artifacts?}, with no empty list
+--          items?, verdicts?, artifacts?, project?, release?}, with no empty list; and what dependencies.set takes
 local call = require 'storage/call'
+local dependencies = require 'missions/dependencies'
 local log = require 'missions/log'
 local missions = require 'missions/records'
 local move = require 'missions/move'
@@ -49,13 +50,22 @@ local function advance(mission, actor, change, to)
 
   if statuses[to].leased and change.lease_minutes then move.renew(mission, change.lease_minutes) end
   if to ~= from then
-    if from == 'queued' and actor.name == mission.holder then mission.assignee = mission.holder end
+    if (from == 'queued' or mission.poisoned and statuses[to].closed) and actor.name == mission.holder then mission.assignee = mission.holder end
     move.to(mission, to)
     return statuses[to].event
   end
 
   if change.status and mission.links and mission.links.exp <= call.now then move.issue_links(mission) end
   return 'task.updated'
+end
+
+-- Returns a dependency that will never be done, if the mission has been given one.
+local function rewire(mission, change, requeued, is_rechecked)
+  local dead
+  dependencies.set(mission, change)
+  if is_rechecked then mission.waiting_on, dead = dependencies.unfinished(mission) end
+  if not requeued or change.depends_on then return dead end
+  dependencies.drop_dead(mission)
 end
 
 -- The boss is rung once a round, when a judge has cleared it.
@@ -67,6 +77,8 @@ end
 local function log_line(mission, change, from)
   if change.note then return change.note end
   if mission.status ~= from then return 'status → ' .. mission.status end
+  if change.project then return 'moved to ' .. change.project end
+  if change.release then return 'reservation released' end
   if change.items then return 'filed ' .. #change.items .. ' review item(s)' end
   for field in pairs(change) do
     if field ~= 'verdicts' then return 'updated' end
@@ -78,14 +90,27 @@ end
 return function(mission, actor, change)
   local from, to = mission.status, destination(mission, actor, change)
 
+  local was_waiting, reopens = statuses.is_waiting(mission), statuses[from].closed and not statuses[to].closed
+  if change.project == projects.load(mission.project).id then change.project = nil end
+
   rules.check(mission, actor, change, to)
-  local project = statuses[from].closed and not statuses[to].closed and live_project(mission)
+  local project = change.project and projects.chosen(change.project) or reopens and live_project(mission)
+  local depends_on = change.depends_on or reopens and mission.depends_on
+  if depends_on then dependencies.check(mission, depends_on) end
+  if change.parent and change.parent > 0 and change.parent ~= mission.parent then
+    dependencies.check_parent(mission, change.parent)
+  end
   local texts, verdict_line = parts.changed(mission, change, actor)
   -- Nothing refuses from here on.
 
-  if project then mission.project = project.key end
+  if project then
+    if missions.requires_review(mission) then mission.require_review = true end
+    mission.project = project.key
+  end
   edit(mission, change, to, texts)
   local event, claimed = advance(mission, actor, change, to)
+  if change.release then move.unreserve(mission) end
+  local dead = rewire(mission, change, to == 'queued' and from ~= 'queued', depends_on)
   if clears_for_the_boss(mission, actor, change) then
     event, mission.cleared_by = 'task.review', actor.by
   end
@@ -99,5 +124,8 @@ return function(mission, actor, change)
 
   missions.save(mission, texts)
   missions.emit(event, mission, {by = actor.by, prev_status = from, note = change.note})
+  if was_waiting and to == 'queued' and not statuses.is_waiting(mission) then dependencies.emit_ready(mission) end
+  dependencies.park_if_dead(mission, dead)
+  if to ~= from and (statuses[to].closed or statuses[from].closed) then dependencies.tell_dependants(mission) end
   return {prev_status = from, lease_id = claimed and move.lease_id(mission) or nil}
 end

@@ -1,4 +1,5 @@
 local counters = require 'storage/counters'
+local dependencies = require 'missions/dependencies'
 local exam = require 'doctor/exam'
 local index = require 'missions/index'
 local missions = require 'missions/records'
@@ -19,6 +20,13 @@ local function is_coherent(mission)
   expect(mission.status ~= 'queued' or not mission.assignee, 'is queued with an assignee')
   expect(mission.status == 'queued' or not mission.reserved_for, 'is reserved while ' .. mission.status)
   expect(parked == (mission.links ~= nil), 'has the wrong links for ' .. mission.status)
+  expect(not mission.poisoned or mission.status == 'blocked', 'is poisoned while ' .. mission.status)
+  expect(not mission.parent or (missions.load(mission.parent) or {}).is_parent, 'has a parent that does not know it')
+  if not status.closed then
+    local unfinished, dead = dependencies.unfinished(mission)
+    expect(cjson.encode(unfinished) == cjson.encode(mission.waiting_on), 'waits on the wrong missions')
+    expect(not dead or mission.status ~= 'queued', 'waits for ever on a mission that did not end done')
+  end
   expect(missions.part(mission, 'body'), 'has no brief')
   for _, part in ipairs({'items', 'artifacts'}) do
     local stored = #cjson.decode(missions.part(mission, part) or '[]')
@@ -52,7 +60,10 @@ local function holds_its_own()
   end)
 end
 
-for _, family in ipairs({'by-status', 'by-project', 'by-assignee', 'by-reservation', 'slots', 'leases', 'lapses'}) do
+for _, family in ipairs({
+  'by-status', 'by-project', 'by-assignee', 'by-reservation', 'by-parent', 'dependants',
+  'slots', 'leases', 'lapses', 'delays',
+}) do
   checks[family] = holds_its_own
 end
 

@@ -1,5 +1,6 @@
 #!lua
 -- agent; number?: the mission to claim, else the best that the pool has; lease_minutes?
+-- projects?: the ids to choose among; waits?: an empty answer also says which announcements of work concern the caller
 -- patient?: refuse with `unsettled` rather than answer "nothing" while deadlines are still overdue
 local call = require 'storage/call'
 local answer = require 'missions/answer'
@@ -7,6 +8,7 @@ local leases = require 'missions/leases'
 local log = require 'missions/log'
 local missions = require 'missions/records'
 local move = require 'missions/move'
+local projects = require 'projects/records'
 local queue = require 'missions/queue'
 local roster = require 'roster/records'
 
@@ -14,7 +16,7 @@ local SETTLE = 8
 local args = call.args
 
 local function by_id()
-  local mission = missions.load(args.number) or call.refuse(409, 'not_found', 'not_found')
+  local mission = missions.find(args.number) or call.refuse(409, 'not_found', 'not_found')
   leases.settle(mission)
   if mission.status ~= 'queued' then
     call.refuse(409, 'not_queued', 't-' .. mission.number .. ' is ' .. mission.status .. ', not queued; claim another')
@@ -23,15 +25,19 @@ local function by_id()
 end
 
 local function from_the_pool()
+  local among = args.projects and {} or args.wall
+  for at, id in ipairs(args.projects or {}) do among[at] = projects.chosen(id).key end
+
   local unsettled = leases.settle_due(SETTLE)
-  local mission = missions.load(queue.next_for(args.agent))
-  if mission then return mission end
+  local number, has_work = queue.next_for(args.agent, among)
+  if number then return missions.load(number) end
   if unsettled and args.patient then call.refuse(409, 'unsettled', 'unsettled') end
 
   -- An empty answer is no fault of the caller's: an agent that asks for work has joined the fleet.
   if args.agent ~= 'human' and not roster.has(args.agent) then roster.register(args.agent, {}) end
-  local reason = queue.holds_work_for(args.agent) and 'all_busy' or 'queue_empty'
-  call.refuse(409, reason, reason)
+  local reason = has_work and 'all_busy' or 'queue_empty'
+  local reserved = args.waits and redis.call('ZRANGE', queue.heads_key(args.agent), 0, 999)
+  call.refuse(409, reason, reason, {interest = reserved and {among = among, reserved = reserved} or nil})
 end
 
 return answer(function()

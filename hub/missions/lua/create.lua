@@ -1,9 +1,11 @@
 #!lua
--- agent: who files it, if known; mission: {title, body, priority, project, gate?, require_review?}
+-- agent: who files it, if known; mission: {title, body, priority, project, gate?, require_review?}, and what
+-- dependencies.set takes
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local actors = require 'missions/actors'
 local answer = require 'missions/answer'
+local dependencies = require 'missions/dependencies'
 local missions = require 'missions/records'
 local projects = require 'projects/records'
 local rules = require 'missions/rules'
@@ -19,6 +21,8 @@ end
 return answer(function()
   local project = projects.chosen(given.project)
   if given.gate == 'critic' then rules.may_set_critic_gate(args.agent and actors.named(args.agent) or {}) end
+  if given.depends_on then dependencies.check(nil, given.depends_on) end
+  if given.parent and given.parent > 0 then dependencies.check_parent(nil, given.parent) end
 
   local mission = {
     number = counters.next('mission'),
@@ -33,7 +37,11 @@ return answer(function()
     view_token = call.secret('view'),
     revision = 1,
   }
+  local dead
+  dependencies.set(mission, given)
+  mission.waiting_on, dead = dependencies.unfinished(mission)
   missions.save(mission, {body = cjson.encode(given.body)})
   missions.emit('task.created', mission, {by = mission.created_by})
+  dependencies.park_if_dead(mission, dead)
   return mission
 end)

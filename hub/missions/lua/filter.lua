@@ -1,37 +1,51 @@
 -- Finds missions through the smallest indexes that cover a filter.
--- A filter is {status?: [...], gate?, project?, assignee?, reserved_for?}.
+-- A filter is {status?: [...], gate?, project?, assignee?, reserved_for?, parent?, ready?}.
 local index = require 'missions/index'
 local projects = require 'projects/records'
 local statuses = require 'missions/statuses'
+local wall = require 'access/wall'
 
 local filters = {}
 
--- The sorted sets that hold every match, and how many missions are in them. With no more than status, gate and
--- project in the filter, they hold nothing else.
+-- The sorted sets that hold every match, and how many missions are in them. With no more than status, ready, gate
+-- and project in the filter, they hold nothing else.
 function filters.sources(filter)
-  local project_keys = filter.project and projects.keys_showing(filter.project)
-  local by_state, by_assignee = {}, filter.assignee and {}
+  local keys = wall.keys
+  if filter.project then
+    keys = {}
+    for _, key in ipairs(projects.keys_showing(filter.project)) do keys[#keys + 1] = wall.admits(key) and key or nil end
+  end
+
+  local by_state, by_assignee, by_parent = {}, filter.assignee and {}, filter.parent and {}
   for _, status in ipairs(filter.status or statuses.ALL) do
-    for _, gate in ipairs(filter.gate and {filter.gate} or statuses.GATES) do
-      if not project_keys then by_state[#by_state + 1] = index.by_status(status, gate) end
-      for _, key in ipairs(project_keys or {}) do by_state[#by_state + 1] = index.by_project(key, status, gate) end
+    for _, state in ipairs(statuses.indexed(status, filter.ready)) do
+      for _, gate in ipairs(filter.gate and {filter.gate} or statuses.GATES) do
+        if not keys then by_state[#by_state + 1] = index.by_status(state, gate) end
+        for _, key in ipairs(keys or {}) do by_state[#by_state + 1] = index.by_project(key, state, gate) end
+      end
     end
     if by_assignee then by_assignee[#by_assignee + 1] = index.by_assignee(filter.assignee, status) end
+    if by_parent then by_parent[#by_parent + 1] = index.by_parent(filter.parent, status) end
   end
 
   local sources, least
-  for _, keys in pairs({by_state, by_assignee, filter.reserved_for and {index.by_reservation(filter.reserved_for)}}) do
-    local size = 0
-    for _, key in ipairs(keys) do size = size + redis.call('ZCARD', key) end
-    if not least or size < least then sources, least = keys, size end
+  local by_reservation = filter.reserved_for and {index.by_reservation(filter.reserved_for)}
+  for _, candidates in pairs({by_state, by_assignee, by_parent, by_reservation}) do
+    local filled, total = {}, 0
+    for _, key in ipairs(candidates) do
+      local size = redis.call('ZCARD', key)
+      if size > 0 then filled[#filled + 1], total = key, total + size end
+    end
+    if not least or total < least then sources, least = filled, total end
   end
   return sources, least
 end
 
 function filters.matches(filter, mission)
-  for _, field in ipairs({'gate', 'assignee', 'reserved_for'}) do
+  for _, field in ipairs({'gate', 'assignee', 'reserved_for', 'parent'}) do
     if filter[field] and mission[field] ~= filter[field] then return false end
   end
+  if mission.status == 'queued' and filter.ready == statuses.is_waiting(mission) then return false end
   if filter.project and projects.load(mission.project).id ~= filter.project then return false end
   for _, status in ipairs(filter.status or statuses.ALL) do
     if mission.status == status then return true end

@@ -8,6 +8,7 @@ local prefix = call.prefix
 local index = {
   LEASES = prefix .. 'leases',   -- scored by deadline
   LAPSES = prefix .. 'lapses',   -- reservations that will lapse, scored by deadline
+  DELAYS = prefix .. 'delays',   -- scored by not_before, until it has come
   LINKS = prefix .. 'links',     -- hash: review or answer token -> number
   VIEWS = prefix .. 'views',     -- hash: view token -> number
   LINK_KINDS = {'approve', 'sendback', 'answer'},
@@ -29,6 +30,15 @@ function index.by_reservation(name)
   return prefix .. 'by-reservation:' .. name
 end
 
+function index.by_parent(number, status)
+  return prefix .. 'by-parent:' .. number .. ':' .. status
+end
+
+-- The open missions that depend on this one.
+function index.dependants(number)
+  return prefix .. 'dependants:' .. number
+end
+
 local function uses_slot(mission)
   return statuses[mission.status].leased and not mission.title:find('^[Gg][Oo][Aa][Ll]:')
 end
@@ -36,10 +46,16 @@ end
 -- key -> score
 function index.places(mission)
   local number, status, lane = mission.number, mission.status, queue.lane(mission)
+  local state = statuses.is_waiting(mission) and 'waiting' or status
   local places = {
-    [index.by_status(status, mission.gate)] = number,
-    [index.by_project(mission.project, status, mission.gate)] = number,
+    [index.by_status(state, mission.gate)] = number,
+    [index.by_project(mission.project, state, mission.gate)] = number,
   }
+  if mission.parent then places[index.by_parent(mission.parent, status)] = number end
+  if mission.depends_on and not statuses[status].closed then
+    for _, other in ipairs(mission.depends_on) do places[index.dependants(other)] = number end
+  end
+  if mission.delayed then places[index.DELAYS] = mission.not_before end
   if mission.assignee then places[index.by_assignee(mission.assignee, status)] = number end
   if mission.reserved_for then places[index.by_reservation(mission.reserved_for)] = number end
   if uses_slot(mission) then places[queue.slots_key(mission.project)] = number end
@@ -88,8 +104,8 @@ end
 function index.count(project, of_statuses)
   local count = 0
   for _, status in ipairs(of_statuses) do
-    for _, gate in ipairs(statuses.GATES) do
-      count = count + redis.call('ZCARD', index.by_project(project, status, gate))
+    for _, state in ipairs(statuses.indexed(status)) do
+      for _, gate in ipairs(statuses.GATES) do count = count + redis.call('ZCARD', index.by_project(project, state, gate)) end
     end
   end
   return count

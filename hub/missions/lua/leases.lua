@@ -1,21 +1,38 @@
 -- Deadlines that have passed. The sweeper settles them, and so does any call that they would mislead.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
+local dependencies = require 'missions/dependencies'
 local index = require 'missions/index'
 local log = require 'missions/log'
 local missions = require 'missions/records'
 local move = require 'missions/move'
+local statuses = require 'missions/statuses'
 
 local leases = {}
 
+-- args.poison_after expiries in a row park the mission for the boss.
 local function expire(mission)
   local holder, prev_status = mission.assignee, mission.status
-  move.to(mission, 'queued', true)
-  local note = 'lease expired (was ' .. holder .. '); back to queue, reserved for ' .. holder
+  local note = 'lease expired (was ' .. holder .. '); '
+  mission.expiries = (mission.expiries or 0) + 1
+  if mission.expiries >= call.args.poison_after then
+    move.to(mission, 'blocked', true)
+    note = note .. 'that is ' .. mission.expiries .. ' in a row, so it waits for the boss or a lead to release it'
+    mission.assignee, mission.poisoned, mission.ask = nil, true, log.length(mission.number) + 1
+  else
+    move.to(mission, 'queued', true)
+    dependencies.drop_dead(mission)
+    note = note .. 'back to queue, reserved for ' .. holder
+  end
   log.append(mission.number, 'system', note)
   counters.next('expiry')
   missions.save(mission)
-  missions.emit('task.requeued', mission, {by = 'system', prev_status = prev_status, note = note})
+  missions.emit(statuses[mission.status].event, mission, {by = 'system', prev_status = prev_status, note = note})
+end
+
+local function come_due(mission)
+  mission.delayed = nil
+  if mission.status == 'queued' and not mission.waiting_on then dependencies.emit_ready(mission) else missions.save(mission) end
 end
 
 -- The reservation stays on the record until the next claim; only the lane changes.
@@ -27,12 +44,13 @@ end
 function leases.settle(mission)
   if mission.lease_until and mission.lease_until <= call.now then expire(mission) end
   if mission.lapses_at and mission.lapses_at <= call.now then lapse(mission) end
+  if mission.delayed and mission.not_before <= call.now then come_due(mission) end
 end
 
--- Settles up to `most` leases and as many lapses. Returns whether more may be due.
+-- Settles up to `most` of each kind. Returns whether more may be due.
 function leases.settle_due(most)
   local more = false
-  for _, deadlines in ipairs({index.LEASES, index.LAPSES}) do
+  for _, deadlines in ipairs({index.LEASES, index.LAPSES, index.DELAYS}) do
     local due = redis.call('ZRANGE', deadlines, '-inf', call.now, 'BYSCORE', 'LIMIT', 0, most)
     for _, number in ipairs(due) do
       local mission = missions.load(number)

@@ -8,22 +8,22 @@ local missions = require 'missions/records'
 
 local args = call.args
 
-local function range(key)
-  if not args.newest_first then
-    return redis.call('ZRANGE', key, '(' .. args.after, '+inf', 'BYSCORE', 'LIMIT', 0, args.count + 1)
-  end
-  local from = args.after > 0 and '(' .. args.after or '+inf'
-  return redis.call('ZRANGE', key, from, '-inf', 'BYSCORE', 'REV', 'LIMIT', 0, args.count + 1)
-end
+local sign = args.newest_first and -1 or 1
+local function comes_first(a, b) return sign * a < sign * b end
 
+-- Once there are enough, no later source is read beyond the last of them.
 local numbers = {}
 for _, key in ipairs((filters.sources(args.filter))) do
-  for _, number in ipairs(range(key)) do numbers[#numbers + 1] = tonumber(number) end
+  local from = args.after > 0 and '(' .. args.after or (args.newest_first and '+inf' or '-inf')
+  local to = numbers[args.count + 1] or (args.newest_first and '-inf' or '+inf')
+  local range = {'ZRANGE', key, from, to, 'BYSCORE', 'LIMIT', 0, args.count + 1, args.newest_first and 'REV' or nil}
+  for _, number in ipairs(redis.call(unpack(range))) do numbers[#numbers + 1] = tonumber(number) end
+  table.sort(numbers, comes_first)
+  for at = #numbers, args.count + 2, -1 do numbers[at] = nil end
 end
-table.sort(numbers, args.newest_first and function(a, b) return a > b end or nil)
 
 return json.batch(numbers, args.count, function(number)
-  local mission = missions.load(number)
+  local mission = missions.find(number)
   if not (mission and filters.matches(args.filter, mission)) then return nil end
   return args.summary and json.object(missions.head(mission)) or missions.view(mission)
 end)

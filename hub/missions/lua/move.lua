@@ -1,5 +1,5 @@
 -- The one way that a mission changes status. Claims, PATCHes, links and expiries all come through here.
--- Needs args.reservation_ttl and args.link_ttl, in ms.
+-- Needs args.seed, and args.reservation_ttl and args.link_ttl in ms.
 local call = require 'storage/call'
 local missions = require 'missions/records'
 local roster = require 'roster/records'
@@ -22,10 +22,11 @@ end
 
 function move.issue_links(mission)
   local exp = call.now + call.args.link_ttl
+  local function secret(kind) return call.secret(kind .. mission.number) end
   if mission.status == 'review' then
-    mission.links = {approve = call.secret('approve'), sendback = call.secret('sendback'), exp = exp}
+    mission.links = {approve = secret('approve'), sendback = secret('sendback'), exp = exp}
   elseif mission.status == 'blocked' then
-    mission.links = {answer = call.secret('answer'), exp = exp}
+    mission.links = {answer = secret('answer'), exp = exp}
   end
 end
 
@@ -37,12 +38,19 @@ local function reserve(mission)
   mission.lapses_at = pooled and call.now + call.args.reservation_ttl or nil
 end
 
+function move.unreserve(mission)
+  mission.reserved_for, mission.reserved_at, mission.lapses_at, mission.lapsed = nil, nil, nil, nil
+end
+
 function move.to(mission, status, expired)
   local from = mission.status
   mission.status, mission.moved_at = status, call.now
-  mission.reserved_for, mission.reserved_at, mission.lapses_at, mission.lapsed = nil, nil, nil, nil
+  move.unreserve(mission)
   mission.links, mission.ask, mission.cleared_by = nil, nil, nil
-  mission.expired_from = expired and from or nil
+  mission.expired_from = expired and status == 'queued' and from or nil
+  -- Only a lease that ends in another way, or a release, breaks a row of expiries.
+  if mission.poisoned or not (expired or statuses[status].leased) and statuses[from].leased then mission.expiries = nil end
+  mission.poisoned = nil
 
   if not statuses[status].leased then mission.lease_until = nil end
   if status == 'review' or status == 'blocked' then move.issue_links(mission) end

@@ -6,6 +6,7 @@
 --   slots:<project>         the missions that use the project's capacity
 local call = require 'storage/call'
 local projects = require 'projects/records'
+local statuses = require 'missions/statuses'
 
 local queue = {POOL = '', READY = call.prefix .. 'ready'}
 
@@ -28,9 +29,9 @@ function queue.rank(mission)
   return (mission.priority + 1000) * NUMBERS + mission.number
 end
 
--- nil unless the mission is queued.
+-- nil unless a pool claim may get the mission.
 function queue.lane(mission)
-  if mission.status ~= 'queued' then return nil end
+  if mission.status ~= 'queued' or statuses.is_waiting(mission) then return nil end
   return not mission.lapsed and mission.reserved_for or queue.POOL
 end
 
@@ -55,7 +56,14 @@ function queue.refresh(project, lane)
   lane = lane or queue.POOL
   local best = queue.best(queue.key(project, lane))
   place(queue.heads_key(lane), project, best)
-  if lane == queue.POOL then place(queue.READY, project, best and queue.has_room(project) and best) end
+  local has_room = queue.has_room(project)
+  if lane == queue.POOL then place(queue.READY, project, has_room and best) end
+
+  -- Waiting claims hear of a project with a free slot, and of whose work is in it: `=` is the pool, `@` an agent.
+  if has_room or (best and lane ~= queue.POOL) then
+    local whose = not best and '' or lane == queue.POOL and '=' or '@' .. lane
+    redis.call('PUBLISH', call.prefix .. 'work', project .. ' ' .. whose)
+  end
 end
 
 local function best_reserved(agent, to_beat)
@@ -71,15 +79,24 @@ local function best_reserved(agent, to_beat)
   until #heads < 64
 end
 
--- The number of the mission that this agent's pool claim gets, or nil.
-function queue.next_for(agent)
-  local pooled = queue.best(queue.READY)
-  local rank = best_reserved(agent, pooled) or pooled
-  return rank and rank % NUMBERS
-end
-
-function queue.holds_work_for(agent)
-  return redis.call('EXISTS', queue.heads_key(queue.POOL), queue.heads_key(agent)) > 0
+-- The number of the mission that this agent's pool claim gets, or nil; and whether there is work for it at all.
+-- among?: the keys of the projects to choose from
+function queue.next_for(agent, among)
+  local rank, has_work
+  if among then
+    for _, project in ipairs(among) do
+      for _, lane in ipairs({queue.POOL, agent}) do
+        local best = tonumber(redis.call('ZSCORE', queue.heads_key(lane), project))
+        has_work = has_work or best
+        if best and (not rank or best < rank) and queue.has_room(project) then rank = best end
+      end
+    end
+  else
+    local pooled = queue.best(queue.READY)
+    rank = best_reserved(agent, pooled) or pooled
+    has_work = rank or redis.call('EXISTS', queue.heads_key(queue.POOL), queue.heads_key(agent)) > 0
+  end
+  return rank and rank % NUMBERS, has_work
 end
 
 return queue

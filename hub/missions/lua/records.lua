@@ -9,13 +9,18 @@
 --   moved_at      when its status last changed
 --   links         {approve, sendback} or {answer}, with exp
 --   ask           the position of the log line that parked it: the question, or the critic's note
+--   depends_on    the numbers of other missions     waiting_on    those of them that are not done
+--   delayed       not_before has not come yet       is_parent     some mission names it as its parent
+--   expiries      how many leases ran out in a row  poisoned      it was parked for that
 --   require_review is nil while the mission follows its project.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local index = require 'missions/index'
 local log = require 'missions/log'
 local projects = require 'projects/records'
+local statuses = require 'missions/statuses'
 local stream = require 'events/stream'
+local wall = require 'access/wall'
 
 local missions = {}
 
@@ -42,8 +47,14 @@ function missions.load(number)
   return mission
 end
 
+-- As `load`, for a mission that the caller names: one beyond its wall does not exist.
+function missions.find(number)
+  local mission = missions.load(number)
+  return mission and wall.admits(mission.project) and mission or nil
+end
+
 function missions.get(number)
-  return missions.load(number) or call.refuse(404, 'not_found', 'not_found')
+  return missions.find(number) or call.refuse(404, 'not_found', 'not_found')
 end
 
 -- parts: {body?, items?, artifacts?} as JSON texts
@@ -70,11 +81,18 @@ function missions.requires_review(mission)
   return mission.require_review
 end
 
+local function children(mission)
+  local counts = {}
+  for _, status in ipairs(statuses.ALL) do counts[status] = redis.call('ZCARD', index.by_parent(mission.number, status)) end
+  return cjson.encode(counts)
+end
+
 function missions.head(mission)
   return {
     record = texts[mission] or cjson.encode(mission),
     project = '"' .. projects.load(mission.project).id .. '"',
     require_review = tostring(missions.requires_review(mission)),
+    children = mission.is_parent and children(mission),
   }
 end
 

@@ -49,12 +49,24 @@ local function closed_stays_closed(mission, actor, change, to)
       .. '; only the boss or the lead reopens a closed mission')
   end
   if not strict then return end
-  for _, field in ipairs({'title', 'body', 'priority', 'gate', 'require_review', 'items', 'verdicts', 'artifacts'}) do
+  for _, field in ipairs({
+    'title', 'body', 'priority', 'gate', 'require_review', 'items', 'verdicts', 'artifacts',
+    'depends_on', 'parent', 'not_before',
+  }) do
     if change[field] ~= nil then
       refuse(403, 'closed', 't-' .. mission.number .. ' is ' .. mission.status .. ' and takes only notes; leave out '
         .. field .. ', or ask the boss or the lead')
     end
   end
+end
+
+local function a_lead_rearranges(mission, actor, change, to)
+  if actor.lead then return end
+  if mission.poisoned and to ~= mission.status and not statuses[to].closed then
+    refuse(403, 'poisoned', 'too many leases on t-' .. mission.number .. ' expired; only the boss or a lead releases it')
+  end
+  if change.project then forbid('only the boss or a lead moves a mission to another project') end
+  if change.release and mission.reserved_for then forbid('only the boss or a lead releases a reservation') end
 end
 
 local function protection_is_kept(mission, actor, change)
@@ -116,6 +128,7 @@ function rules.check(mission, actor, change, to)
     lease_is_not_lost,
     caller_is_known,
     closed_stays_closed,
+    a_lead_rearranges,
     protection_is_kept,
     boss_review_is_guarded,
     mover_has_standing,

@@ -16,4 +16,15 @@ statuses.CLOSED = {'done', 'failed', 'discarded'}
 statuses.ALL = {'queued', 'claimed', 'in_progress', 'blocked', 'review', 'done', 'failed', 'discarded'}
 statuses.GATES = {'boss', 'critic'}
 
+-- A queued mission that waits for another, or for its time. It is indexed apart, under the status `waiting`.
+function statuses.is_waiting(mission)
+  return mission.status == 'queued' and (mission.waiting_on or mission.delayed) and true or false
+end
+
+-- The names under which the missions of a status are indexed. `ready` picks one of the two for queued.
+function statuses.indexed(status, ready)
+  if status ~= 'queued' or ready then return {status} end
+  return ready == false and {'waiting'} or {'queued', 'waiting'}
+end
+
 return statuses

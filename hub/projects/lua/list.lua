@@ -9,7 +9,7 @@ local queue = require 'missions/queue'
 local statuses = require 'missions/statuses'
 
 local args = call.args
-local ids = redis.call('ZRANGE', projects.IDS, '(' .. args.after, '+', 'BYLEX', 'LIMIT', 0, args.count + 1)
+local ids = projects.ids(args.after, args.count + 1)
 
 return json.batch(ids, args.count, function(id)
   local project = projects.find(id)

@@ -3,6 +3,7 @@
 -- stays, since its closed missions still show its id.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
+local wall = require 'access/wall'
 
 local projects = {
   DEFAULT = 'general',
@@ -36,14 +37,27 @@ function projects.get(id)
   return projects.find(id) or call.refuse(404, 'not_found', 'not_found: there is no project "' .. id .. '"')
 end
 
--- The project that a mission is to be filed in.
+-- Up to `count` of the ids that the caller may see, from beyond `after`.
+function projects.ids(after, count)
+  if not wall.keys then return redis.call('ZRANGE', projects.IDS, '(' .. after, '+', 'BYLEX', 'LIMIT', 0, count) end
+  local ids = {}
+  for _, key in ipairs(wall.keys) do
+    local project = projects.load(key)
+    if not project.deleted and project.id > after then ids[#ids + 1] = project.id end
+  end
+  table.sort(ids)
+  return ids
+end
+
+-- The project that a call names in a field.
 function projects.chosen(id)
   local project = projects.find(id)
-  if project then return project end
+  if project and wall.admits(project.key) then return project end
+  local ids = projects.ids('', 1000)
   call.refuse(400, 'unknown_project', 'unknown project "' .. id .. '": pick one that exists, or file a mission titled '
     .. '"Propose project: <label>" in general', {
-    projects = redis.call('ZRANGE', projects.IDS, 0, 999),
-    projects_total = redis.call('ZCARD', projects.IDS),
+    projects = ids[1] and ids,
+    projects_total = wall.keys and #ids or redis.call('ZCARD', projects.IDS),
   })
 end
 

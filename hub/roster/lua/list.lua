@@ -1,13 +1,18 @@
 #!lua flags=no-writes
 -- A batch of [position, agent] in the order they joined.
--- after: a position; count
+-- after: a position; count; only?: the one name that the caller may see
 local call = require 'storage/call'
 local json = require 'storage/json'
 local roster = require 'roster/records'
 
 local args = call.args
-local flat = redis.call('ZRANGE', roster.ORDER, '(' .. args.after, '+inf', 'BYSCORE', 'LIMIT', 0, args.count + 1,
-  'WITHSCORES')
+local flat
+if args.only then
+  local position = redis.call('ZSCORE', roster.ORDER, args.only)
+  flat = position and tonumber(position) > tonumber(args.after) and {args.only, position} or {}
+else
+  flat = redis.call('ZRANGE', roster.ORDER, '(' .. args.after, '+inf', 'BYSCORE', 'LIMIT', 0, args.count + 1, 'WITHSCORES')
+end
 
 local positions, names = {}, {}
 for at = 1, #flat, 2 do

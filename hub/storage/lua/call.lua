@@ -25,10 +25,28 @@ function call.changed(section, id)
   if stage then redis.call('SADD', call.CHANGED, section .. ':' .. id) end
 end
 
+call.TOKENS = call.prefix .. 'tokens'
+call.TOKEN_OWNERS = call.prefix .. 'token-owners'
+
+function call.has_own_token(name)
+  return redis.call('HEXISTS', call.TOKEN_OWNERS, name) == 1
+end
+
+-- Checked here, in the same step as the call, so that no script can forget it and a revocation has no gap.
+-- args.grant is the id of the caller's minted token; args.unproven a name declared under a token that many share.
+local function identify()
+  local args = call.args
+  if args.grant and redis.call('HEXISTS', call.TOKENS, args.grant) == 0 then call.refuse(401, 'unauthorized', 'unauthorized') end
+  if args.unproven and call.has_own_token(args.unproven) then
+    call.refuse(403, 'forbidden', args.unproven .. ' has a token of its own, and only that acts under its name')
+  end
+end
+
 local function admit(kind, script)
   stage = kind ~= 'backup' and redis.call('HGET', call.GATE, 'stage')
   if stage == 'importing' then call.refuse(503, stage, 'an import is under way, or was cut off and must be run again') end
   if stage == 'paused' and kind == 'write' then call.refuse(503, stage, stage) end
+  identify()
   return script()
 end
 

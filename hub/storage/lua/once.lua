@@ -14,8 +14,10 @@ return function(write, replay)
       call.refuse(422, 'idempotency_key_reused',
         'this Idempotency-Key belongs to a different request; use a new key for each request')
     end
-    -- WAIT covers only what a connection wrote, and the first attempt may not have reached a replica yet.
-    redis.call('PEXPIRE', key, once.ttl)
+    -- This write also serves WAIT, which covers only what a connection wrote: the first attempt may not have
+    -- reached a replica yet.
+    earlier.replayed = true
+    redis.call('SET', key, cjson.encode(earlier), 'KEEPTTL')
     return replay and replay(earlier.memo) or earlier.memo
   end
 

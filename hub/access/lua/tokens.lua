@@ -1,0 +1,23 @@
+-- A minted token is {id, agent, roles?, projects?, created_at, digests}. Only digests of its two secrets are kept.
+local call = require 'storage/call'
+local json = require 'storage/json'
+local projects = require 'projects/records'
+
+local tokens = {
+  RECORDS = call.TOKENS,                       -- hash: id -> record
+  OWNERS = call.TOKEN_OWNERS,                  -- hash: agent -> how many it has
+  DIGESTS = call.prefix .. 'token-digests',    -- hash: digest -> id
+}
+
+function tokens.load(id)
+  local text = id and redis.call('HGET', tokens.RECORDS, id)
+  return text and cjson.decode(text) or nil
+end
+
+function tokens.view(token)
+  local walled = {}
+  for at, key in ipairs(token.projects or {}) do walled[at] = cjson.encode(projects.load(key)) end
+  return json.object({record = cjson.encode(token), projects = json.array(walled)})
+end
+
+return tokens

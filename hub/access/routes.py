@@ -1,0 +1,41 @@
+from typing_extensions import TypedDict
+
+from hub.access.models import NewToken, Token
+from hub.access.store import mcp_token_of
+from hub.api.endpoints import Access, Call, Endpoints, Reply
+from hub.errors import Refusal
+from hub.inputs import Input
+from hub.projects.routes import Deleted
+
+endpoints = Endpoints()
+
+
+class Minted(Token):
+    token: str
+    mcp_url: str
+
+
+class TokenList(TypedDict):
+    tokens: list[Token]
+
+
+@endpoints.add("POST", "/api/tokens", gives=Minted, access=Access.BOSS)
+async def mint_token(call: Call, new: NewToken) -> Reply:
+    """Mint a token for one agent. Its secret is shown only here."""
+    if not call.caller.strict:
+        raise Refusal(409, "shared_mode", "tokens mean nothing while any agent can be the boss; set BUREAU_BOSS_TOKEN")
+    token, secret = await call.stores.keys.mint(call.caller, new)
+    return {"id": token["id"], "token": secret, "mcp_url": f"{call.address}/mcp/{mcp_token_of(secret)}", **token}
+
+
+@endpoints.add("GET", "/api/tokens", gives=TokenList, access=Access.BOSS)
+async def list_tokens(call: Call, _: Input) -> Reply:
+    """The minted tokens, without their secrets."""
+    return {"tokens": await call.stores.keys.all()}
+
+
+@endpoints.add("DELETE", "/api/tokens/{id}", gives=Deleted, access=Access.BOSS)
+async def revoke_token(call: Call, _: Input) -> Reply:
+    """Revoke a token, at once and on every replica."""
+    await call.stores.keys.revoke(call.caller, call.path["id"])
+    return {"deleted": True}

@@ -1,0 +1,56 @@
+"""What a token that is limited to projects may see. Missions are walled inside the scripts: see lua/wall.lua."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from hub.errors import Forbidden
+
+GLOBAL_FOLDERS = ("knowledge/", "recipes/")
+
+
+@dataclass(frozen=True, slots=True)
+class Wall:
+    agent: str
+    # By key, which outlasts a rename, and which a later project with the same id does not share.
+    projects: tuple[int, ...]
+    own_folders: tuple[str, ...]
+
+    @classmethod
+    def around(cls, agent: str, projects: list[dict[str, Any]]) -> "Wall":
+        live = [project for project in projects if not project.get("deleted")]
+        folders = {f"projects/{project['id']}/" for project in live}
+        folders |= {f"entities/{project['entity']}/" for project in live if "entity" in project}
+        return cls(agent, tuple(project["key"] for project in projects), tuple(sorted(folders)))
+
+    @property
+    def folders(self) -> tuple[str, ...]:
+        return self.own_folders + GLOBAL_FOLDERS
+
+    def must_read(self, path: str) -> None:
+        if not path.startswith(self.folders):
+            raise Forbidden(f"this token reads only under {', '.join(self.folders)}")
+
+    def must_write(self, path: str) -> None:
+        if not path.startswith(self.own_folders):
+            raise Forbidden(f"this token writes only under {', '.join(self.own_folders)}")
+
+    def sees_message(self, stored: dict[str, Any]) -> bool:
+        if self.agent in (stored["from"], stored["to"]):
+            return True
+        if "project" in stored:
+            return stored["project"] in self.projects
+        return (stored["from"], stored["to"]) == ("human", "*")
+
+    def sees_event(self, subject: str, stored: dict[str, Any]) -> bool:
+        match subject:
+            case "task":
+                return stored["record"]["project"] in self.projects
+            case "project":
+                return stored["key"] in self.projects
+            case "agent":
+                return bool(stored["name"] == self.agent)
+            case "message":
+                return self.sees_message(stored)
+            case "knowledge":
+                return bool(stored["file"].startswith(self.folders))
+        return False

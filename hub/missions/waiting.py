@@ -1,0 +1,139 @@
+"""Claims that wait for work on this replica.
+
+The scripts announce each project that has a free slot. An announcement wakes one waiter that it concerns, and if that
+one gets a mission, the next; so work sends to Redis only as many waiters as it can feed, and one more.
+"""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from prometheus_client import Gauge
+
+from hub.access.callers import Caller
+from hub.errors import Refusal, Unavailable
+from hub.missions.models import Claim
+from hub.missions.views import Mission
+from hub.storage.subscription import listen
+from hub.stores import Stores
+
+POOL = "="
+WAITERS = Gauge("bureau_waiting_claims", "Claims that wait for work on this replica.")
+
+
+class News(NamedTuple):
+    project: int
+    # POOL; `@` and the name of an agent that has work reserved there; or nothing, for a free slot alone.
+    whose: str
+
+
+class Waiter:
+    def __init__(self, agent: str) -> None:
+        self.agent = agent
+        self.among: set[int] | None = None
+        self.reserved: set[int] = set()
+        self.woken = asyncio.Event()
+        # What woke it, and what came while it was at Redis and no other waiter took.
+        self.news: set[News] = set()
+
+    def learn(self, interest: dict[str, Any]) -> None:
+        self.among = set(interest["among"]) if "among" in interest else None
+        self.reserved = set(map(int, interest["reserved"]))
+
+    def wants(self, news: News) -> bool:
+        if self.among is not None and news.project not in self.among:
+            return False
+        if news.whose.startswith("@"):
+            return news.whose[1:] == self.agent
+        return news.whose == POOL or news.project in self.reserved
+
+
+class WaitingRoom:
+    def __init__(self, stores: Stores) -> None:
+        self._stores = stores
+        # A dict, for its order: who has waited longest is woken first.
+        self._asleep: dict[Waiter, None] = {}
+        self._awake: set[Waiter] = set()
+        self._subscription: asyncio.Task[None] | None = None
+        self._subscriptions = 0
+        self._closed = False
+        WAITERS.set_function(lambda: len(self._asleep))
+
+    def close(self) -> None:
+        """Give every waiter its empty answer."""
+        self._closed = True
+        self._wake_all()
+
+    async def claim(self, caller: Caller, claim: Claim, hung_up: Callable[[], Coroutine[Any, Any, None]]) -> Mission:
+        if self._subscription is None:
+            self._subscription = asyncio.create_task(listen(self._stores.database, "work", self._hear, self._wake_all))
+        waiter, gone = Waiter(caller.acting_as(claim.agent, "agent") or ""), asyncio.create_task(hung_up())
+        gone.add_done_callback(lambda _: waiter.woken.set())
+        self._awake.add(waiter)
+        try:
+            mission = await self._wait(waiter, caller, claim, gone)
+            if gone.done():
+                with suppress(Unavailable):
+                    await self._stores.missions.unclaim(caller, mission)
+            return mission
+        finally:
+            gone.cancel()
+            self._asleep.pop(waiter, None)
+            self._awake.discard(waiter)
+            for news in waiter.news:
+                self._pass_on(news)
+
+    async def _wait(self, waiter: Waiter, caller: Caller, claim: Claim, gone: asyncio.Task[None]) -> Mission:
+        deadline = asyncio.get_running_loop().time() + claim.wait
+        while True:
+            acted_on, waiter.news, subscriptions = waiter.news, set(), self._subscriptions
+            try:
+                mission = await self._stores.missions.claim(caller, claim)
+            except Refusal as refusal:
+                if "interest" not in refusal.details:
+                    waiter.news |= acted_on
+                    raise
+                waiter.learn(refusal.details.pop("interest"))
+                nothing = refusal
+            else:
+                waiter.news |= acted_on
+                return mission
+
+            waiter.news = set(filter(waiter.wants, waiter.news))
+            if not (waiter.news or subscriptions != self._subscriptions or self._closed or gone.done()):
+                await self._sleep(waiter, deadline)
+            if self._closed or gone.done() or asyncio.get_running_loop().time() >= deadline:
+                raise nothing
+
+    async def _sleep(self, waiter: Waiter, deadline: float) -> None:
+        waiter.woken.clear()
+        self._awake.discard(waiter)
+        self._asleep[waiter] = None
+        with suppress(TimeoutError):
+            async with asyncio.timeout_at(deadline):
+                await waiter.woken.wait()
+        self._wake(waiter)
+
+    def _wake(self, waiter: Waiter) -> None:
+        self._asleep.pop(waiter, None)
+        self._awake.add(waiter)
+        waiter.woken.set()
+
+    def _wake_all(self) -> None:
+        """Whatever was announced before a subscription began has been missed."""
+        self._subscriptions += 1
+        for waiter in list(self._asleep):
+            self._wake(waiter)
+
+    def _hear(self, message: bytes) -> None:
+        if self._asleep or self._awake:
+            project, whose = message.decode().split(" ", 1)
+            self._pass_on(News(int(project), whose))
+
+    def _pass_on(self, news: News) -> None:
+        sleeper = next((waiter for waiter in self._asleep if waiter.wants(news)), None)
+        for waiter in [sleeper] if sleeper else self._awake:
+            waiter.news.add(news)
+        if sleeper:
+            self._wake(sleeper)
