@@ -1,4 +1,5 @@
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -74,6 +75,13 @@ def hub(request):
 def team(agents):
     agents.register("critic", "critic")
     agents.register("lead", "lead")
+
+
+@pytest.fixture
+def minted(boss):
+    """Makes a client with a token of its own."""
+    with ExitStack() as stack:
+        yield lambda *grant, **fields: stack.enter_context(Client(boss.url, boss.mint(*grant, **fields)))
 
 
 @pytest.fixture

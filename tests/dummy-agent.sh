@@ -152,6 +152,33 @@ claim "$BUILDER"
 update "$BUILDER" '"status": "done"'; check "require_review" 400 "waiting on: review"
 update "$BUILDER" '"status": "failed"'; check "failed" 200 '"status": "failed"'
 
+echo "# Order"
+mission "Lay the base" "\"parent\": \"$GOAL\""; BASE=$ID
+mission "Build on it" "\"priority\": 1, \"depends_on\": [\"$BASE\"], \"not_before\": \"2020-01-01\""; TOP=$ID
+check "waits" 200 '"waiting_on"'
+claim "$BUILDER" "\"project\": \"$PROJECT\""; check "passed over" 200 "\"id\": \"$BASE\""
+(sleep 0.2; ID=$BASE SCRATCH=$SCRATCH/other; mkdir "$SCRATCH"; update "$BUILDER" '"status": "done"') &
+claim "$RIVAL" '"wait": 20'; check "a claim that waits" 200 "\"id\": \"$TOP\""
+wait
+agent GET "/api/tasks?parent=$GOAL"; check "a goal's children" 200 "Lay the base" '!Build on it'
+for attempt in 1 2 3 4 5; do
+  update "$RIVAL" '"status": "in_progress", "lease_minutes": 0.0001'
+  eventually "\"expiries\": $attempt" agent GET "/api/tasks/$ID"
+done
+check "poison" 200 '"status": "blocked"' '"poisoned": true'
+update "$LEAD" '"status": "queued", "release": true, "project": "general"'; check "released and moved" 200 '"project": "general"'
+update "$LEAD" '"status": "discarded"'
+
+if [ "$BOSS_TOKEN" != "$TOKEN" ]; then
+  echo "# A token of its own"
+  boss POST /api/tokens "{\"agent\": \"guest-$RUN\", \"projects\": [\"$PROJECT\"]}"; check "mint" 200 mcp_url
+  GUEST=$(field token) KEY=$(field id)
+  call "$GUEST" GET /api/tasks; check "its wall" 200 "Lay the base" '!Build on it'
+  boss GET /api/tokens; check "listed" 200 "$KEY" "!$GUEST"
+  boss DELETE "/api/tokens/$KEY"
+  call "$GUEST" GET /api/tasks; check "revoked" 401
+fi
+
 echo "# Messages"
 LETTER="{\"from\": \"$BUILDER\", \"to\": \"$CRITIC\", \"body\": \"Thank you\"}"
 agent POST /api/messages "$LETTER" -H "Idempotency-Key: $RUN"; MESSAGE=$(field id)
@@ -172,6 +199,7 @@ agent GET "/api/knowledge?dir=projects/$PROJECT"; check "list" 200 "$NOTE" "$SHO
 agent GET "/api/knowledge/search?q=CREME&project=$PROJECT"; check "search" 200 '"heading": "Menu"'
 agent POST /api/knowledge/sweep; check "sweep" 200 '"committed": 0'
 agent GET /api/knowledge/status; check "in git" 200 "\"author\": \"$BUILDER\""
+ID=$GOAL
 update "$LEAD" "\"artifact\": \"$SHOT\""
 fetch -I "$URL/m/$(field view_token)/img?file=$SHOT"; check "evidence" 200 image/gif
 

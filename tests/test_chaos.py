@@ -5,7 +5,7 @@ from copy import deepcopy
 from tests.chaos.checker import problems
 from tests.chaos.run import run
 
-FAULTS = ["kill a replica", "kill the sweeper", "kill a poker", "fill Redis", "cut off the primary"]
+FAULTS = ["kill a replica", "kill the sweeper", "kill a poker", "fill Redis", "cut off the primary", "force a failover"]
 
 
 def first(evidence, type):
@@ -20,8 +20,8 @@ def crowd_a_project(evidence):
 PLANTS = {
     "lost: mission": lambda evidence: evidence.missions.pop("t-1"),
     "doubled: message": lambda evidence: evidence.messages.append(evidence.messages[0]),
-    "lost: line": lambda evidence: evidence.notes["0.md"].pop(),
-    "git differs": lambda evidence: evidence.committed["0.md"].reverse(),
+    "lost: line": lambda evidence: evidence.notes["projects/p1/log.md"].pop(),
+    "git differs": lambda evidence: evidence.committed["projects/p1/log.md"].reverse(),
     "two live leases": lambda evidence: evidence.events.extend([first(evidence, "task.claimed")] * 2),
     "over capacity": crowd_a_project,
     "lost: watched event": lambda evidence: evidence.watched.pop(0),

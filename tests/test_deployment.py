@@ -42,7 +42,7 @@ def test_one_redis_with_metrics_for_every_alert_and_logs_without_secrets(tmp_pat
         until(lambda: wanted <= set(re.findall(r"^bureau_\w+", scrape(), re.MULTILINE)))
         metrics, logs = scrape(), pods.output
 
-    for expected in ('route="/r/{token}",status="410"}', 'bureau_missions{status="queued"} 1', "expiries_total 1"):
+    for expected in ('route="/r/{token}",status="410"}', 'bureau_missions{status="queued"} 1', "expiries_total 6"):
         assert expected in metrics
     (line,) = (line for line in map(json.loads, logs.splitlines()) if line.get("request_id") == "mine")
     assert (line["process"], line["route"], line["status"]) == ("hub", "/api/tasks", 200)

@@ -176,6 +176,7 @@ def test_the_bell_rings_for_the_oldest_once_however_many_pokers_start(site, boss
     boss.working(gate="critic", priority=1)
     oldest = boss.patch(boss.create(gate="critic", priority=1)["id"], status="review")["id"]
     boss.create(gate="critic", priority=1)
+    boss.create(gate="critic", priority=1, depends_on=[oldest])
     id = subscribe(boss, sink.url, "work.waiting", filter=filter)
     with site.poker(), site.poker():
         settled(boss, id, 1)

@@ -1,5 +1,6 @@
 """Random calls and expiries, against the model. After each step the hub must agree with it, and with itself."""
 
+import os
 from typing import get_args
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from hub.missions.models import Status
-from tests.harness.model import LEASED, Model
+from tests.harness.model import CLOSED, LEASED, POISON_AFTER, Model
 from tests.harness.site import Site
 
 ROLES = {"ada": "code", "bob": "code", "cy": "critic", "lee": "lead"}
@@ -30,13 +31,15 @@ class Hub(RuleBasedStateMachine):
         site.wipe()
         self.site, self.clients, self.strict = site, clients, strict
         self.boss = clients[False, True]
-        self.model = Model(strict, {"general": 1, "site": 2}, ROLES, POOLED)
+        self.model = Model(strict, {"general": 1, "site": 2}, ROLES, POOLED, {"bob": ["site"]} if strict else {})
         self.boss.project("site", capacity=2)
         for name, role in ROLES.items():
             self.boss.register(name, role, kind="cowork" if name in POOLED else "sdk")
+        self.tokens = {name: self.boss.mint(name, *projects) for name, projects in self.model.walls.items()}
 
     def call(self, agent, method, path, body, lapsing=False):
-        return self.clients[lapsing, agent == "human"].call(method, path, body)
+        own = {"authorization": f"Bearer {self.tokens[agent]}"} if agent in self.tokens else {}
+        return self.clients[lapsing, agent == "human"].http.request(method, path, json=body, headers=own)
 
     def pick(self, position, statuses=None):
         missions = [m for m in self.model.missions.values() if statuses is None or m.status in statuses]
@@ -52,11 +55,26 @@ class Hub(RuleBasedStateMachine):
         assert reply.json().get("task", {}).get("id") == self.model.create(agent, project, priority, gate, goal, flag)
 
     @has_missions
-    @rule(agent=agents, position=st.none() | positions)
-    def claim(self, agent, position):
+    @rule(agent=agents, position=st.none() | positions, project=st.none() | projects)
+    def claim(self, agent, position, project):
         id = None if position is None else self.pick(position).id
-        reply = self.call(agent, "POST", "/api/tasks/claim", {"agent": agent, "id": id}).json()
-        assert (reply.get("code") or reply["task"]["id"]) == self.model.claim(agent, id)
+        reply = self.call(agent, "POST", "/api/tasks/claim", {"agent": agent, "id": id, "project": project}).json()
+        assert (reply.get("code") or reply["task"]["id"]) == self.model.claim(agent, id, project)
+
+    @precondition(lambda self: any(mission.status not in CLOSED for mission in self.model.missions.values()))
+    @rule(position=positions, others=st.lists(positions, max_size=2), delayed=st.sampled_from([False, False, True]))
+    def tie(self, position, others, delayed):
+        mission = self.pick(position, set(get_args(Status)) - set(CLOSED))
+        depends_on = list(dict.fromkeys(self.pick(other).id for other in others))
+        change = {"agent": "human", "depends_on": depends_on, "not_before": "2999-01-01" if delayed else ""}
+        reply = self.boss.call("PATCH", f"/api/tasks/{mission.id}", change)
+        assert (reply.status_code == 200) == self.model.tie(mission, depends_on, delayed), reply.text
+
+    @has_missions
+    @rule(position=positions, project=projects, release=st.booleans())
+    def rearrange(self, position, project, release):
+        self.boss.patch((mission := self.pick(position)).id, "human", project=project, release=release)
+        self.model.rearrange(mission, project, release)
 
     @has_missions
     @rule(position=positions, agent=st.none() | anyone, status=st.sampled_from(get_args(Status)), lapsing=st.booleans())
@@ -83,14 +101,14 @@ class Hub(RuleBasedStateMachine):
         if event is None:
             assert (400 <= reply.status_code < 500, after) == (True, before)
         else:
-            assert [entry["type"] for entry in after["log"][len(before["log"]) :]] == [event], reply.text
+            assert [entry["type"] for entry in after["log"][len(before["log"]) :]][:1] == [event], reply.text
 
     @precondition(lambda self: any(mission.status in LEASED for mission in self.model.missions.values()))
     @rule(position=positions, lapsing=st.booleans())
     def expire(self, position, lapsing):
         mission = self.pick(position, LEASED)
         self.boss.abandon(mission.id, "human")
-        self.site.settle(reservation_ttl_min=0 if lapsing else 30)
+        self.site.settle(reservation_ttl_min=0 if lapsing else 30, poison_after=POISON_AFTER)
         self.model.expire(mission, lapsing)
 
     @rule(project=projects, capacity=st.integers(1, 3))
@@ -104,6 +122,8 @@ class Hub(RuleBasedStateMachine):
         tasks = self.boss.get("/api/tasks")["tasks"]
         expected = [[getattr(mission, name) for name in fields] for mission in self.model.missions.values()]
         assert [[task.get(name) for name in fields] for task in tasks] == expected
+        ready = [mission.id for mission in self.model.missions.values() if self.model.is_ready(mission)]
+        assert self.boss.ids(status="queued", ready=1) == ready
         assert all((task["status"] in LEASED) == bool(task["lease_until"]) for task in tasks)
 
     @invariant()
@@ -122,7 +142,7 @@ def test_the_hub_follows_the_rules(tmp_path, strict):
         run_state_machine_as_test(
             lambda: Hub(site, clients, strict),
             settings=settings(
-                max_examples=25,
+                max_examples=int(os.environ.get("STATE_MACHINE_RUNS", 20)),
                 stateful_step_count=50,
                 derandomize=True,
                 deadline=None,

@@ -1,6 +1,5 @@
 """The brain images that a mission cites in its artifacts."""
 
-
 from hub.brain.models import File
 from hub.brain.paths import cited_image
 from hub.brain.store import Brain

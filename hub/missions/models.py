@@ -173,6 +173,8 @@ class MissionFilter(Paging):
 
     def conditions(self) -> dict[str, Any]:
         fields = self.model_dump(exclude_none=True, exclude={"limit", "cursor", "order", "summary"})
+        if self.ready is not None:
+            fields.setdefault("status", ["queued"])
         return fields | ({"parent": mission_number(self.parent)} if self.parent else {})
 
 

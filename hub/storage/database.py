@@ -19,10 +19,10 @@ from redis.asyncio.connection import AbstractConnection
 from hub.errors import CannotStart, Refusal, Unavailable
 from hub.settings import Settings
 from hub.storage import address, schema
+from hub.storage.replication import Replication
 from hub.storage.scripts import Script
 
 TIMEOUT_S = 3
-REPLICATION_MS = 1500
 # An export holds writes back for a moment. They wait this long at most.
 PAUSE_S = 15
 PAUSE_POLL_S = 0.02
@@ -42,7 +42,7 @@ NOT_RUN = {
     "BUSY": "Redis is busy",
 }
 
-UNCONFIRMED = "no replica of Redis has confirmed the write"
+UNCONFIRMED = "the replicas of Redis have not confirmed the write"
 
 logger = logging.getLogger("bureau")
 
@@ -64,9 +64,6 @@ class Database:
         if settings.redis_url is None:
             raise CannotStart("BUREAU_REDIS_URL: not set; name a Redis, or use `bureau up`, which brings its own")
         self.prefix = f"{{{settings.namespace}}}:"
-        self._wait_replicas = settings.redis_wait_replicas
-        if self._wait_replicas is None and address.SENTINEL.fullmatch(settings.redis_url):
-            self._wait_replicas = 1
         self.pool = address.connection_pool(
             settings.redis_url,
             settings.redis_password,
@@ -74,6 +71,7 @@ class Database:
             socket_connect_timeout=TIMEOUT_S,
             redis_connect_func=self._greet,
         )
+        self._replication = Replication(self.pool, settings.redis_wait_replicas)
         self._waiting: deque[_Call] = deque()
         self._lanes: set[asyncio.Task[None]] = set()
         self._loaded: set[str] = set()
@@ -140,6 +138,7 @@ class Database:
             await connection.on_connect()
             self._info = await schema.server_info(connection)
             schema.check_server(self._info)
+            await self._replication.meet(connection)
             await schema.set_up(connection, self.prefix)
         except BaseException:
             await connection.disconnect(nowait=True)
@@ -168,15 +167,15 @@ class Database:
         async with asyncio.timeout(TIMEOUT_S):
             connection = await self.pool.get_connection()
             try:
-                replicas = self._replicas() if any(call.script.writes for call in calls) else 0
-                commands = [self._pack(connection, call) for call in calls]
-                if replicas:
-                    commands += connection.pack_command("WAIT", replicas, REPLICATION_MS)
-                await connection.send_packed_command(b"".join(commands))
-                held: list[tuple[_Call, Any]] | None = [] if replicas else None
+                writes = any(call.script.writes for call in calls)
+                question = self._replication.question(connection) if writes else []
+                await connection.send_packed_command(
+                    b"".join([*(self._pack(connection, call) for call in calls), *question])
+                )
+                held: list[tuple[_Call, Any]] | None = [] if question else None
                 trusted = all([await self._receive(connection, call, held) for call in calls])
                 if held is not None:
-                    trusted &= self._release(held, await connection.read_response() >= replicas)
+                    trusted &= self._release(held, await self._replication.confirms(connection))
                 if not trusted:
                     await connection.disconnect(nowait=True)
             except BaseException:
@@ -192,12 +191,6 @@ class Database:
         self._loaded.add(script.sha)
         call.sent = True
         return b"".join(connection.pack_command(*command, 1, self.prefix, *call.arguments))
-
-    def _replicas(self) -> int:
-        """How many of Redis's replicas must have a write before it is acknowledged."""
-        if self._wait_replicas is not None:
-            return self._wait_replicas
-        return int(self._info.get("connected_slaves", "0") != "0" and "state=online" in self._info.get("slave0", ""))
 
     async def _receive(self, connection: AbstractConnection, call: _Call, held: list[tuple[_Call, Any]] | None) -> bool:
         """Settle one call, or hold a write's reply back. False if this server has stopped being the primary."""

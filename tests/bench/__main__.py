@@ -1,11 +1,12 @@
 """`make bench`, or `make bench ONLY="brain"`: prints the tables of docs/performance.md."""
 
+import resource
 import sys
 from importlib import import_module
 
 import uvloop
 
-BENCHMARKS = ("brain",)
+BENCHMARKS = ("waiting", "brain")
 
 
 async def main(names):
@@ -17,4 +18,5 @@ async def main(names):
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"no benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}")
+resource.setrlimit(resource.RLIMIT_NOFILE, (16384, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
 uvloop.run(main(sys.argv[1:] or BENCHMARKS))

@@ -58,8 +58,12 @@ def _writes(evidence):
 
 
 def _leases(evidence):
-    holders = {}
+    holders, done = {}, set()
     for _, type, task in evidence.events:
+        if type == "task.done":
+            done.add(task["id"])
+        if type == "task.claimed" and not done.issuperset(task.get("depends_on", ())):
+            yield f"handed out before its dependencies: {task['id']}"
         if type == "task.claimed" and task["id"] in holders:
             yield f"two live leases: {task['id']}"
         if type.startswith("task.") and task["lease_until"]:

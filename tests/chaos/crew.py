@@ -12,21 +12,22 @@ from itertools import count
 import httpx2
 
 from tests.harness.client import Client
-from tests.harness.site import AGENTS_TOKEN
+from tests.harness.site import BOSS_TOKEN
 
 PROJECTS = {"p1": 1, "p2": 2, "p3": 3}
 PATIENCE_S = 90
 
 
 class Crew:
-    def __init__(self, url, size):
+    def __init__(self, url, tokens):
         self.url = url
         self.acknowledged = []
         self.retried = Counter()
         self.longest_wait = 0
         self.failures = []
+        self._filed = []
         self._stop = threading.Event()
-        self._threads = [threading.Thread(target=self._run, args=[f"agent-{n}"], daemon=True) for n in range(size)]
+        self._threads = [threading.Thread(target=self._run, args=pair, daemon=True) for pair in tokens.items()]
         for thread in self._threads:
             thread.start()
 
@@ -43,7 +44,7 @@ class Crew:
                 reply = client.call(method, path, body, key)
                 if reply.status_code < 501:
                     self.longest_wait = max(self.longest_wait, time.monotonic() - start)
-                    assert reply.status_code in (200, 409), reply.text
+                    assert reply.status_code in (200, 409), f"{path}: {reply.text}"
                     return reply.json()
                 self.retried[reply.status_code] += 1
             except httpx2.TransportError:
@@ -51,9 +52,9 @@ class Crew:
             time.sleep(0.1)
         raise AssertionError(f"{method} {path} had no answer in {PATIENCE_S} s")
 
-    def _run(self, name):
+    def _run(self, name, token):
         chance = random.Random(name)
-        with Client(self.url, AGENTS_TOKEN) as client:
+        with Client(self.url, token) as client:
             # A connection for each call, so that none is closed under it when the balancer is reloaded.
             client.http.headers["connection"] = "close"
             try:
@@ -72,13 +73,19 @@ class Crew:
                 return reply
             return None
 
-        write("create", "POST", "/api/tasks", {"title": mark, "project": chance.choice(list(PROJECTS))})
+        project, earlier = chance.choice(list(PROJECTS)), self._filed[-chance.randrange(1, 10) :][:1]
+        mission = {"title": mark, "project": project, "depends_on": earlier if chance.random() < 0.3 else []}
+        self._filed.append(write("create", "POST", "/api/tasks", mission)["task"]["id"])
         write(
-            "append", "POST", "/api/knowledge", {"file": f"{chance.randrange(3)}.md", "mode": "append", "content": mark}
+            "append",
+            "POST",
+            "/api/knowledge",
+            {"file": f"projects/{project}/log.md", "mode": "append", "content": mark},
         )
         write("message", "POST", "/api/messages", {"from": name, "body": mark})
         dies = chance.random() < 0.05
-        claim = write("claim", "POST", "/api/tasks/claim", {"agent": name, "lease_minutes": 0.005 if dies else 0.1})
+        wanted = {"agent": name, "lease_minutes": 0.005 if dies else 0.1, "wait": chance.choice([0, 0.3])}
+        claim = write("claim", "POST", "/api/tasks/claim", wanted)
         if claim and not dies:
             result = {"agent": name, "lease_id": claim["lease_id"], "status": "done", "note": mark}
             write("done", "PATCH", f"/api/tasks/{claim['task']['id']}", result)
@@ -91,7 +98,7 @@ class Onlooker(threading.Thread):
         super().__init__(daemon=True)
         self.ids = []
         self.resyncs = 0
-        self._client = Client(url, AGENTS_TOKEN)
+        self._client = Client(url, BOSS_TOKEN)
         self.stopped = False
         self.start()
 

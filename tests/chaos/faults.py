@@ -47,6 +47,23 @@ def pause_the_primary(pods, chance):
     _depose(pods, lambda primary: primary.signal(signal.SIGSTOP), lambda primary: primary.signal(signal.SIGCONT))
 
 
+def force_a_failover(pods, chance):
+    """The old primary takes writes all along, and for a moment one replica still follows it."""
+
+    def strike(primary):
+        until(lambda: pods.ask(pods.containers["sentinel"][1], "SENTINEL", "failover", "bureau"), patience=PATIENCE_S)
+
+    _depose(pods, strike, lambda primary: None)
+
+
+def kill_a_standby(pods, chance):
+    standby = chance.choice([server for server in pods.containers["redis"] if server is not pods.primary()])
+    standby.kill()
+    time.sleep(LASTS_S)
+    standby.start()
+    until(pods.is_whole, "the standby to rejoin", PATIENCE_S)
+
+
 def cut_off_the_primary(pods, chance):
     """Its replicas stop hearing from it while it still takes writes, and then it dies."""
 
@@ -95,4 +112,6 @@ FAULTS = {
     "pause a poker": _pause("poker"),
     "kill the primary": kill_the_primary,
     "pause the primary": pause_the_primary,
+    "force a failover": force_a_failover,
+    "kill a standby": kill_a_standby,
 }

@@ -10,10 +10,10 @@ from tests.chaos.faults import FAULTS, PATIENCE_S, restart_in_turn
 from tests.harness.client import Client
 from tests.harness.pods import Pods
 from tests.harness.sink import Sink
-from tests.harness.site import BOSS_TOKEN
+from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN
 from tests.harness.waiting import until
 
-SETTINGS = {"BUREAU_DRAIN_S": 2, "DOWN_AFTER_MS": 1000, "BUREAU_POKE_TIMEOUT_S": 2, "BUREAU_RESERVATION_TTL_MIN": 0.01}
+SETTINGS = {"BUREAU_DRAIN_S": 2, "DOWN_AFTER_MS": 1500, "BUREAU_POKE_TIMEOUT_S": 2, "BUREAU_RESERVATION_TTL_MIN": 0.01}
 WRITES_BETWEEN_FAULTS = 100
 
 
@@ -27,7 +27,9 @@ def run(folder, faults, agents=8, seed=0, say=lambda line: None, **settings):
                 boss.project(id, capacity=capacity)
             boss.ok("POST", "/api/pokes", {"url": sink.url, "events": ["task.done"]})
             boss.sweep()
-        onlooker, crew = Onlooker(url), Crew(url, agents)
+            names = [f"agent-{number}" for number in range(agents)]
+            tokens = dict.fromkeys(names, AGENTS_TOKEN) | {name: boss.mint(name, *PROJECTS) for name in names[::2]}
+        onlooker, crew = Onlooker(url), Crew(url, tokens)
 
         def let_them_work():
             enough = len(crew.acknowledged) + WRITES_BETWEEN_FAULTS

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 from urllib.parse import urlsplit
 
 import httpx2
@@ -94,6 +95,12 @@ class Client:
     def events(self, id):
         """The types of a mission's events so far."""
         return [event["type"] for event in self.get("/api/state")["log"] if event.get("id") == id]
+
+    def mint(self, agent, *projects, **fields):
+        return self.ok("POST", "/api/tokens", {"agent": agent, "projects": projects or ["*"], **fields})["token"]
+
+    def metric(self, name):
+        return float(re.search(rf"^{name} (.*)", self.call("GET", "/metrics").text, re.MULTILINE)[1])
 
     def write(self, file, content, **fields):
         return self.ok("POST", "/api/knowledge", {"file": file, "content": content, **fields})

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 LEASED = ("claimed", "in_progress")
 PARKED = ("blocked", "review")
 CLOSED = ("done", "failed", "discarded")
+POISON_AFTER = 2
 
 
 @dataclass
@@ -23,6 +24,10 @@ class Mission:
     lapsed: bool = False
     expired_from: str | None = None
     rung: bool = False
+    depends_on: list = field(default_factory=list)
+    delayed: bool = False
+    expiries: int = 0
+    poisoned: bool = False
 
     @property
     def holder(self):
@@ -30,11 +35,13 @@ class Mission:
 
 
 class Model:
-    def __init__(self, strict, capacity, roles, pooled):
+    def __init__(self, strict, capacity, roles, pooled, walls):
         self.strict = strict
         self.capacity = capacity
         self.roles = roles
         self.pooled = pooled
+        # For each agent with a token of its own, the projects that it sees.
+        self.walls = walls
         self.missions = {}
 
     def is_lead(self, agent):
@@ -43,43 +50,78 @@ class Model:
     def is_judge(self, agent):
         return self.is_lead(agent) or self.roles.get(agent) == "critic"
 
+    def sees(self, agent, project):
+        return project in self.walls.get(agent, self.capacity)
+
+    def waiting_on(self, mission):
+        return [id for id in mission.depends_on if self.missions[id].status != "done"]
+
+    def is_ready(self, mission):
+        return mission.status == "queued" and not (mission.delayed or self.waiting_on(mission))
+
     def create(self, agent, project, priority, gate, goal, require_review):
-        if gate == "critic" and not self.is_lead(agent):
+        if (gate == "critic" and not self.is_lead(agent)) or not self.sees(agent, project):
             return None
         id = f"t-{len(self.missions) + 1}"
         required = require_review or (self.strict and gate == "boss")
         self.missions[id] = Mission(id, project, priority, gate or "boss", agent, goal, required)
         return id
 
-    def claim(self, agent, id=None):
+    def tie(self, mission, depends_on, delayed):
+        """The boss rewires it. False if that would be a cycle."""
+        if self._would_loop(mission, depends_on):
+            return False
+        mission.depends_on, mission.delayed = depends_on, delayed
+        self._park_the_stranded()
+        return True
+
+    def rearrange(self, mission, project, release):
+        mission.project = project
+        if release:
+            mission.reserved_for, mission.lapsed = None, False
+
+    def claim(self, agent, id=None, project=None):
         """The id that is handed out, or the code of the refusal."""
         if id is None:
+            if project and not self.sees(agent, project):
+                return "unknown_project"
             offered = [
                 mission
                 for mission in self.missions.values()
-                if mission.status == "queued" and (mission.reserved_for in (None, agent) or mission.lapsed)
+                if self.is_ready(mission) and (mission.reserved_for in (None, agent) or mission.lapsed)
+                if self.sees(agent, mission.project) and project in (None, mission.project)
             ]
             if not (free := [mission for mission in offered if self._has_room(mission.project)]):
                 return "all_busy" if offered else "queue_empty"
             id = min(free, key=lambda mission: mission.priority).id
+        if not self.sees(agent, self.missions[id].project):
+            return "not_found"
         if self.missions[id].status != "queued":
             return "not_queued"
         self._move(self.missions[id], "claimed", agent)
         return id
 
     def expire(self, mission, lapsing):
-        status, holder = mission.status, mission.assignee
-        self._move(mission, "queued", None)
+        status, holder, expiries = mission.status, mission.assignee, mission.expiries + 1
+        self._move(mission, "queued" if expiries < POISON_AFTER else "blocked", None)
+        mission.expiries = expiries
+        if mission.status == "blocked":
+            mission.assignee, mission.poisoned = None, True
+            return
         mission.expired_from, mission.reserved_for = status, holder
         mission.lapsed = lapsing and holder in self.pooled
 
     def patch(self, mission, agent, status=None, gate=None, priority=None, lease_minutes=None, lapsing=False):
         """The event that the change emits, or None if it is refused."""
-        has_own_token = self.strict and mission.holder == "human"
+        has_own_token = self.strict and mission.holder in ("human", *self.walls)
         rights = agent or (mission.holder if len(set(mission.holders)) == 1 and not has_own_token else None)
         late = lease_minutes and mission.expired_from and rights == mission.holder
         to = status or (mission.expired_from if late else mission.status)
-        if not self._allows(mission, agent, rights, to, status, gate, priority, lease_minutes):
+        if mission.status in CLOSED and to not in CLOSED and self._would_loop(mission, mission.depends_on):
+            return None
+        if not self.sees(agent, mission.project) or not self._allows(
+            mission, agent, rights, to, status, gate, priority, lease_minutes
+        ):
             return None
 
         was = mission.status
@@ -90,6 +132,7 @@ class Model:
         if to != was:
             self._move(mission, to, rights)
             mission.lapsed = lapsing and mission.reserved_for in self.pooled
+            self._park_the_stranded()
 
         if to == "review" and mission.gate == "boss":
             rings = self.is_judge(agent) and bool(status or gate) and not mission.rung
@@ -110,6 +153,7 @@ class Model:
             lost and (status or lease),
             rights is None and (claims or (len(set(mission.holders)) > 1 and (moves or lease))),
             was in CLOSED and moves and not lead,
+            mission.poisoned and moves and to not in CLOSED and not lead,
             gate == "critic" and not lead,
             moves and was == "review" and mission.gate == "boss",
             moves and to == "review" and new_gate == "boss" and not judge,
@@ -128,6 +172,23 @@ class Model:
             ]
         return not any(objections)
 
+    def _would_loop(self, mission, depends_on):
+        others = (self.missions[id] for id in depends_on)
+        return any(
+            other is mission or (other.status not in CLOSED and self._would_loop(mission, other.depends_on))
+            for other in others
+        )
+
+    def _is_dead(self, id):
+        return self.missions[id].status in ("failed", "discarded")
+
+    def _park_the_stranded(self):
+        for mission in self.missions.values():
+            if mission.status == "queued" and any(map(self._is_dead, mission.depends_on)):
+                reserved = None if mission.lapsed else mission.reserved_for
+                self._move(mission, "blocked", None)
+                mission.assignee = reserved
+
     def _has_room(self, project):
         at_work = [m for m in self.missions.values() if m.project == project and m.status in LEASED and not m.goal]
         return len(at_work) < self.capacity[project]
@@ -137,9 +198,12 @@ class Model:
         if to in LEASED and was not in LEASED:
             mission.holders.append(agent)
             mission.assignee = agent
-        elif was == "queued" and agent == mission.holder:
+        elif (was == "queued" or (mission.poisoned and to in CLOSED)) and agent == mission.holder:
             mission.assignee = agent
         mission.reserved_for = mission.assignee if to == "queued" and was in PARKED else None
         if to == "queued":
             mission.assignee = None
+            mission.depends_on = [id for id in mission.depends_on if not self._is_dead(id)]
+        if mission.poisoned or (was in LEASED and to not in LEASED):
+            mission.expiries, mission.poisoned = 0, False
         mission.status, mission.lapsed, mission.expired_from, mission.rung = to, False, None, False

@@ -35,6 +35,10 @@ def stock(site):
     boss.patch(boss.patch(boss.working("pool"), status="blocked")["id"], status="queued")
     boss.patch(boss.working(), status="blocked", note="Why?")
     boss.patch(boss.working(), status="review", items=[{"title": "x"}], artifact="a.png")
+    goal = boss.create("goal: x", not_before="2999-01-01")["id"]
+    boss.create(parent=goal, depends_on=[goal])
+    boss.mint("walled", "site", roles=["critic"])
+    boss.ok("POST", "/api/messages", {"body": "about it", "task_id": goal})
     chatty = boss.working()
     for number in range(110):
         boss.patch(chatty, note=str(number))
