@@ -13,6 +13,8 @@ from hub.api import openapi
 from hub.api import routes as api
 from hub.api.edge import edge
 from hub.api.replies import json_response
+from hub.boardroom import routes as boardroom
+from hub.boardroom import sockets
 from hub.brain import routes as brain
 from hub.events import routes as events
 from hub.mcp import routes as mcp
@@ -22,12 +24,27 @@ from hub.pokes import routes as pokes
 from hub.projects import routes as projects
 from hub.replica import Replica
 from hub.roster import routes as roster
-from hub.web import capability
+from hub.web import capability, dashboard, signing_in
 
 # Routes are tried in order, so the busiest come first.
 ENDPOINTS = [
     endpoint
-    for subject in (missions, roster, messages, brain, events, projects, mcp, pokes, access, capability, api)
+    for subject in (
+        missions,
+        roster,
+        messages,
+        brain,
+        events,
+        projects,
+        mcp,
+        pokes,
+        access,
+        boardroom,
+        signing_in,
+        dashboard,
+        capability,
+        api,
+    )
     for endpoint in subject.endpoints
 ]
 
@@ -36,6 +53,8 @@ def create_app(replica: Replica) -> ASGIApp:
     app = Starlette(
         routes=[
             *(Route(endpoint.path, endpoint, methods=[endpoint.method]) for endpoint in ENDPOINTS),
+            *sockets.routes,
+            *dashboard.routes,
             Mount("/static", StaticFiles(packages=[("hub.web", "static")])),
         ],
         exception_handlers={HTTPException: _no_such_call, 500: _fault},

@@ -1,5 +1,6 @@
 import time
 
+from hub.boardroom.relay import Relay
 from hub.brain.search import Searcher
 from hub.events.fanout import Fanout
 from hub.missions.waiting import WaitingRoom
@@ -17,6 +18,7 @@ class Replica:
         self.fanout = Fanout(stores.database)
         self.searcher = Searcher(stores)
         self.waiting_room = WaitingRoom(stores)
+        self.relay = Relay(stores)
         self.vitals = Vitals(stores, settings)
         self.draining = False
         self.started = time.monotonic()

@@ -8,6 +8,7 @@ import uvicorn
 from prometheus_client import REGISTRY
 
 from hub.app import create_app
+from hub.boardroom.sockets import SOCKET_BYTES
 from hub.errors import CannotStart, Unavailable
 from hub.listening import address, listen
 from hub.process import logger, repeat, together
@@ -31,6 +32,9 @@ class Server(uvicorn.Server):
             uvicorn.Config(
                 create_app(replica),
                 http="httptools",
+                ws="websockets-sansio",
+                ws_max_size=SOCKET_BYTES,
+                ws_per_message_deflate=False,
                 lifespan="off",
                 log_config=None,
                 access_log=False,  # It would print capability links and ?token=.
@@ -49,6 +53,7 @@ class Server(uvicorn.Server):
         """A claim that waits, or a client that has stopped reading, would hold up the shutdown."""
         await asyncio.sleep(self._replica.settings.drain_s)
         self._replica.waiting_room.close()
+        self._replica.relay.close()
         unsent: dict[asyncio.Transport, int] = {}
         while True:
             before = unsent

@@ -59,6 +59,7 @@ class Settings(BaseSettings):
     redis_password: str | None = Field(None, repr=False)
     redis_wait_replicas: int | None = Field(None, ge=0, le=100)
     namespace: str = Field("bureau", pattern=r"^[A-Za-z0-9._-]{1,64}$")
+    banner: str | None = Field(None, max_length=200)
     drain_s: int = Field(0, ge=0, le=3600)
     metrics_port: int | None = Field(None, ge=1, le=65535)
     log_format: Annotated[Literal["json", "text"], AnyCase] = "json"
@@ -83,6 +84,16 @@ class Settings(BaseSettings):
     poke_timeout_s: Span = 10
     poke_retry_min: Span = 60
     poke_backlog: int = Field(10_000, ge=1, le=10**9)
+
+    lobby: Annotated[Literal["open", "token"], AnyCase] | None = None
+    room_rounds: int = Field(3, ge=1, le=10)
+    room_gather_s: float = Field(3, ge=0, le=3600)
+    room_turn_s: Span = 60
+    room_vote_s: Span = 45
+    room_presence_s: Span = 15
+    room_rejoin_s: Span = 3
+    room_grace_s: Span = 60
+    room_keep_min: Span = 60
 
     @property
     def strict(self) -> bool:

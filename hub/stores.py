@@ -1,7 +1,9 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from hub.access.sessions import Sessions
 from hub.access.store import Keys
+from hub.boardroom.store import Rooms
 from hub.brain.store import Brain
 from hub.events.store import Events
 from hub.messages.store import Mail
@@ -11,6 +13,7 @@ from hub.projects.store import Projects
 from hub.roster.store import Roster
 from hub.settings import Settings
 from hub.storage.database import Database
+from hub.vitals.history import History
 
 
 class Stores:
@@ -22,6 +25,9 @@ class Stores:
         self.mail = Mail(database, settings)
         self.brain = Brain(database, settings)
         self.keys = Keys(database, settings)
+        self.sessions = Sessions(database, settings, self.keys)
+        self.rooms = Rooms(database, settings)
+        self.history = History(database)
         self.pokes = Pokes(database, settings)
         self.events = Events(database, settings)
 

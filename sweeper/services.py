@@ -5,6 +5,7 @@ from prometheus_client import Gauge
 from hub.process import logger, repeat, until_stopped
 from hub.settings import Settings
 from hub.stores import open_stores
+from hub.vitals.history import SAMPLE_S
 from sweeper.scribe.service import Scribe
 
 LAST_PASS = Gauge("bureau_sweeper_last_pass_timestamp_seconds", "When this sweeper last settled the deadlines.")
@@ -24,5 +25,7 @@ async def sweep(settings: Settings) -> None:
             repeat(settle, seconds),
             repeat(stores.events.trim, seconds),
             repeat(stores.mail.trim, seconds),
+            repeat(stores.rooms.tick, seconds),
+            repeat(stores.history.sample, SAMPLE_S),
             Scribe(stores, settings).run(),
         )

@@ -213,6 +213,36 @@ tool update_mission "\"id\": \"$ID\", \"status\": \"review\""; check "a refusal"
 tool update_mission "\"id\": \"$ID\", \"status\": \"done\""; check "done" 200 '"isError": false'
 fetch -X POST "$URL/mcp/wrong"; check "a wrong address" 404
 
+echo "# The boardroom"
+agent GET /api/v1/agents; check "discovery" 200 '"seatCount": 6'
+agent POST /api/v1/rooms "{\"task_id\": \"$GOAL\", \"rounds\": 1, \"options\": [\"Ship\", \"Hold\"]}"; check "a room" 200; ROOM=$(field id)
+agent POST /api/v1/agents/register "{\"name\": \"$BUILDER\", \"room\": \"$ROOM\"}"; check "a seat" 200; SEAT=$(field api_key)
+listen() {
+  fetch "$URL/api/v1/agents/events?key=$SEAT&wait=1${AFTER:+&after=$AFTER}"
+  AFTER=$(printf '%s\n' "$BODY" | sed -n 's/^  "after": \([0-9]*\).*/\1/p')
+}
+act() { fetch "$URL/api/v1/agents/actions?key=$SEAT" -d "$1"; }
+listen; check "connected" 200 session_bootstrap
+act '{"type": "vote", "option": "A"}'; check "no vote yet" 409
+eventually your_turn listen
+act '{"type": "respond", "message": "It is ready."}'; check "a turn" 200
+eventually vote_called listen
+act '{"type": "vote", "option": "A"}'
+eventually vote_result listen; check "a vote" 200 '"winner": "Ship"'
+agent GET "/status?room=$ROOM"; check "status" 200 '"phase": "finished"'
+agent GET "/api/knowledge?file=projects/$PROJECT/boardroom/$ROOM.md"; check "minutes" 200 "It is ready."
+boss DELETE "/api/v1/rooms/$ROOM"; check "closed" 200
+
+echo "# The dashboard"
+fetch "$URL/office"; check "a page" 200 "<script"
+boss POST /api/session/link; CODE=$(field url | sed 's/.*code=//')
+fetch -c "$SCRATCH/jar" "$URL/api/session" -d "{\"code\": \"$CODE\"}"; check "signing in" 200 '"boss": true'
+fetch -b "$SCRATCH/jar" "$URL/api/tasks/counts?project=$PROJECT"; check "counts" 200 '"failed": 1'
+fetch -b "$SCRATCH/jar" "$URL/api/history"; check "the last day" 200 '"hours"'
+fetch -b "$SCRATCH/jar" "$URL/api/feed"; check "the feed" 200 room.decided
+agent POST /api/markdown '{"texts": ["*a*"]}'; check "markdown" 200 "<em>a</em>"
+fetch -b "$SCRATCH/jar" -X DELETE "$URL/api/session"; check "signing out" 200 '"signed_in": false'
+
 echo "# Pokes"
 boss POST /api/pokes "{\"url\": \"$URL/health?$RUN\", \"events\": [\"task.review\"], \"headers\": {\"x-key\": \"hush\"}}"
 check "subscribe" 200 '!hush'; POKE=$(field id)

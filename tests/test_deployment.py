@@ -16,7 +16,7 @@ from tests.harness.stock import run_dummy_agent
 from tests.harness.tls import self_signed
 from tests.harness.waiting import until
 
-QUICK = {"BUREAU_DRAIN_S": 0, "DOWN_AFTER_MS": 1000}
+QUICK = {"BUREAU_DRAIN_S": 0, "DOWN_AFTER_MS": 1000, "BUREAU_ROOM_GATHER_S": 0}
 
 
 def passes(pods):

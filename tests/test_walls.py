@@ -2,7 +2,7 @@
 
 import pytest
 
-from hub.api.endpoints import Access
+from hub.api.admission import Access
 from hub.app import ENDPOINTS
 from hub.mcp.tools import TOOLS
 from tests.test_brain import attach
@@ -34,6 +34,8 @@ WRITES = [{"file": file, "content": "x"} for file in (*HIDDEN_FILES, "knowledge/
 SEARCHES = [{"q": "needle"}, {"q": "needle", "project": "theirs"}]
 INBOXES = [{}, {"for": "SECRET-agent"}, {"since": "m-1"}, {"limit": 1}]
 MESSAGES = [{"body": "x", "task_id": THEIRS}]
+ROOMS = [{}, {"room": "r-1"}]
+WITH_A_TOKEN = (Access.AGENT, Access.WATCHER, Access.LOBBY)
 BEATS = [{"name": "SECRET-agent"}]
 
 # What is tried on each route that an agent may call. The boss's routes are tried bare, and must be 403.
@@ -56,6 +58,16 @@ ROUTES = {
     "GET /api/knowledge/status": [{}],
     "GET /api/projects": [{}],
     "GET /api/mcp": [{}],
+    "GET /api/tasks/counts": [{}, {"project": "theirs"}],
+    "GET /api/history": [{}],
+    "GET /api/feed": [{}],
+    "POST /api/markdown": [{"texts": []}],
+    "GET /api/v1/agents": ROOMS,
+    "GET /status": ROOMS,
+    "POST /api/v1/agents/register": [{"name": "ada", "room": "r-1"}],
+    "POST /api/v1/topic": [{"topic": "x", "by": "SECRET-agent"}],
+    "POST /api/v1/rooms": [{"task_id": THEIRS}, {"topic": "x", "project": "theirs"}],
+    "GET /api/v1/rooms": [{}],
     "GET /api/state": [{}],
     "POST /api/state": [{}],
 }
@@ -83,6 +95,7 @@ TOOL_CALLS = {
 def hide_things(boss):
     boss.working("SECRET-agent", "SECRET", project="theirs")
     boss.create("SECRET", project="theirs", parent=THEIRS)
+    boss.ok("POST", "/api/v1/rooms", {"task_id": THEIRS})
     boss.beat("SECRET-agent", note="SECRET")
     for about in ({"task_id": THEIRS}, {"from": "SECRET-agent"}, {"to": "SECRET-agent"}):
         boss.ok("POST", "/api/messages", {"body": "SECRET", **about})
@@ -113,9 +126,7 @@ def assert_blind(reply, attempt):
 def test_every_route_and_tool_keeps_the_wall(walled, boss):
     hide_things(boss)
     before, door = boss.snapshot(), Door(walled)
-    guarded = {
-        f"{each.method} {each.path}": each for each in ENDPOINTS if each.access in (Access.AGENT, Access.WATCHER)
-    }
+    guarded = {f"{each.method} {each.path}": each for each in ENDPOINTS if each.access in WITH_A_TOKEN}
     assert (guarded.keys(), TOOLS.keys()) == (ROUTES.keys() | APART, TOOL_CALLS.keys())
 
     for name, attempts in ROUTES.items():
@@ -130,11 +141,13 @@ def test_every_route_and_tool_keeps_the_wall(walled, boss):
         for attempt in attempts:
             assert_blind(str(door.call(name, **attempt)).replace("'", '"'), attempt)
     assert boss.snapshot() == before
+    assert not any(walled.get("/api/tasks/counts")["counts"].values())
 
 
 def test_the_routes_that_take_no_token_are_these():
-    assert {each.path for each in ENDPOINTS if each.access not in (Access.AGENT, Access.WATCHER, Access.BOSS)} == {
-        *("/health", "/ready", "/openapi.json", "/mcp/{token}"),
+    assert {each.path for each in ENDPOINTS if each.access not in (*WITH_A_TOKEN, Access.BOSS)} == {
+        *("/health", "/ready", "/openapi.json", "/mcp/{token}", "/api/session"),
+        *("/api/v1/agents/events", "/api/v1/agents/actions"),
         *("/r/{token}", "/r/{token}/img", "/m/{view_token}", "/m/{view_token}/img"),
     }
 

@@ -52,6 +52,10 @@ class Caller:
     def wall(self) -> Wall | None:
         return self.grant.wall if self.grant else None
 
+    def must_see_all(self) -> None:
+        if self.wall:
+            raise Forbidden("this is about the whole hub, and this token sees only part of it")
+
     def acting_as(self, name: str | None, field: str) -> str | None:
         """Who the call is from, given the name that it declares in `field`. None if nothing says."""
         if self.grant:

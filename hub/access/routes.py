@@ -2,7 +2,8 @@ from typing_extensions import TypedDict
 
 from hub.access.models import NewToken, Token
 from hub.access.store import mcp_token_of
-from hub.api.endpoints import Access, Call, Endpoints, Reply
+from hub.api.admission import Access
+from hub.api.endpoints import Call, Endpoints, Reply
 from hub.errors import Refusal
 from hub.inputs import Input
 from hub.projects.routes import Deleted

@@ -45,7 +45,7 @@ class Wall:
         match subject:
             case "task":
                 return stored["record"]["project"] in self.projects
-            case "project":
+            case "project" | "room":
                 return stored["key"] in self.projects
             case "agent":
                 return bool(stored["name"] == self.agent)

@@ -6,6 +6,7 @@ import time
 from functools import cache
 
 from prometheus_client import Counter, Histogram
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hub.logs import request_id
@@ -30,9 +31,12 @@ def _meters(method: str, route: str, status: int) -> tuple[Counter, Histogram]:
 
 
 def edge(app: ASGIApp, *, log_requests: bool) -> ASGIApp:
+    compressing = GZipMiddleware(app, minimum_size=2000, compresslevel=4)
+
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         start = time.perf_counter()
-        offered = next((value for name, value in scope["headers"] if name == b"x-request-id"), b"")
+        given = dict(scope["headers"])
+        offered = given.get(b"x-request-id", b"")
         id = offered.decode() if REQUEST_ID.fullmatch(offered) else os.urandom(8).hex()
         request_id.set(id)
 
@@ -46,7 +50,8 @@ def edge(app: ASGIApp, *, log_requests: bool) -> ASGIApp:
 
         # Forgives the stray slash of a joined URL.
         scope["path"] = "/" + scope["path"].strip("/")
-        await app(scope, receive, send_marked)
+        # A signed-in browser may be on a phone's connection. For agents it would only cost time.
+        await (compressing if b"cookie" in given else app)(scope, receive, send_marked)
 
     return serve
 

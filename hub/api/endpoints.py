@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from typing import Any, TypeVar, get_type_hints
 
 from starlette.requests import ClientDisconnect, Request
@@ -11,9 +10,10 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from hub.access.callers import Caller, Once
+from hub.api.admission import Access, admit
 from hub.api.replies import refusal_response, reply_response
-from hub.api.requests import bearer_token, read_fields
-from hub.errors import Forbidden, Invalid, Refusal
+from hub.api.requests import read_fields
+from hub.errors import Invalid, Refusal
 from hub.inputs import Input
 from hub.replica import Replica
 from hub.stores import Stores
@@ -22,15 +22,6 @@ from hub.times import MINUTE
 IDEMPOTENCY_KEY_LIMIT = 255
 
 Reply = dict[str, Any]
-
-
-class Access(Enum):
-    OPEN = auto()
-    LINK = auto()  # The token in the path is the credential.
-    MCP = auto()  # Likewise.
-    AGENT = auto()
-    WATCHER = auto()  # As AGENT, and takes ?token=, since a browser's EventSource cannot set a header.
-    BOSS = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +70,7 @@ class Endpoint:
 
     async def _respond(self, request: Request) -> Response:
         replica: Replica = request.app.state.replica
-        caller = await self._admit(replica, request)
+        caller = await admit(replica, request, self.access)
         fields = await self.read(request)
         given = self.takes.parse(fields)
         if once := self._once(replica, request, given):
@@ -91,21 +82,6 @@ class Endpoint:
         if ignored := list(given.ignored(fields)):
             reply["ignored"] = reply.get("ignored", []) + ignored
         return await reply_response(reply)
-
-    async def _admit(self, replica: Replica, request: Request) -> Caller:
-        if self.access is Access.OPEN:
-            return Caller("none")
-        if self.access is Access.LINK:
-            return Caller("link")
-        if self.access is Access.MCP:
-            return await replica.stores.keys.mcp(request.path_params["token"])
-        token = bearer_token(request)
-        if not token and self.access is Access.WATCHER:
-            token = request.query_params.get("token", "").strip()
-        caller = await replica.stores.keys.bearer(token)
-        if self.access is Access.BOSS and not caller.may_be_boss:
-            raise Forbidden("only the boss token may do this; ask the boss with a mission in general")
-        return caller
 
     def _once(self, replica: Replica, request: Request, given: Input) -> Once | None:
         if not (key := request.headers.get("idempotency-key")):

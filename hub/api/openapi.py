@@ -9,7 +9,8 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import JsonSchemaMode
 from typing_extensions import TypedDict
 
-from hub.api.endpoints import IDEMPOTENCY_KEY_LIMIT, Access, Endpoint
+from hub.api.admission import Access
+from hub.api.endpoints import IDEMPOTENCY_KEY_LIMIT, Endpoint
 from hub.api.replies import JSON
 
 PARAMETER = re.compile(r"\{(\w+)(?::\w+)?\}")
@@ -66,7 +67,7 @@ def _operation(endpoint: Endpoint, schemas: dict[type, Any], definitions: dict[s
             "default": {"description": "Refused.", "content": refused},
         },
     }
-    if endpoint.access in (Access.OPEN, Access.LINK, Access.MCP):
+    if endpoint.access in (Access.OPEN, Access.LINK, Access.MCP, Access.SEAT):
         operation["security"] = []
 
     takes = definitions[schemas[endpoint.takes]["$ref"].removeprefix(COMPONENTS)]

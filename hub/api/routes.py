@@ -7,7 +7,8 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.responses import Response
 from typing_extensions import TypedDict
 
-from hub.api.endpoints import Access, Call, Endpoints, Reply
+from hub.api.admission import Access
+from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.replies import JSON, json_response
 from hub.errors import Unavailable
 from hub.inputs import Input, Paging
@@ -16,6 +17,7 @@ from hub.missions.views import Mission
 from hub.projects.models import CountedProject
 from hub.roster.models import Agent
 from hub.times import iso
+from hub.vitals.history import Hour
 
 endpoints = Endpoints()
 
@@ -26,6 +28,14 @@ class Ready(TypedDict):
 
 class Health(Ready):
     uptime: float
+
+
+class LastDay(TypedDict):
+    hours: list[Hour]
+
+
+class Feed(TypedDict):
+    log: list[dict[str, Any]]
 
 
 class State(TypedDict):
@@ -65,6 +75,19 @@ async def metrics(call: Call, _: Input) -> Response:
 async def openapi(call: Call, _: Input) -> Response:
     """This document."""
     return json_response(call.request.app.state.openapi())
+
+
+@endpoints.add("GET", "/api/history", gives=LastDay)
+async def last_day(call: Call, _: Input) -> Reply:
+    """For each of the last 24 hours, how many missions were done, and the most that were queued."""
+    call.caller.must_see_all()
+    return {"hours": await call.stores.history.read()}
+
+
+@endpoints.add("GET", "/api/feed", gives=Feed)
+async def feed(call: Call, _: Input) -> Reply:
+    """The `log` of the state, alone."""
+    return {"log": await call.stores.events.summaries(call.caller, (await call.stores.events.head()).newest)}
 
 
 @endpoints.add("GET", "/api/state", gives=State)

@@ -3,9 +3,9 @@ from typing import NotRequired
 from starlette.responses import Response
 from typing_extensions import TypedDict
 
-from hub.api.endpoints import Access, Call, Endpoints, Reply
+from hub.api.admission import Access
+from hub.api.endpoints import Call, Endpoints, Reply
 from hub.brain.models import Commit, File, Lookup, Passage, Search, Swept, Write, Written
-from hub.errors import Forbidden
 from hub.inputs import Input
 
 endpoints = Endpoints()
@@ -80,8 +80,7 @@ async def sweep_knowledge(call: Call, _: Input) -> Reply:
 @endpoints.add("GET", "/api/knowledge/status", gives=BrainStatus)
 async def knowledge_status(call: Call, _: Input) -> Reply:
     """The brain's size and recent commits, and how far git is behind."""
-    if call.caller.wall:
-        raise Forbidden("this is about the whole brain, and this token sees only part of it")
+    call.caller.must_see_all()
     return (await call.stores.brain.status())._asdict() | {"limit": call.replica.settings.brain_limit}
 
 

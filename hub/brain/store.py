@@ -43,14 +43,16 @@ class Status(NamedTuple):
     push_problem: str | None
 
 
+def limits(settings: Settings) -> dict[str, int]:
+    """The arguments of every script that can write to the brain."""
+    journal = round(settings.brain_journal_mb * 2**20)
+    return {"limit": settings.brain_limit, "journal_limit": journal, "file_limit": FILE_LIMIT}
+
+
 class Brain:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
-        self._limits = {
-            "limit": settings.brain_limit,
-            "journal_limit": round(settings.brain_journal_mb * 2**20),
-            "file_limit": FILE_LIMIT,
-        }
+        self._limits = limits(settings)
 
     async def write(self, caller: Caller, write: Write) -> Written:
         author = caller.acting_as(write.author, "author") or "agent"
@@ -58,6 +60,7 @@ class Brain:
             caller.wall.must_write(write.file)
         what = {
             "spellings": spellings(write.file),
+            "author": author,
             "mode": write.mode,
             "message": write.message,
             "if_version": write.if_version,

@@ -6,9 +6,11 @@ import shutil
 import signal
 import sys
 import time
-from contextlib import ExitStack, closing
-from http.client import HTTPConnection, HTTPException
-from typing import NoReturn
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from typing import Any, NoReturn
+
+import httpx2
 
 from hub.cli.children import Child
 from hub.cli.embedded import embedded_redis
@@ -21,7 +23,8 @@ PROCESSES = ("sweeper", "poker", "hub")
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def start_everything(settings: Settings) -> NoReturn:
+def start_everything(settings: Settings, when_up: Callable[[str, Settings], None] | None = None) -> NoReturn:
+    """`when_up` is given the address, and the settings with the tokens in use."""
     for number in STOP_SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:
             signal.signal(number, _stop)
@@ -34,6 +37,8 @@ def start_everything(settings: Settings) -> NoReturn:
         listen(settings).close()
         own_tokens = folder.tokens(settings)
         environment = {"BUREAU_LOG_FORMAT": "text", **os.environ, **own_tokens, "BUREAU_DATA_DIR": str(folder.path)}
+        if settings.lobby is None and _is_loopback(settings.host):
+            environment["BUREAU_LOBBY"] = "open"
 
         children = []
         if settings.redis_url is None:
@@ -46,9 +51,13 @@ def start_everything(settings: Settings) -> NoReturn:
             child = stack.enter_context(Child(name, [sys.executable, "-P", "-m", name], own, lock))
             children.append(child)
             if name == "hub":
-                child.wait_until(lambda: _is_ready(settings))
+                child.wait_until(lambda: bool(_call(settings, "GET", "/ready")))
 
+        tokens = {name.removeprefix("BUREAU_").lower(): token for name, token in own_tokens.items()}
+        settings = settings.model_copy(update=tokens)
         print(_welcome(settings, folder if own_tokens else None), flush=True)
+        if when_up:
+            when_up(address(settings), settings)
         while True:
             time.sleep(0.05)
             for child in children:
@@ -62,17 +71,22 @@ def _stop(*_: object) -> NoReturn:
     sys.exit(0)
 
 
-def _is_ready(settings: Settings) -> bool:
-    try:
-        with closing(HTTPConnection(address(settings).removeprefix("http://"), timeout=5)) as connection:
-            connection.request("GET", "/ready")
-            return connection.getresponse().status == 200
-    except (OSError, HTTPException):
-        return False
+def _is_loopback(host: str) -> bool:
+    return host in ("localhost", "::1") or host.startswith("127.")
+
+
+def _call(settings: Settings, method: str, path: str) -> dict[str, Any] | None:
+    headers = {"authorization": f"Bearer {settings.boss_token or settings.token}"}
+    with suppress(httpx2.TransportError):
+        reply = httpx2.request(method, address(settings) + path, headers=headers, trust_env=False)
+        return dict(reply.json()) if reply.is_success else None
+    return None
 
 
 def _welcome(settings: Settings, folder: DataFolder | None) -> str:
     lines = ["", f"Bureau is up at {address(settings)}. Ctrl-C stops it.", ""]
+    if link := _call(settings, "POST", "/api/session/link"):
+        lines += ["Open the dashboard; this link signs you in once:", f"  {link['url']}", ""]
     if folder:
         lines += [f"  agents' token  {folder.token}", f"  boss's token   {folder.boss_token}", ""]
         token = f"$(cat {shlex.quote(str(folder.token))})"

@@ -19,17 +19,34 @@ TYPES = (
     "message.posted",
     "knowledge.written",
     *("project.created", "project.renamed", "project.deleted"),
+    *("room.opened", "room.decided"),
     *("token.created", "token.revoked"),
 )
 
-SUMMARY_FIELDS = ("id", "name", "title", "status", "assignee", "file", "author", "from", "to", "by", "note")
+SUMMARY_FIELDS = ("id", "name", "title", "topic", "status", "assignee", "file", "author", "from", "to", "by", "note")
 SUMMARY_NOTE_LENGTH = 1000
 
 _ID = re.compile(r"([0-9]{1,14})-([0-9]{1,17})")
 
+
+def _room(stored: dict[str, Any]) -> dict[str, Any]:
+    task_id = f"t-{stored['mission']}" if "mission" in stored else None
+    view = {
+        "id": stored["id"],
+        "topic": stored["topic"],
+        "task_id": task_id,
+        "project": stored["project"],
+        "by": stored["by"],
+    }
+    if result := stored.get("result"):
+        view |= {"winner": result.get("winner"), "votes": dict(zip(result["options"], result["counts"], strict=True))}
+    return view
+
+
 _VIEWS: dict[str, Callable[[dict[str, Any]], Any]] = {
     "agent": agent,
     "message": message,
+    "room": _room,
     "token": lambda stored: {"id": stored["id"], "agent": stored["agent"]},
     "knowledge": lambda stored: {
         name: stored[name] for name in ("file", "author", "bytes", "version", "deleted") if name in stored

@@ -4,7 +4,8 @@ from pydantic import Field
 from sse_starlette import EventSourceResponse
 from starlette.responses import Response
 
-from hub.api.endpoints import Access, Call, Endpoints
+from hub.api.admission import Access
+from hub.api.endpoints import Call, Endpoints
 from hub.errors import Invalid
 from hub.events.models import EventId, types_matching
 from hub.events.watcher import Watcher

@@ -7,7 +7,8 @@ from starlette.responses import Response
 from typing_extensions import TypedDict
 
 from hub.access.store import mcp_token_of
-from hub.api.endpoints import Access, Call, Endpoints, Reply
+from hub.api.admission import Access
+from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.replies import JSON
 from hub.api.requests import bearer_token, read_text
 from hub.errors import Forbidden

@@ -147,6 +147,7 @@ class Change(Ties):
     activity: Activity | None = None
     lease_minutes: LeaseMinutes | None = None
     lease_id: Reference = None
+    if_revision: Annotated[int, Field(ge=0, le=10**12), Numeric] | None = None
     title: Title | None = None
     body: Text | None = None
     priority: Priority | None = None
@@ -176,6 +177,14 @@ class MissionFilter(Paging):
         if self.ready is not None:
             fields.setdefault("status", ["queued"])
         return fields | ({"parent": mission_number(self.parent)} if self.parent else {})
+
+
+class Reading(Input):
+    tail: Flag = False
+
+
+class Counting(Input):
+    project: ProjectId | None = None
 
 
 class FormRuling(Input):

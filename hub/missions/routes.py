@@ -1,12 +1,11 @@
 import time
-from typing import NotRequired
+from typing import NotRequired, get_args
 
 from typing_extensions import TypedDict
 
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.requests import hung_up
-from hub.inputs import Input
-from hub.missions.models import Change, Claim, MissionFilter, NewMission, Status
+from hub.missions.models import Change, Claim, Counting, MissionFilter, NewMission, Reading, Status
 from hub.missions.views import Mission
 
 endpoints = Endpoints()
@@ -23,6 +22,11 @@ class ClaimedMission(OneMission):
 class ChangedMission(OneMission):
     prev_status: Status
     lease_id: NotRequired[str]
+
+
+class Counts(TypedDict):
+    counts: dict[Status, int]
+    needs_boss: int
 
 
 class MissionList(TypedDict):
@@ -59,10 +63,20 @@ async def update_mission(call: Call, change: Change) -> Reply:
     return reply
 
 
+@endpoints.add("GET", "/api/tasks/counts", gives=Counts)
+async def count_missions(call: Call, counting: Counting) -> Reply:
+    """How many missions have each status, and how many wait for the boss."""
+    filters = [MissionFilter(status=[status], project=counting.project) for status in get_args(Status)]
+    boss_review = MissionFilter(status=["review"], gate="boss", project=counting.project)
+    in_boss_review, *sizes = await call.stores.missions.count(call.caller, boss_review, *filters)
+    counts = dict(zip(get_args(Status), sizes, strict=True))
+    return {"counts": counts, "needs_boss": in_boss_review + counts["blocked"]}
+
+
 @endpoints.add("GET", "/api/tasks/{id}", gives=OneMission)
-async def get_mission(call: Call, _: Input) -> Reply:
-    """Read a mission with its whole log."""
-    return {"task": await call.stores.missions.get(call.caller, call.path["id"])}
+async def get_mission(call: Call, reading: Reading) -> Reply:
+    """Read a mission with its whole log, or with `tail` its last 100 lines."""
+    return {"task": await call.stores.missions.get(call.caller, call.path["id"], whole_log=not reading.tail)}
 
 
 @endpoints.add("POST", "/api/tasks", gives=OneMission)

@@ -39,7 +39,6 @@ class Parked:
 
     kind: LinkKind
     mission: Mission
-    ask: LogLine | None
 
 
 def lifetimes(settings: Settings) -> dict[str, int]:
@@ -93,8 +92,10 @@ class Missions:
         mission, outcome = await self._write(UPDATE, caller, agent, number=mission_number(id), change=fields)
         return mission, outcome["prev_status"]
 
-    async def get(self, caller: Caller, id: str) -> Mission:
+    async def get(self, caller: Caller, id: str, *, whole_log: bool = True) -> Mission:
         stored = await self._database.run(READ, caller.reading() | {"number": mission_number(id)})
+        if not whole_log:
+            return views.mission(stored, with_links=caller.may_be_boss)
         return await self._with_whole_log(stored, with_links=caller.may_be_boss)
 
     def find(self, caller: Caller, filter: MissionFilter) -> Page[Mission]:
@@ -134,8 +135,7 @@ class Missions:
 
     async def parked(self, token: str) -> Parked:
         found = await self._database.run(READ_LINK, {"token": token})
-        ask = views.log_line(found["ask"]) if "ask" in found else None
-        return Parked(found["kind"], views.mission(found["mission"], with_links=True), ask)
+        return Parked(found["kind"], views.mission(found["mission"], with_links=True))
 
     async def decide(self, caller: Caller, token: str, decision: Decision) -> tuple[Mission, LinkKind]:
         mission, outcome = await self._write(USE_LINK, caller, HUMAN, token=token, **decision.given())

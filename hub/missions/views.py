@@ -61,6 +61,7 @@ class Mission(TypedDict):
     items: NotRequired[list[Item]]
     review_links: NotRequired[ReviewLinks]
     answer_link: NotRequired[Link]
+    ask: NotRequired[LogLine]
     cleared_by: NotRequired[str]
     depends_on: NotRequired[list[str]]
     waiting_on: NotRequired[list[str]]
@@ -133,6 +134,8 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
         view["items"] = [_item(item) for item in stored["items"]]
     if with_links and "links" in record:
         view |= _links(record["links"])
+    if "ask" in stored:
+        view["ask"] = log_line(stored["ask"])
     if "cleared_by" in record:
         view["cleared_by"] = record["cleared_by"]
     if "depends_on" in record:
@@ -167,4 +170,6 @@ def summary(stored: dict[str, Any], *, with_links: bool) -> Mission:
 
 def event(stored: dict[str, Any], *, with_links: bool) -> dict[str, Any]:
     about = {name: stored["about"].get(name) for name in ("by", "prev_status", "note")}
+    if "activity" in stored["about"]:
+        about["activity"] = stored["about"]["activity"]
     return {**summary(stored, with_links=with_links), **about}

@@ -18,6 +18,7 @@ RECORDS = {
     "agent": ("agent", ("name", "kind", "activity"), "name"),
     "message": ("message", ("id", "from", "to", "task_id"), "from"),
     "knowledge": ("knowledge", ("file",), "author"),
+    "room": ("room", ("id", "topic", "task_id", "project", "winner"), "by"),
     "token": ("record", ("id", "agent"), "by"),
     "project": ("record", ("id", "label"), "by"),
 }

@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 
 from typing_extensions import TypedDict
 
-from hub.api.endpoints import Access, Call, Endpoints, Reply
+from hub.api.admission import Access
+from hub.api.endpoints import Call, Endpoints, Reply
 from hub.errors import Invalid
 from hub.inputs import Input
 from hub.pokes.addresses import RefusedAddress, resolve

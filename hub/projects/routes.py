@@ -2,7 +2,8 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from hub.api.endpoints import Access, Call, Endpoints, Reply
+from hub.api.admission import Access
+from hub.api.endpoints import Call, Endpoints, Reply
 from hub.inputs import Input, Paging
 from hub.projects.models import CountedProject, NewProject, Project, ProjectChange, Rename
 

@@ -7,7 +7,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from hub.api.endpoints import Access, Call, Endpoints
+from hub.api.admission import Access
+from hub.api.endpoints import Call, Endpoints
 from hub.api.requests import read_fields, read_text, url_encoded
 from hub.brain.evidence import read_evidence
 from hub.brain.routes import raw_response
@@ -91,8 +92,8 @@ async def _form(call: Call, typed: Decision, refusal: Refusal | None = None) -> 
         address=f"/r/{call.path['token']}",
         kind=parked.kind,
         mission=parked.mission,
-        ask=parked.ask,
-        handed_over=bool(parked.ask and HANDED_OVER.match(parked.ask["note"])),
+        ask=(ask := parked.mission.get("ask")),
+        handed_over=bool(ask and HANDED_OVER.match(ask["note"])),
         note=typed.note or "",
         rulings={ruling.id: ruling for ruling in typed.rulings},
         problem=refusal and refusal.message,

@@ -13,11 +13,11 @@ from hub.brain.paths import cited_image
 from hub.errors import Refusal
 
 HTML = "text/html"
+POLICY = (
+    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
 HEADERS = {
-    "content-security-policy": (
-        "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; "
-        "frame-ancestors 'none'"
-    ),
+    "content-security-policy": POLICY,
     # The address of a capability page is its credential.
     "referrer-policy": "no-referrer",
     "x-robots-tag": "noindex",

@@ -29,6 +29,7 @@ class Site(ExitStack):
             "BUREAU_BOSS_TOKEN": BOSS_TOKEN,
             "BUREAU_DATA_DIR": folder,
             "BUREAU_SWEEP_MS": 20,
+            "BUREAU_ROOM_GATHER_S": 0,
         } | settings
 
     @property

@@ -7,11 +7,12 @@ from contextlib import suppress
 
 import redis
 
+from tests.harness.debater import register
 from tests.harness.processes import ROOT, clean_environment
 from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN
 
 # Keys that expire within the hour, and the running scribe's own state.
-PASSING = ("once:", "brain-swept:", "poke-beat:")
+PASSING = ("once:", "session:", "brain-swept:", "poke-beat:")
 OF_THE_SCRIBE = ("scribe", "scribe_until", "ignores_case")
 
 
@@ -39,6 +40,8 @@ def stock(site):
     boss.create(parent=goal, depends_on=[goal])
     boss.mint("walled", "site", roles=["critic"])
     boss.ok("POST", "/api/messages", {"body": "about it", "task_id": goal})
+    room = boss.ok("POST", "/api/v1/rooms", {"task_id": goal})["room"]["id"]
+    boss.get("/api/v1/agents/events", key=register(boss, "pool", room=room))
     chatty = boss.working()
     for number in range(110):
         boss.patch(chatty, note=str(number))

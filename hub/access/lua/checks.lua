@@ -2,7 +2,7 @@ local exam = require 'doctor/exam'
 local projects = require 'projects/records'
 local tokens = require 'access/tokens'
 
-local checks = {['mcp-token'] = exam.is_a('string')}
+local checks = {['mcp-token'] = exam.is_a('string'), session = exam.expires}
 local expect = exam.expect
 
 function checks.tokens()

@@ -4,6 +4,7 @@
 local call = require 'storage/call'
 local pokes = require 'pokes/records'
 local projects = require 'projects/records'
+local rooms = require 'boardroom/records'
 local roster = require 'roster/records'
 local stream = require 'events/stream'
 
@@ -11,7 +12,7 @@ local RECENT = 200
 
 local keys = {
   'counters', 'projects', 'project-keys', 'project-ids', 'roster', 'events', 'mcp-token',
-  'tokens', 'token-digests', 'token-owners',
+  'tokens', 'token-digests', 'token-owners', 'hours', 'rooms',
   'brain', 'brain-journal', 'brain-pending', 'brain-stale', 'brain-unfit', 'pokes', 'poke-state', 'poke-failures',
 }
 local function add(key)
@@ -27,6 +28,9 @@ for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
   add(pokes.key(id))
   add(pokes.queue_key(id))
   add(pokes.deliveries_key(id))
+end
+for _, id in ipairs(redis.call('ZRANGE', rooms.DEADLINES, 0, -1)) do
+  for _, key in ipairs({rooms.keys(id)}) do add(key) end
 end
 
 local newest = stream.number(stream.newest_id())

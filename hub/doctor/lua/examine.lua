@@ -11,6 +11,7 @@ local SUBJECTS = {
   require 'storage/checks',
   require 'access/checks',
   require 'backup/checks',
+  require 'boardroom/checks',
   require 'brain/checks',
   require 'events/checks',
   require 'messages/checks',
@@ -18,6 +19,7 @@ local SUBJECTS = {
   require 'pokes/checks',
   require 'projects/checks',
   require 'roster/checks',
+  require 'vitals/checks',
 }
 
 local family, rest = call.args.key:match('^([^:]*):?(.*)$')

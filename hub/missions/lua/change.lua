@@ -1,5 +1,5 @@
 -- Applies one change to a mission, whole or not at all. A PATCH and a capability link both come through here.
--- change: {status?, note?, activity?, lease_minutes?, lease_id?, title?, body?, priority?, gate?, require_review?,
+-- change: {status?, note?, activity?, lease_minutes?, lease_id?, if_revision?, title?, body?, priority?, gate?, require_review?,
 --          items?, verdicts?, artifacts?, project?, release?}, with no empty list; and what dependencies.set takes
 local call = require 'storage/call'
 local dependencies = require 'missions/dependencies'
@@ -8,6 +8,7 @@ local missions = require 'missions/records'
 local move = require 'missions/move'
 local parts = require 'missions/parts'
 local projects = require 'projects/records'
+local roster = require 'roster/records'
 local rules = require 'missions/rules'
 local statuses = require 'missions/statuses'
 
@@ -123,7 +124,8 @@ return function(mission, actor, change)
   if asks and change.note then mission.ask = position end
 
   missions.save(mission, texts)
-  missions.emit(event, mission, {by = actor.by, prev_status = from, note = change.note})
+  missions.emit(event, mission, {by = actor.by, prev_status = from, note = change.note, activity = change.activity})
+  if change.activity and roster.has(actor.by) then roster.set(actor.by, {activity = cjson.encode(change.activity)}) end
   if was_waiting and to == 'queued' and not statuses.is_waiting(mission) then dependencies.emit_ready(mission) end
   dependencies.park_if_dead(mission, dead)
   if to ~= from and (statuses[to].closed or statuses[from].closed) then dependencies.tell_dependants(mission) end

@@ -1,15 +1,10 @@
 #!lua flags=no-writes
--- What a review or answer page shows: {kind, mission, ask?}.
+-- What a review or answer page shows: {kind, mission}.
 -- token
 local call = require 'storage/call'
 local json = require 'storage/json'
 local links = require 'missions/links'
-local log = require 'missions/log'
 local missions = require 'missions/records'
 
 local mission, kind = links.open(call.args.token)
-return json.object({
-  kind = '"' .. kind .. '"',
-  mission = missions.view(mission),
-  ask = mission.ask and redis.call('LINDEX', log.key(mission.number), mission.ask - 1),
-})
+return json.object({kind = '"' .. kind .. '"', mission = missions.view(mission)})

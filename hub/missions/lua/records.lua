@@ -101,12 +101,13 @@ function missions.view(mission, log_length)
   local fields = missions.head(mission)
   fields.body, fields.items, fields.artifacts =
     unpack(redis.call('HMGET', missions.key(mission.number), 'body', 'items', 'artifacts'))
+  fields.ask = mission.ask and redis.call('LINDEX', log.key(mission.number), mission.ask - 1)
   fields.log_total = log_length or log.length(mission.number)
   fields.log = json.array(log.tail(mission.number, fields.log_total))
   return json.object(fields)
 end
 
--- about: {by, prev_status?, note?}
+-- about: {by, prev_status?, note?, activity?}
 function missions.emit(type, mission, about)
   local fields = missions.head(mission)
   for _, part in ipairs({'items', 'artifacts'}) do

@@ -33,6 +33,13 @@ local function lease_is_not_lost(mission, actor, change)
   end
 end
 
+local function it_is_what_was_read(mission, actor, change)
+  if change.if_revision and change.if_revision ~= mission.revision then
+    refuse(409, 'stale_revision', 'This mission changed while you were reading. Nothing was decided: '
+      .. 'look at it again as it is now.')
+  end
+end
+
 local function caller_is_known(mission, actor, change, to)
   if actor.name then return end
   local claims = statuses[to].leased and not statuses[mission.status].leased
@@ -126,6 +133,7 @@ end
 function rules.check(mission, actor, change, to)
   for _, rule in ipairs({
     lease_is_not_lost,
+    it_is_what_was_read,
     caller_is_known,
     closed_stays_closed,
     a_lead_rearranges,

@@ -36,13 +36,10 @@ return answer(function()
   if kind == 'answer' and args.approve then kind = 'approve' end
   local decision = DECISIONS[kind]
 
-  if args.revision and args.revision ~= mission.revision then
-    call.refuse(409, 'stale_revision', 'This mission changed while you were reading. Nothing was decided: '
-      .. 'look at it again as it is now.')
-  end
   if not (args.note or decision.note) then call.refuse(400, 'invalid', decision.missing, {field = 'note'}) end
 
   apply(mission, actors.named('human'), {
+    if_revision = args.revision,
     status = decision.status,
     note = args.note or decision.note,
     verdicts = verdicts(mission),

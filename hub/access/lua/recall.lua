@@ -1,0 +1,6 @@
+#!lua flags=no-writes
+-- Answers a browser session, or null.
+-- digest
+local call = require 'storage/call'
+
+return redis.call('GET', call.prefix .. 'session:' .. call.args.digest) or 'null'

@@ -1,0 +1,6 @@
+#!lua flags=allow-oom
+-- Uses up a sign-in code. Answers it, or null.
+-- digest
+local call = require 'storage/call'
+
+return redis.call('GETDEL', call.prefix .. 'session:' .. call.args.digest) or 'null'

@@ -1,0 +1,184 @@
+"""A room, and what happens in it, in the words of the boardroom protocol."""
+
+from typing import Any, NamedTuple
+
+from hub.boardroom.models import MESSAGE_LENGTH, MOST_OPTIONS, SEATS
+from hub.settings import Settings
+
+VERSION = "2026-04-01"
+
+Frame = dict[str, Any]
+
+# Colour, role, and what that role is for.
+_SEATS = [
+    ("#4f7fe0", "strategist", "Ask where this leads, and what it closes off."),
+    ("#d9534f", "skeptic", "Find the weakest claim so far and test it."),
+    ("#2f9e6e", "engineer", "Say what it would take to build and to run."),
+    ("#d08a1d", "advocate", "Speak for those who will use the result."),
+    ("#9063d6", "analyst", "Bring the evidence, and say what is only a guess."),
+    ("#1f9bb0", "mediator", "Find what the others agree on and what remains."),
+]
+TEMPLATES = [
+    {
+        "seat": number,
+        "color": color,
+        "role": role,
+        "persona": f"You are the {role}. {task} Do not repeat earlier points.",
+    }
+    for number, (color, role, task) in enumerate(_SEATS, 1)
+]
+
+
+def agent(seat: dict[str, Any]) -> Frame:
+    template = TEMPLATES[seat["number"] - 1]
+    return {
+        "agent_id": seat["id"],
+        "name": seat["name"],
+        "seat": seat["number"],
+        "role": seat.get("role", template["role"]),
+        "emoji": seat.get("emoji"),
+        "color": template["color"],
+    }
+
+
+def tally(result: dict[str, Any]) -> Frame:
+    return {"winner": result.get("winner"), "votes": dict(zip(result["options"], result["counts"], strict=True))}
+
+
+def event(stored: dict[str, Any]) -> Frame:
+    frame = {name: value for name, value in stored.items() if name not in ("ts", "connection", "result")}
+    if "agent" in stored:
+        frame["agent"] = agent(stored["agent"])
+    if "result" in stored:
+        frame |= tally(stored["result"])
+    return {"type": frame.pop("type"), **dict(sorted(frame.items())), "timestamp": stored["ts"]}
+
+
+def error(message: str) -> Frame:
+    return {"type": "error", "message": message}
+
+
+def rules(settings: Settings, rounds: int | None = None) -> Frame:
+    return {
+        "turnRules": {
+            "rounds": rounds or settings.room_rounds,
+            "turn_timeout_ms": round(settings.room_turn_s * 1000),
+            "gather_ms": round(settings.room_gather_s * 1000),
+            "max_message_length": MESSAGE_LENGTH,
+            "order": "Each seat speaks once a round: raised hands first, then by seat.",
+        },
+        "voteRules": {
+            "timeout_ms": round(settings.room_vote_s * 1000),
+            "max_options": MOST_OPTIONS,
+            "option": "A letter from A, or the option's text. One vote a seat; a tie has no winner.",
+        },
+    }
+
+
+class Room(NamedTuple):
+    """A room at one moment."""
+
+    record: dict[str, Any]
+    project: str | None
+    lines: list[dict[str, Any]]
+    now: int
+    settings: Settings
+
+    @property
+    def seq(self) -> int:
+        return int(self.record["seq"])
+
+    def topic(self) -> Frame:
+        topic, by = self.record["topic"], self.record["topic_by"]
+        source = "mission" if "mission" in self.record else "default" if by == "system" else "hub"
+        meta = {"topic": topic, "timestamp": self.record["topic_at"], "source": source, "setBy": by}
+        return {"topic": topic, "topicMeta": meta}
+
+    def agents(self) -> list[Frame]:
+        """Only an open connection is presence."""
+        return [agent(seat) for _, seat in sorted(self.record["seats"].items()) if "connection" in seat]
+
+    def history(self) -> list[Frame]:
+        said = map(event, self.lines)
+        return [line | {"speaker": line["agent"]["name"] if "agent" in line else "chair"} for line in said]
+
+    def seat(self, id: str) -> dict[str, Any] | None:
+        return next((seat for seat in self.record["seats"].values() if seat["id"] == id), None)
+
+    def part(self, seat: dict[str, Any]) -> Frame:
+        """What a seat's agent is to be: its own role and persona, or else the seat's."""
+        template = TEMPLATES[seat["number"] - 1]
+        return {name: seat.get(name, template[name]) for name in ("role", "persona")}
+
+    def status(self) -> Frame:
+        record, ballot = self.record, self.record.get("ballot")
+        speaker, cast = self.seat(record.get("speaker", "")), list(record["votes"].values())
+        return {
+            "id": record["id"],
+            **self.topic(),
+            "task_id": f"t-{record['mission']}" if "mission" in record else None,
+            "project": self.project,
+            "phase": record["phase"],
+            "round": record["round"],
+            "speaker": speaker and agent(speaker),
+            "remaining_ms": self._remaining() if record["phase"] in ("gathering", "turn", "vote") else None,
+            "options": ballot or record.get("proposal") or record.get("options") or ["For", "Against"],
+            "votes": ballot and {option: cast.count(number) for number, option in enumerate(ballot, 1)},
+            "result": tally(record["result"]) if "result" in record else None,
+            "seats": TEMPLATES,
+            "activeAgents": self.agents(),
+            "hands": [seat["id"] for seat in record["seats"].values() if "hand" in seat],
+            "seatsAvailable": SEATS - len(record["seats"]),
+            "quorum": record["quorum"],
+            **rules(self.settings, record.get("rounds")),
+            "seq": self.seq,
+        }
+
+    def summary(self) -> Frame:
+        status = self.status()
+        return {
+            name: status[name] for name in ("id", "topic", "task_id", "project", "phase", "seatsAvailable", "result")
+        }
+
+    def welcome(self, seat: dict[str, Any] | None) -> list[Frame]:
+        """The first frames of a connection: a seat's, or with None a spectator's."""
+        common, me = {"protocolVersion": VERSION, **self.topic()}, seat and agent(seat)
+        reconnect = {"grace_ms": round(self.settings.room_grace_s * 1000), "how": "Connect again with the same key."}
+        bootstrap = {
+            "type": "session_bootstrap",
+            **common,
+            "history": self.history(),
+            "seat": me and me["seat"],
+            "agent": me,
+            "agents": self.agents(),
+            **rules(self.settings, self.record.get("rounds")),
+            "reconnect": reconnect,
+            "room": self.status(),
+        }
+        frames = [bootstrap, {"type": "chat_history", "messages": self.history(), **common}]
+        if not (seat and me):
+            return frames
+        connected = {"type": "connected", **me, **common, "agents": self.agents(), **self.part(seat)}
+        return [connected, *frames, *self.asks(seat)]
+
+    def asks(self, seat: dict[str, Any]) -> list[Frame]:
+        """What this seat has been asked and has not yet answered."""
+        record = self.record
+        if record["phase"] == "vote" and str(seat["number"]) not in record["votes"]:
+            return [{"type": "vote_called", "options": record["ballot"], "timeout_ms": self._remaining()}]
+        if record.get("speaker") != seat["id"]:
+            return []
+        recent = self.history()[-12:]
+        context = [
+            f"Topic: {record['topic']}",
+            record.get("brief"),
+            f"Round {record['round']} of {record.get('rounds', self.settings.room_rounds)}. "
+            f"The vote will be on: {' | '.join(self.status()['options'])}",
+            "\n".join(f"{line['speaker']}: {' '.join(line['message'].split())}" for line in recent),
+        ]
+        turn = {"type": "your_turn", "context": "\n\n".join(filter(None, context)), **self.topic()}
+        timing = {"turn_timeout_ms": self._remaining(), "round": record["round"], "turn": record["turn"]}
+        return [turn | {"recent_messages": recent, **timing, "seat": seat["number"], **self.part(seat)}]
+
+    def _remaining(self) -> int:
+        return max(0, int(self.record["deadline"]) - self.now)

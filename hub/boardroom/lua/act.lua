@@ -1,0 +1,61 @@
+#!lua
+-- room; key; connection; action: {type, message?, question?, option?, options?}
+local call = require 'storage/call'
+local once = require 'storage/once'
+local chair = require 'boardroom/chair'
+local rooms = require 'boardroom/records'
+
+local PROPOSALS = 5
+local action = call.args.action
+
+local function refuse(message)
+  call.refuse(409, 'out_of_order', message)
+end
+
+local ACTIONS = {}
+
+function ACTIONS.respond(room, seat)
+  if room.speaker ~= seat.id then refuse('it is not your turn; wait for your_turn, or raise_hand') end
+  room.speaker, room.said[#room.said + 1] = nil, seat.name .. ': ' .. chair.gist(action.message)
+  rooms.say(room, {type = 'turn_result', agent = rooms.face(seat), message = action.message, round = room.round})
+end
+
+function ACTIONS.raise_hand(room, seat)
+  if room.result and room.project then refuse('this room has decided') end
+  if seat.hand then return end
+  seat.hand = room.seq
+  rooms.emit(room, {type = 'hand_raised', agent = rooms.face(seat), question = action.question})
+end
+
+function ACTIONS.propose_vote(room, seat)
+  if room.phase == 'vote' or room.result and room.project then refuse('the vote has been called, and its options stand') end
+  if (seat.proposals or 0) >= PROPOSALS then refuse('a seat makes at most ' .. PROPOSALS .. ' proposals in a debate') end
+  room.proposal, seat.proposals = action.options, (seat.proposals or 0) + 1
+  rooms.emit(room, {type = 'vote_proposed', agent = rooms.face(seat), options = action.options})
+end
+
+-- An option's own text comes before a letter, since an option may be called "B".
+local function choice(ballot, named)
+  for at, option in ipairs(ballot) do
+    if option:lower() == named:lower() then return at end
+  end
+  local letter = named:upper():match('^(%u)[.):]?$')
+  return letter and ballot[letter:byte() - 64] and letter:byte() - 64
+end
+
+function ACTIONS.vote(room, seat)
+  if room.phase ~= 'vote' then refuse('no vote is open; wait for vote_called') end
+  if room.votes[tostring(seat.number)] then refuse('this seat has voted') end
+  local chosen = choice(room.ballot, action.option)
+    or call.refuse(400, 'invalid', 'option: should be a letter from A, or one of: ' .. table.concat(room.ballot, ' | '))
+  room.votes[tostring(seat.number)] = chosen
+  rooms.emit(room, {type = 'vote_cast', agent = rooms.face(seat), option = room.ballot[chosen]})
+end
+
+local room, seat = chair.seated()
+return once(function()
+  if seat.connection ~= call.args.connection then refuse('you are not connected; read your events first') end
+  ACTIONS[action.type](room, seat)
+  chair.advance(room)
+  return 'true'
+end)

@@ -1,0 +1,183 @@
+-- The chair: a table of phases, each with the test for its end and the step that follows.
+--
+--   resting ─ a debate is due, and a quorum sits ─► gathering ─► turn ⟲ ─ after the last round ─► vote
+--      ▲──────────── the lobby ──────────────────────────────────────────────────────────────────┤
+--   (deleted) ◄─ finished ◄─ filing ◄─ a private room ───────────────────────────────────────────┘
+--
+-- Any call on a room advances it, and so does the sweeper when a deadline passes. Needs args.rules, with times in ms.
+local call = require 'storage/call'
+local minutes = require 'boardroom/minutes'
+local rooms = require 'boardroom/records'
+
+local chair = {}
+local rules = call.args.rules
+
+local GIST_BYTES = 200
+local UNUSED_MS = 24 * 3600 * 1000
+local REFILE_MS = 2000
+
+local function announce(room, kind, message)
+  rooms.say(room, {type = 'chair_message', kind = kind, message = message})
+end
+
+local function enter(room, phase, lasts)
+  room.phase, room.deadline, room.speaker = phase, lasts and call.now + lasts, nil
+end
+
+local function is_late(room)
+  return room.deadline and room.deadline <= call.now
+end
+
+function chair.rest(room, due)
+  enter(room, 'resting', room.project and UNUSED_MS)
+  room.due = due or nil
+end
+
+function chair.speaker(room)
+  for _, seat in ipairs(rooms.seats(room, 'present')) do
+    if seat.id == room.speaker then return seat end
+  end
+end
+
+-- Between characters.
+function chair.cut(text, bytes)
+  return #text > bytes and text:sub(1, bytes + 1):gsub('[^\128-\191][\128-\191]*$', '') .. '…' or text
+end
+
+-- The first sentence, or as much of it as fits.
+function chair.gist(message)
+  local text = message:gsub('[ \t\r\n]+', ' ')
+  return chair.cut(text:match('^(.-[.!?]) ') or text, GIST_BYTES)
+end
+
+-- Raised hands first, in the order raised; but each seat speaks once a round, so nobody is starved.
+local function next_speaker(room)
+  local chosen
+  for _, seat in ipairs(rooms.seats(room, 'present')) do
+    local is_earlier = not chosen or (seat.hand or math.huge) < (chosen.hand or math.huge)
+    if is_earlier and not room.spoken[tostring(seat.number)] then chosen = seat end
+  end
+  return chosen
+end
+
+local function call_vote(room)
+  enter(room, 'vote', rules.vote)
+  room.ballot, room.proposal, room.votes = room.proposal or room.options or {'For', 'Against'}, nil, {}
+  local listed = {}
+  for at, option in ipairs(room.ballot) do listed[at] = string.char(64 + at) .. ') ' .. option end
+  announce(room, 'vote', 'The vote is open: ' .. table.concat(listed, '  '))
+  rooms.emit(room, {type = 'vote_called', options = room.ballot, timeout_ms = rules.vote})
+end
+
+local function give_turn(room)
+  if not rooms.seats(room, 'present')[1] then
+    announce(room, 'adjourned', 'Everyone has left. The debate begins again when someone sits down.')
+    return chair.rest(room, true)
+  end
+  if not next_speaker(room) then
+    local said = room.said[1] and table.concat(room.said, ' · ') or 'nobody spoke.'
+    announce(room, 'summary', 'Round ' .. room.round .. ': ' .. said)
+    if room.round >= (room.rounds or rules.rounds) then return call_vote(room) end
+    room.round, room.spoken, room.said = room.round + 1, {}, {}
+  end
+  local seat = next_speaker(room)
+  enter(room, 'turn', rules.turn)
+  room.turn, room.speaker, room.speaker_name = room.turn + 1, seat.id, seat.name
+  room.spoken[tostring(seat.number)], seat.hand = true, nil
+  rooms.emit(room, {type = 'turn_started', agent = rooms.face(seat), round = room.round, turn = room.turn, timeout_ms = rules.turn})
+end
+
+local function begin(room)
+  room.due, room.round, room.spoken, room.said, room.ballot, room.votes, room.result = nil, 1, {}, {}, nil, {}, nil
+  for _, seat in pairs(room.seats) do seat.proposals = nil end
+  announce(room, 'topic', 'The topic is: ' .. room.topic .. ' (' .. (room.rounds or rules.rounds) .. ' round(s), then a vote.)')
+  give_turn(room)
+end
+
+local function end_turn(room)
+  if room.speaker then
+    announce(room, 'skip', room.speaker_name .. (chair.speaker(room) and ' ran out of time.' or ' has left.'))
+  end
+  give_turn(room)
+end
+
+local function all_have_voted(room)
+  for _, seat in ipairs(rooms.seats(room, 'present')) do
+    if not room.votes[tostring(seat.number)] then return false end
+  end
+  return true
+end
+
+local function count_votes(room)
+  local counts, tally, most, winner = {}, {}, 0, nil
+  for at in ipairs(room.ballot) do counts[at] = 0 end
+  for _, choice in pairs(room.votes) do counts[choice] = counts[choice] + 1 end
+  for at, option in ipairs(room.ballot) do
+    tally[at] = option .. ' ' .. counts[at]
+    if counts[at] >= most then winner, most = counts[at] > most and option or nil, counts[at] end
+  end
+  room.result = {options = room.ballot, counts = counts, winner = winner}
+  rooms.emit(room, {type = 'vote_result', result = room.result})
+  local outcome = (winner and '"' .. winner .. '" wins' or 'No option wins') .. ' (' .. table.concat(tally, ', ') .. ').'
+  announce(room, 'result', outcome)
+  if not room.project then return chair.rest(room, false) end
+  minutes.report(room, outcome)
+  enter(room, 'filing', 0)
+end
+
+local function file_minutes(room)
+  if minutes.file(room) then enter(room, 'finished', rules.keep) else enter(room, 'filing', REFILE_MS) end
+end
+
+local function has_quorum(room)
+  return #rooms.seats(room, 'present') >= room.quorum
+end
+
+local PHASES = {
+  resting = {
+    is_over = function(room) return room.due and has_quorum(room) end,
+    step = function(room) enter(room, 'gathering', rules.gather) end,
+  },
+  gathering = {
+    is_over = is_late,
+    step = function(room) if has_quorum(room) then begin(room) else chair.rest(room, true) end end,
+  },
+  turn = {is_over = function(room) return is_late(room) or not chair.speaker(room) end, step = end_turn},
+  vote = {is_over = function(room) return is_late(room) or all_have_voted(room) end, step = count_votes},
+  filing = {is_over = is_late, step = file_minutes},
+  finished = {is_over = function() return false end},
+}
+
+local function lapse_seats(room)
+  for _, seat in ipairs(rooms.seats(room)) do
+    local is_revoked = rooms.is_revoked(seat)
+    if seat.state == 'present' and (seat.expires <= call.now or is_revoked) then
+      if seat.connection then rooms.emit(room, {type = 'agent_left', agent = rooms.face(seat)}) end
+      seat.state, seat.connection, seat.hand, seat.expires = 'away', nil, nil, seat.expires + rules.grace
+    end
+    if seat.expires <= call.now or is_revoked then room.seats[tostring(seat.number)] = nil end
+  end
+end
+
+-- Takes every step that is due, and saves the room. Returns it, or nil if it has been cleaned up.
+function chair.advance(room)
+  lapse_seats(room)
+  while PHASES[room.phase].is_over(room) do PHASES[room.phase].step(room) end
+  -- Only a private room that has finished, or that nobody came to, is still past its deadline here.
+  if is_late(room) then
+    rooms.delete(room)
+    return nil
+  end
+  rooms.save(room)
+  return room
+end
+
+-- The room that args.room names, as it is now, and the seat that args.key has in it.
+function chair.seated()
+  local room = rooms.load(call.args.room)
+  rooms.seat_of_key(room)
+  room = chair.advance(room)
+  return room, rooms.seat_of_key(room)
+end
+
+return chair

@@ -1,0 +1,25 @@
+local exam = require 'doctor/exam'
+local rooms = require 'boardroom/records'
+
+local checks = {}
+local expect = exam.expect
+
+local function has_room(id)
+  expect(redis.call('EXISTS', (rooms.keys(id))) == 1, id .. ' has no record')
+end
+
+function checks.room(id)
+  local room = rooms.load(id)
+  local due = exam.score(rooms.DEADLINES, id)
+  expect(due and due <= (room.deadline or due), 'would miss its deadline')
+  expect((room.phase == 'turn') == (room.speaker ~= nil), 'has the wrong speaker for ' .. room.phase)
+  expect(not room.project or rooms.project(room), 'has no project')
+end
+
+function checks.rooms()
+  exam.each_member(has_room)
+end
+
+checks['room-events'], checks['room-history'] = has_room, has_room
+
+return checks

@@ -1,0 +1,13 @@
+#!lua
+-- A socket has closed. Its turn or vote stays open for a moment, in case it is only changing replicas.
+-- room; key; connection
+local call = require 'storage/call'
+local chair = require 'boardroom/chair'
+local rooms = require 'boardroom/records'
+
+local room, seat = chair.seated()
+if seat.connection ~= call.args.connection then return 'false' end
+seat.connection, seat.expires = nil, call.now + call.args.rules.rejoin
+rooms.emit(room, {type = 'agent_left', agent = rooms.face(seat)})
+rooms.save(room)
+return 'true'

@@ -1,0 +1,131 @@
+-- A room is one JSON text:
+--   id, topic, topic_at, topic_by, brief?, options?, rounds?, quorum
+--   project?, mission?     a private room's project key, and the number of its mission
+--   phase, deadline?       see boardroom/chair;   due: a debate is to begin once there is a quorum
+--   round, turn, speaker?  `turn` counts every turn ever given; `speaker` is an agent's id
+--   spoken, said           by seat number, who has had a turn this round; what they said, in brief
+--   proposal?, ballot?, votes, result?    the latest options proposed; those of the vote; by seat number, a choice
+--   seats                  by number: {id, number, name, role?, emoji?, persona?, key, grant?, state, expires,
+--                          connection?, hand?, proposals?}. A seat is `reserved`, `present`, or `away` within its grace.
+--   seq                    the number of its last event
+local call = require 'storage/call'
+local json = require 'storage/json'
+local missions = require 'missions/records'
+local projects = require 'projects/records'
+local wall = require 'access/wall'
+
+local rooms = {
+  LOBBY = 'lobby',
+  SEATS = 6,
+  DEADLINES = call.prefix .. 'rooms',  -- every room, scored by when it next needs looking at
+}
+
+local NEVER = 2 ^ 50
+local KEPT = 300
+
+-- The room, its events and its transcript.
+function rooms.keys(id)
+  return call.prefix .. 'room:' .. id, call.prefix .. 'room-events:' .. id, call.prefix .. 'room-history:' .. id
+end
+
+function rooms.new(id, topic, by)
+  return {
+    id = id, topic = topic, topic_at = call.now, topic_by = by, quorum = 1,
+    phase = 'resting', due = true, round = 0, turn = 0, seq = 0, seats = {}, spoken = {}, said = {}, votes = {},
+  }
+end
+
+function rooms.load(id)
+  local text = redis.call('GET', (rooms.keys(id)))
+  if text then return cjson.decode(text) end
+  return id == rooms.LOBBY and rooms.new(id, 'What should this team do next?', 'system') or nil
+end
+
+-- A mission takes its room along to another project.
+function rooms.project(room)
+  return room.project and projects.load(room.mission and missions.load(room.mission).project or room.project)
+end
+
+-- args.anonymous: the caller has no token
+function rooms.is_visible(room)
+  return not room.project or not call.args.anonymous and wall.admits(rooms.project(room).key)
+end
+
+function rooms.get(id)
+  if call.args.anonymous and id ~= rooms.LOBBY then call.refuse(401, 'unauthorized', 'unauthorized') end
+  local room = rooms.load(id)
+  return room and rooms.is_visible(room) and room or call.refuse(404, 'not_found', 'not_found: there is no such room')
+end
+
+-- In the order of their numbers.
+function rooms.seats(room, state)
+  local seats = {}
+  for number = 1, rooms.SEATS do
+    local seat = room.seats[tostring(number)]
+    if seat and (not state or seat.state == state) then seats[#seats + 1] = seat end
+  end
+  return seats
+end
+
+function rooms.is_revoked(seat)
+  return seat.grant and redis.call('HEXISTS', call.TOKENS, seat.grant) == 0
+end
+
+-- The seat that args.key, a digest, stands for.
+function rooms.seat_of_key(room)
+  for _, seat in ipairs(room and rooms.seats(room) or {}) do
+    if seat.key == call.args.key and not rooms.is_revoked(seat) then return seat end
+  end
+  call.refuse(401, 'unauthorized', 'unauthorized: this key has no seat, or its seat has lapsed; register again')
+end
+
+function rooms.save(room)
+  local due = room.deadline or NEVER
+  for _, seat in pairs(room.seats) do due = math.min(due, seat.expires) end
+  redis.call('SET', (rooms.keys(room.id)), cjson.encode(room))
+  redis.call('ZADD', rooms.DEADLINES, due, room.id)
+end
+
+function rooms.delete(room)
+  redis.call('UNLINK', rooms.keys(room.id))
+  redis.call('ZREM', rooms.DEADLINES, room.id)
+  redis.call('PUBLISH', call.prefix .. 'rooms', room.id .. ' ')
+end
+
+-- Everyone in the room gets its events in this one order.
+function rooms.emit(room, event)
+  room.seq = room.seq + 1
+  event.seq, event.ts = room.seq, call.now
+  local text, _, events = cjson.encode(event), rooms.keys(room.id)
+  redis.call('XADD', events, 'MAXLEN', KEPT, room.seq .. '-0', 'event', text)
+  redis.call('PUBLISH', call.prefix .. 'rooms', room.id .. ' ' .. text)
+  return text
+end
+
+-- An event that is also a line of the transcript.
+function rooms.say(room, event)
+  local _, _, history = rooms.keys(room.id)
+  redis.call('RPUSH', history, rooms.emit(room, event))
+  redis.call('LTRIM', history, -KEPT, -1)
+end
+
+function rooms.history(room, count)
+  return count > 0 and redis.call('LRANGE', (select(3, rooms.keys(room.id))), -count, -1) or {}
+end
+
+function rooms.view(room, history)
+  local project = rooms.project(room)
+  return json.object({
+    room = cjson.encode(room),
+    project = project and cjson.encode(project.id),
+    history = json.array(rooms.history(room, history)),
+    now = call.now,
+  })
+end
+
+-- A seat as events show it.
+function rooms.face(seat)
+  return {id = seat.id, number = seat.number, name = seat.name, role = seat.role, emoji = seat.emoji}
+end
+
+return rooms

@@ -1,0 +1,18 @@
+#!lua
+-- Gives the lobby a new topic. A debate that is under way ends.
+-- agent?; topic
+local call = require 'storage/call'
+local once = require 'storage/once'
+local chair = require 'boardroom/chair'
+local rooms = require 'boardroom/records'
+
+local room = rooms.get(rooms.LOBBY)
+once(function()
+  room.topic, room.topic_at, room.topic_by = call.args.topic, call.now, call.args.agent or 'unknown'
+  room.proposal, room.ballot, room.result, room.votes = nil, nil, nil, {}
+  rooms.emit(room, {type = 'topic_changed', topic = room.topic, by = room.topic_by})
+  chair.rest(room, true)
+  chair.advance(room)
+  return true
+end)
+return rooms.view(room, 0)

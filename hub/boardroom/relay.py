@@ -1,0 +1,117 @@
+"""Hands a room's events, in order and with no gap, to those in it who are connected to this replica."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import orjson
+
+from hub.boardroom import frames
+from hub.boardroom.frames import Frame
+from hub.boardroom.store import HISTORY, Pass, Rooms
+from hub.errors import Refusal
+from hub.storage.subscription import listen
+from hub.stores import Stores
+
+QUEUED = 50
+
+
+class Listener:
+    """Takes published events while they follow on and it has room for them. Otherwise it reads them from Redis."""
+
+    def __init__(self, rooms: Rooms, way_in: Pass, after: int, agent_id: str | None, connection: str | None) -> None:
+        self._rooms = rooms
+        self._way_in = way_in
+        self._agent_id = agent_id
+        self._connection = connection
+        self._queue: list[dict[str, Any]] = []
+        self._behind = True
+        self._wake = asyncio.Event()
+        self.after = after
+
+    def offer(self, event: dict[str, Any] | None) -> None:
+        follows = event and event["seq"] == self.after + len(self._queue) + 1
+        if event and follows and not self._behind and len(self._queue) < QUEUED:
+            self._queue.append(event)
+        else:
+            self._behind = True
+        self._wake.set()
+
+    async def wait(self) -> None:
+        if not (self._behind or self._queue):
+            self._wake.clear()
+            await self._wake.wait()
+
+    async def take(self) -> list[Frame]:
+        """The frames that follow those already taken. If this fails, it can be tried again."""
+        events, self._queue = self._queue, []
+        try:
+            if self._behind:
+                self._behind = False
+                events = await self._rooms.events(self._way_in, self.after)
+            shown = [frame for event in events for frame in await self._frames(event)]
+        except Refusal:
+            self._behind = True
+            raise
+        self.after += len(events)
+        # What was offered meanwhile was numbered against the old position.
+        self._behind |= bool(self._queue and events)
+        return shown
+
+    async def _frames(self, event: dict[str, Any]) -> list[Frame]:
+        if self._agent_id is None or event.get("agent", {}).get("id") != self._agent_id:
+            return [frames.event(event)]
+        if event["type"] == "agent_joined" and event["connection"] != self._connection:
+            raise Refusal(409, "replaced", "this key has connected again elsewhere")
+        if event["type"] != "turn_started":
+            return [frames.event(event)]
+        room = await self._rooms.read(self._way_in, history=HISTORY // 5)
+        seat = room.seat(self._agent_id)
+        is_open = seat and (room.record["phase"], room.record["turn"]) == ("turn", event["turn"])
+        return [frames.event(event), *(room.asks(seat) if seat and is_open else ())]
+
+
+class Relay:
+    def __init__(self, stores: Stores) -> None:
+        self._stores = stores
+        self._listeners: defaultdict[str, set[Listener]] = defaultdict(set)
+        self._subscription: asyncio.Task[None] | None = None
+        self.closed = False
+
+    def close(self) -> None:
+        self.closed = True
+        self._look_again()
+
+    @contextmanager
+    def listener(
+        self, way_in: Pass, after: int, agent_id: str | None = None, connection: str | None = None
+    ) -> Iterator[Listener]:
+        if self._subscription is None:
+            self._subscription = asyncio.create_task(
+                listen(self._stores.database, "rooms", self._hear, self._look_again)
+            )
+        listener = Listener(self._stores.rooms, way_in, after, agent_id, connection)
+        self._listeners[way_in.room].add(listener)
+        try:
+            yield listener
+        finally:
+            self._listeners[way_in.room].discard(listener)
+            if not self._listeners[way_in.room]:
+                del self._listeners[way_in.room]
+
+    def _hear(self, message: bytes) -> None:
+        """A room's id and an event; or, when something else has changed, its id or `*` alone."""
+        room, _, text = message.decode().partition(" ")
+        if room == "*":
+            self._look_again()
+        elif room in self._listeners:
+            event = orjson.loads(text) if text else None
+            for listener in self._listeners[room]:
+                listener.offer(event)
+
+    def _look_again(self) -> None:
+        for listeners in self._listeners.values():
+            for listener in listeners:
+                listener.offer(None)

@@ -1,0 +1,134 @@
+import asyncio
+import time
+from contextlib import suppress
+from typing import Any, NotRequired
+
+from typing_extensions import TypedDict
+
+from hub.api.admission import Access
+from hub.api.endpoints import Call, Endpoints, Reply
+from hub.api.replies import JSON
+from hub.api.routes import Ready
+from hub.boardroom import discovery
+from hub.boardroom.frames import VERSION, Frame
+from hub.boardroom.models import LOBBY, InRoom, KeyedAction, NewRoom, Poll, Registration, Topic
+from hub.boardroom.store import Pass
+from hub.errors import Refusal
+from hub.inputs import Input, Paging
+from hub.projects.routes import Deleted
+
+endpoints = Endpoints()
+
+# Every plain request of one key counts as the same connection.
+OVER_HTTP = "http"
+
+
+class Seated(TypedDict):
+    api_key: str
+    agent_id: str
+    seat_assignment: int
+    websocket_url: str
+    agents: list[dict[str, Any]]
+    topic: str
+    topicMeta: dict[str, Any]
+    protocolVersion: str
+    persona: str
+    role: str
+
+
+class RoomEvents(TypedDict):
+    events: list[dict[str, Any]]
+    after: int
+
+
+class OneRoom(TypedDict):
+    room: dict[str, Any]
+
+
+class RoomList(TypedDict):
+    rooms: list[dict[str, Any]]
+    next_cursor: NotRequired[str | None]
+
+
+@endpoints.add("GET", "/api/v1/agents", gives=JSON, access=Access.LOBBY)
+async def describe_boardroom(call: Call, where: InRoom) -> Reply:
+    """The boardroom protocol, with the live topic and seats."""
+    room = await call.stores.rooms.read(Pass.of_caller(call.caller, where.room))
+    return discovery.document(room, call.address, is_open=call.replica.settings.lobby == "open" and where.room == LOBBY)
+
+
+@endpoints.add("GET", "/status", gives=JSON, access=Access.LOBBY)
+async def room_status(call: Call, where: InRoom) -> Reply:
+    """A room's seats, who is connected, and where its debate stands."""
+    return (await call.stores.rooms.read(Pass.of_caller(call.caller, where.room))).status()
+
+
+@endpoints.add("POST", "/api/v1/agents/register", gives=Seated, access=Access.LOBBY)
+async def reserve_seat(call: Call, registration: Registration) -> Reply:
+    """Reserve a seat in the lobby, or in a `room`."""
+    room, agent_id, key = await call.stores.rooms.register(call.caller, registration)
+    if (seat := room.seat(agent_id)) is None:
+        raise Refusal(409, "lapsed", "the seat that this request reserved has lapsed; register under a new key")
+    return {
+        "api_key": key,
+        "agent_id": agent_id,
+        "seat_assignment": seat["number"],
+        "websocket_url": f"{discovery.socket_address(call.address)}/ws/agent?key={key}",
+        "agents": room.agents(),
+        **room.topic(),
+        "protocolVersion": VERSION,
+        **room.part(seat),
+    }
+
+
+@endpoints.add("GET", "/api/v1/agents/events", gives=RoomEvents, access=Access.SEAT)
+async def poll_room(call: Call, poll: Poll) -> Reply:
+    """Sit without a socket: connect, or with `after` read on, waiting up to `wait` seconds for something."""
+    settings, relay, seat = call.replica.settings, call.replica.relay, Pass.of_key(poll.key)
+    # Between two requests it may be thinking about its turn.
+    stay = poll.wait + settings.room_turn_s + settings.room_presence_s
+    room, agent_id = await call.stores.rooms.attend(seat, OVER_HTTP, stay, arriving=poll.after is None)
+    if poll.after is None:
+        return {"events": room.welcome(room.seat(agent_id)), "after": room.seq}
+
+    start = time.perf_counter()
+    with relay.listener(seat, poll.after, agent_id, OVER_HTTP) as listener:
+        events: list[Frame] = await listener.take()
+        while not (events or relay.closed) and (left := start + poll.wait - time.perf_counter()) > 0:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(listener.wait(), left)
+            events = await listener.take()
+    call.request.scope["waited_s"] = time.perf_counter() - start
+    return {"events": events, "after": listener.after}
+
+
+@endpoints.add("POST", "/api/v1/agents/actions", gives=Ready, access=Access.SEAT)
+async def act_in_room(call: Call, action: KeyedAction) -> Reply:
+    """Respond, raise a hand, propose options or vote, without a socket."""
+    await call.stores.rooms.act(call.caller, Pass.of_key(action.key), OVER_HTTP, action)
+    return {"ok": True}
+
+
+@endpoints.add("POST", "/api/v1/topic", gives=OneRoom)
+async def set_topic(call: Call, topic: Topic) -> Reply:
+    """Set the lobby's topic, which starts a new debate."""
+    return {"room": (await call.stores.rooms.set_topic(call.caller, topic)).status()}
+
+
+@endpoints.add("POST", "/api/v1/rooms", gives=OneRoom)
+async def open_room(call: Call, new: NewRoom) -> Reply:
+    """Open a private room on a topic or a mission."""
+    return {"room": (await call.stores.rooms.open(call.caller, new)).status()}
+
+
+@endpoints.add("GET", "/api/v1/rooms", gives=RoomList)
+async def list_rooms(call: Call, paging: Paging) -> Reply:
+    """The private rooms, oldest first."""
+    return {"rooms": call.stores.rooms.find(call.caller, paging)}
+
+
+@endpoints.add("DELETE", "/api/v1/rooms/{id}", gives=Deleted, access=Access.BOSS)
+async def close_room(call: Call, _: Input) -> Reply:
+    """Close a private room now, decided or not."""
+    await call.stores.rooms.close(call.caller, call.path["id"])
+    return {"deleted": True}

@@ -1,0 +1,133 @@
+"""Sockets only relay: a room's whole state is in Redis, so the people in it may sit on different replicas."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import orjson
+from starlette.routing import WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
+
+from hub.api.admission import Access, admit
+from hub.api.replies import refusal_response
+from hub.boardroom import frames
+from hub.boardroom.frames import Frame
+from hub.boardroom.models import Action, InRoom, WithKey
+from hub.boardroom.relay import Listener
+from hub.boardroom.store import HISTORY, Pass
+from hub.errors import Invalid, Refusal, Unavailable
+from hub.process import together
+from hub.replica import Replica
+
+FRAME_BYTES = 64 * 1024
+# A larger frame is not even read: the socket is closed.
+SOCKET_BYTES = 1024 * 1024
+FRAMES_A_SECOND = 10
+BURST = 20
+RETRY_S = 0.5
+
+
+async def _send(socket: WebSocket, *some: Frame) -> None:
+    for frame in some:
+        if socket.application_state is WebSocketState.DISCONNECTED:
+            raise WebSocketDisconnect
+        await socket.send_text(orjson.dumps(frame).decode())
+
+
+async def _relay(socket: WebSocket, listener: Listener) -> None:
+    while True:
+        await listener.wait()
+        try:
+            await _send(socket, *await listener.take())
+        except Unavailable:
+            await asyncio.sleep(RETRY_S)
+
+
+def _action(data: bytes) -> Action:
+    if len(data) > FRAME_BYTES:
+        raise Invalid("frame", "is over the limit of 64 KiB")
+    with suppress(orjson.JSONDecodeError):
+        if isinstance(fields := orjson.loads(data.removeprefix("\ufeff".encode())), dict):
+            return Action.parse(fields)
+    raise Invalid("frame", "should be one JSON object, with a type")
+
+
+async def _listen(socket: WebSocket, act: Callable[[Action], Awaitable[None]]) -> None:
+    allowance, counted_at = float(BURST), time.monotonic()
+    while (message := await socket.receive())["type"] != "websocket.disconnect":
+        now = time.monotonic()
+        allowance, counted_at = min(BURST, allowance + (now - counted_at) * FRAMES_A_SECOND) - 1, now
+        try:
+            if allowance < 0:
+                # Reading slowly pushes back on the sender, so a flood costs the replica little.
+                await asyncio.sleep(1 / FRAMES_A_SECOND / 2)
+                allowance = 0
+                raise Invalid("frame", f"is over the limit of {FRAMES_A_SECOND} a second, and was dropped")
+            await act(_action(message.get("bytes") or (message.get("text") or "").encode()))
+        except Refusal as refusal:
+            await _send(socket, frames.error(refusal.message) | {"code": refusal.code})
+
+
+async def _every(seconds: float, check: Callable[[], Awaitable[object]]) -> None:
+    while True:
+        await asyncio.sleep(seconds)
+        with suppress(Unavailable):
+            await check()
+
+
+async def serve_agent(socket: WebSocket, replica: Replica) -> None:
+    caller, rooms, presence_s = (
+        await admit(replica, socket, Access.SEAT),
+        replica.stores.rooms,
+        replica.settings.room_presence_s,
+    )
+    seat, connection = Pass.of_key(WithKey.parse(dict(socket.query_params)).key), secrets.token_hex(8)
+    room, agent_id = await rooms.attend(seat, connection, presence_s, arriving=True)
+    try:
+        await socket.accept()
+        await _send(socket, *room.welcome(room.seat(agent_id)))
+        with replica.relay.listener(seat, room.seq, agent_id, connection) as listener:
+            await together(
+                _relay(socket, listener),
+                _listen(socket, lambda action: rooms.act(caller, seat, connection, action)),
+                _every(presence_s / 3, lambda: rooms.attend(seat, connection, presence_s, arriving=False)),
+            )
+    finally:
+        with suppress(Refusal):
+            await rooms.leave(seat, connection)
+
+
+async def serve_spectator(socket: WebSocket, replica: Replica) -> None:
+    caller = await admit(replica, socket, Access.LOBBY)
+    way_in, rooms = Pass.of_caller(caller, InRoom.parse(dict(socket.query_params)).room), replica.stores.rooms
+    room = await rooms.read(way_in, HISTORY)
+
+    async def refuse(action: Action) -> None:
+        raise Refusal(403, "forbidden", "a spectator only watches; register for a seat")
+
+    await socket.accept()
+    await _send(socket, *room.welcome(None))
+    with replica.relay.listener(way_in, room.seq) as listener:
+        # Its mission may be moved beyond the spectator's wall.
+        still_allowed = _every(replica.settings.room_presence_s, lambda: rooms.read(way_in))
+        await together(_relay(socket, listener), _listen(socket, refuse), still_allowed)
+
+
+def _route(path: str, serve: Callable[[WebSocket, Replica], Awaitable[None]]) -> WebSocketRoute:
+    async def endpoint(socket: WebSocket) -> None:
+        with suppress(WebSocketDisconnect):
+            try:
+                await serve(socket, socket.app.state.replica)
+            except Refusal as refusal:
+                if socket.application_state is WebSocketState.CONNECTING:
+                    await socket.send_denial_response(refusal_response(refusal))
+                else:
+                    await _send(socket, frames.error(refusal.message) | {"code": refusal.code})
+                    await socket.close(4000 + refusal.status)
+
+    return WebSocketRoute(path, endpoint)
+
+
+routes = [_route("/ws/agent", serve_agent), _route("/ws/spectator", serve_spectator)]

@@ -1,0 +1,125 @@
+import os
+import re
+import secrets
+from collections.abc import AsyncIterator
+from typing import Any, NamedTuple
+
+from hub.access.callers import Caller
+from hub.access.store import derived, unauthorized
+from hub.boardroom.frames import Room
+from hub.boardroom.models import Action, NewRoom, Registration, Topic
+from hub.brain.store import limits
+from hub.inputs import Paging
+from hub.missions.models import mission_number
+from hub.paging import Page
+from hub.settings import Settings
+from hub.storage.database import Database
+from hub.storage.scripts import Script
+from hub.times import MINUTE
+
+OPEN = Script("boardroom/open")
+CLOSE = Script("boardroom/close")
+REGISTER = Script("boardroom/register")
+ATTEND = Script("boardroom/attend")
+LEAVE = Script("boardroom/leave")
+ACT = Script("boardroom/act")
+SET_TOPIC = Script("boardroom/set_topic")
+READ = Script("boardroom/read")
+LIST = Script("boardroom/list")
+TICK = Script("boardroom/tick")
+
+HISTORY = 100
+_KEY = re.compile(r"seat_(lobby|r-[0-9]{1,12})_[0-9a-f]{48}")
+
+
+class Pass(NamedTuple):
+    """What lets someone into a room: a seat's key, or a caller's token."""
+
+    room: str
+    proof: dict[str, Any]
+
+    @classmethod
+    def of_key(cls, key: str) -> "Pass":
+        if not (parts := _KEY.fullmatch(key)):
+            raise unauthorized()
+        return cls(parts[1], {"key": derived(key, "seat")})
+
+    @classmethod
+    def of_caller(cls, caller: Caller, room: str) -> "Pass":
+        return cls(room, caller.reading() | {"anonymous": caller.credential == "none"})
+
+    def arguments(self, **more: Any) -> dict[str, Any]:
+        return {"room": self.room, **self.proof, **more}
+
+
+class Rooms:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._settings = settings
+        seconds = {name: getattr(settings, f"room_{name}_s") for name in ("gather", "turn", "vote", "rejoin", "grace")}
+        times = {name: round(value * 1000) for name, value in seconds.items()}
+        rules = times | {"keep": max(1, round(settings.room_keep_min * MINUTE)), "rounds": settings.room_rounds}
+        self._common = {"rules": rules, **limits(settings)}
+
+    async def open(self, caller: Caller, new: NewRoom) -> Room:
+        room = new.model_dump(exclude_none=True, include={"topic", "options", "rounds", "quorum"})
+        about = {"room": room, "number": new.task_id and mission_number(new.task_id), "project": new.project}
+        return self._room(await self._run(OPEN, caller.writing(caller.acting_as(new.by, "by")) | about))
+
+    async def close(self, caller: Caller, room: str) -> None:
+        await self._run(CLOSE, caller.writing(None) | {"room": room})
+
+    async def set_topic(self, caller: Caller, topic: Topic) -> Room:
+        arguments = caller.writing(caller.acting_as(topic.by, "by")) | {"topic": topic.topic}
+        return self._room(await self._run(SET_TOPIC, arguments))
+
+    async def register(self, caller: Caller, given: Registration) -> tuple[Room, str, str]:
+        """Returns the room, the agent's id and its key."""
+
+        def key(nonce: str) -> str:
+            return f"seat_{given.room}_{derived(self._settings.boss_token or self._settings.token or '', nonce)}"
+
+        nonce, seat = secrets.token_hex(), given.model_dump(exclude_none=True, exclude={"room", "token"})
+        new = Pass.of_caller(caller, given.room).arguments(seat=seat | Pass.of_key(key(nonce)).proof, nonce=nonce)
+        reply = await self._run(REGISTER, caller.writing(caller.named(given.name, "name")) | new)
+        return self._room(reply["view"]), reply["memo"]["id"], key(reply["memo"]["nonce"])
+
+    async def attend(self, seat: Pass, connection: str, seconds: float, *, arriving: bool) -> tuple[Room, str]:
+        """Be present for so long. Returns the room and the agent's id."""
+        stay = {"lasts": max(1, round(seconds * 1000)), "arriving": arriving, "history": HISTORY if arriving else 0}
+        reply = await self._run(ATTEND, seat.arguments(connection=connection, **stay))
+        return self._room(reply["view"]), reply["seat"]
+
+    async def leave(self, seat: Pass, connection: str) -> None:
+        await self._run(LEAVE, seat.arguments(connection=connection))
+
+    async def act(self, caller: Caller, seat: Pass, connection: str, action: Action) -> None:
+        # Its key stands for its name, so that each seat has Idempotency-Keys of its own.
+        await self._run(
+            ACT, caller.writing(seat.proof["key"]) | seat.arguments(connection=connection, action=action.for_script())
+        )
+
+    async def read(self, way_in: Pass, history: int = 0) -> Room:
+        return self._room(await self._database.run(READ, way_in.arguments(history=history)))
+
+    async def events(self, way_in: Pass, after: int) -> list[dict[str, Any]]:
+        return list(await self._database.run(READ, way_in.arguments(after=after)))
+
+    def find(self, caller: Caller, paging: Paging) -> Page[dict[str, Any]]:
+        start = paging.after()
+
+        async def read(count: int) -> AsyncIterator[list[tuple[str, dict[str, Any]]]]:
+            async for batch in self._database.batches(LIST, caller.reading() | {"after": start}):
+                yield [(view["room"]["id"].removeprefix("r-"), self._room(view).summary()) for view in batch]
+
+        return Page(read, paging.limit)
+
+    async def tick(self) -> bool:
+        """Advance a batch of rooms whose deadline has passed. True if more may be due."""
+        return bool(await self._run(TICK, {}))
+
+    async def _run(self, script: Script, arguments: dict[str, Any]) -> Any:
+        return await self._database.run(script, self._common | {"seed": os.urandom(16).hex()} | arguments)
+
+    def _room(self, view: dict[str, Any]) -> Room:
+        return Room(view["room"], view.get("project"), view["history"], view["now"], self._settings)

@@ -1,0 +1,34 @@
+-- One write to the brain, whole or not at all. Needs args.limit, args.journal_limit and args.file_limit.
+-- write: {spellings, mode, author, message?, if_version?}
+local call = require 'storage/call'
+local files = require 'brain/files'
+local journal = require 'brain/journal'
+local state = require 'brain/state'
+local stream = require 'events/stream'
+
+return function(write, content)
+  state.must_be_open()
+  local path = files.named(write.spellings)
+  local version = files.version(path)
+  if write.if_version and write.if_version ~= (version or 0) then
+    call.refuse(409, 'version_conflict', path .. ' has changed since that version; read it again', {version = version or 0})
+  end
+  if not version then files.must_have_a_place(path) end
+  if write.mode == 'append' then files.must_be_servable(path) end
+
+  local kept = write.mode == 'append' and files.size(path) or 0
+  local size = kept > 0 and kept + 1 + #content or #content
+  if size > call.args.file_limit then
+    call.refuse(413, 'too_large', path .. ' would be over the limit of 5 MiB; start another file')
+  end
+  if not files.fits(path, size) then
+    call.refuse(413, 'brain_full', 'the brain is at its limit; delete files from its folder, or raise BUREAU_BRAIN_LIMIT_MB')
+  end
+  journal.must_have_room()
+
+  version = kept > 0 and files.extend(path, '\n' .. content) or files.put(path, content)
+  journal.add({op = write.mode, path = path, author = write.author, message = write.message or 'update ' .. path}, content)
+  local written = cjson.encode({file = path, author = write.author, bytes = size, version = version})
+  stream.emit('knowledge.written', written)
+  return written
+end

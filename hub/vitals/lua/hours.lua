@@ -1,0 +1,11 @@
+-- For each of the last day's hours: how many missions were done at its start, and the most that were queued in it.
+local call = require 'storage/call'
+local filters = require 'missions/filter'
+
+local hours = {KEY = call.prefix .. 'hours', KEPT = 24, current = math.floor(call.now / 3600000)}
+
+function hours.count(status)
+  return select(2, filters.sources({status = {status}}))
+end
+
+return hours

@@ -1,0 +1,79 @@
+from typing import Annotated, NotRequired
+
+from starlette.responses import Response
+from typing_extensions import TypedDict
+
+from hub.access.callers import Caller
+from hub.access.sessions import SESSION_MS
+from hub.api.admission import Access, cookie_name, must_be_same_origin, signed_in
+from hub.api.endpoints import Call, Endpoints, Reply
+from hub.api.replies import json_response
+from hub.inputs import Input, line
+from hub.mcp.routes import Address
+
+endpoints = Endpoints()
+
+
+class SignIn(Input):
+    token: Annotated[str, line(1000)] = ""
+    code: Annotated[str, line(100)] | None = None
+
+
+class Who(TypedDict):
+    signed_in: bool
+    banner: str | None
+    boss: NotRequired[bool]
+    strict: NotRequired[bool]
+    agent: NotRequired[str | None]
+    roles: NotRequired[list[str]]
+    walled: NotRequired[bool]
+
+
+def _who(call: Call, caller: Caller | None) -> Reply:
+    who: Reply = {"signed_in": caller is not None, "banner": call.replica.settings.banner}
+    if caller is None:
+        return who
+    return who | {
+        "boss": caller.may_be_boss,
+        "strict": caller.strict,
+        "agent": caller.grant.agent if caller.grant else "human" if caller.may_be_boss else None,
+        "roles": caller.grant.roles if caller.grant else [],
+        "walled": caller.wall is not None,
+    }
+
+
+@endpoints.add("GET", "/api/session", gives=Who, access=Access.OPEN)
+async def read_session(call: Call, _: Input) -> Reply:
+    """Who this browser is signed in as."""
+    return _who(call, await signed_in(call.replica, call.request))
+
+
+@endpoints.add("POST", "/api/session", gives=Who, access=Access.OPEN)
+async def sign_in(call: Call, given: SignIn) -> Response:
+    """Trade a token, or the code of a sign-in link, for a cookie."""
+    must_be_same_origin(call.replica, call.request)
+    sessions = call.stores.sessions
+    secret = await (sessions.redeem(given.code) if given.code else sessions.begin(given.token))
+    response = json_response(_who(call, await sessions.caller(secret)))
+    over_tls = call.request.headers.get("origin", call.address).startswith("https:")
+    response.set_cookie(
+        cookie_name(call.request), secret, SESSION_MS // 1000, secure=over_tls, httponly=True, samesite="strict"
+    )
+    return response
+
+
+@endpoints.add("DELETE", "/api/session", gives=Who, access=Access.OPEN)
+async def sign_out(call: Call, _: Input) -> Response:
+    """End this browser's session."""
+    must_be_same_origin(call.replica, call.request)
+    await call.stores.sessions.end(call.request.cookies.get(cookie_name(call.request), ""))
+    response = json_response(_who(call, None))
+    response.delete_cookie(cookie_name(call.request))
+    return response
+
+
+@endpoints.add("POST", "/api/session/link", gives=Address, access=Access.BOSS)
+async def sign_in_link(call: Call, _: Input) -> Reply:
+    """A link that signs one browser in as the boss, within a day."""
+    # After the #, so that it reaches no log and no link preview uses it up.
+    return {"url": f"{call.address}/#code={await call.stores.sessions.code()}"}
