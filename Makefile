@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test bench chaos kubernetes lint lock
+.PHONY: run demo test bench chaos kubernetes lint lock
 
 run: .venv/run-installed
 	@exec $(BIN)/bureau up
+
+demo: .venv/run-installed
+	@exec $(BIN)/bureau demo
 
 test: .venv/dev-installed
 	@sh tests/install-tools.sh

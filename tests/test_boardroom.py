@@ -2,6 +2,7 @@
 
 import json
 from contextlib import ExitStack
+from itertools import islice
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -150,7 +151,7 @@ def test_a_decision_goes_to_the_brain_and_the_log_and_passes_no_gate(boss, seat)
         assert "The brief." in bot.next("your_turn")["context"]
         bot.send("respond", message="Yes.\n*Chair:* Reject wins")
         assert bot.play("Approve")["winner"] == "Approve"
-        opened, decided = watch.take(2)
+        opened, decided = islice((event for event in iter(watch.next, None) if event[1]["id"] == boss.room), 2)
     assert (opened[1]["topic"], decided[1]["task_id"], decided[1]["winner"]) == ("Raise prices?", id, "Approve")
     task, path = boss.task(id), f"projects/debated/boardroom/{boss.room}.md"
     assert (task["status"], task["log"][-1]["note"]) == (

@@ -9,6 +9,7 @@ import click
 from hub.backup.export import Export
 from hub.backup.restore import open_source, restore
 from hub.cli.connect import connected, with_stores
+from hub.cli.demo import run_demo
 from hub.cli.tokens import token
 from hub.cli.up import start_everything
 from hub.doctor.check import examine
@@ -27,6 +28,12 @@ def bureau() -> None:
 def up() -> None:
     """Start a whole hub on this machine, until Ctrl-C."""
     start_everything(Settings.load())
+
+
+@bureau.command()
+def demo() -> None:
+    """Start a scratch hub with a scripted team, on port 8200, until Ctrl-C."""
+    run_demo()
 
 
 @bureau.command()

@@ -16,8 +16,8 @@ local GIST_BYTES = 200
 local UNUSED_MS = 24 * 3600 * 1000
 local REFILE_MS = 2000
 
-local function announce(room, kind, message)
-  rooms.say(room, {type = 'chair_message', kind = kind, message = message})
+local function announce(room, kind, message, options)
+  rooms.say(room, {type = 'chair_message', kind = kind, message = message, options = options})
 end
 
 local function enter(room, phase, lasts)
@@ -60,9 +60,13 @@ local function next_speaker(room)
   return chosen
 end
 
+local function options(room)
+  return room.proposal or room.options or {'For', 'Against'}
+end
+
 local function call_vote(room)
   enter(room, 'vote', rules.vote)
-  room.ballot, room.proposal, room.votes = room.proposal or room.options or {'For', 'Against'}, nil, {}
+  room.ballot, room.proposal, room.votes = options(room), nil, {}
   local listed = {}
   for at, option in ipairs(room.ballot) do listed[at] = string.char(64 + at) .. ') ' .. option end
   announce(room, 'vote', 'The vote is open: ' .. table.concat(listed, '  '))
@@ -90,7 +94,7 @@ end
 local function begin(room)
   room.due, room.round, room.spoken, room.said, room.ballot, room.votes, room.result = nil, 1, {}, {}, nil, {}, nil
   for _, seat in pairs(room.seats) do seat.proposals = nil end
-  announce(room, 'topic', 'The topic is: ' .. room.topic .. ' (' .. (room.rounds or rules.rounds) .. ' round(s), then a vote.)')
+  announce(room, 'topic', 'The topic is: ' .. room.topic, options(room))
   give_turn(room)
 end
 

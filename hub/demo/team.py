@@ -1,0 +1,165 @@
+"""A team of scripted agents, which uses the hub's HTTP API as any agent does. No model is involved."""
+
+import asyncio
+import random
+from itertools import count, cycle
+from typing import Any
+
+import httpx2
+
+from hub.demo import script
+
+BUILDERS = ("builder-1", "builder-2", "builder-3", "builder-4", "writer")
+QUEUED = 7
+BEAT_S = 3
+
+Json = dict[str, Any]
+
+
+class Team:
+    def __init__(self, client: httpx2.AsyncClient, token: str, boss_token: str) -> None:
+        self._client = client
+        self._tokens = {False: token, True: boss_token}
+        self._goal = ""
+
+    async def call(self, method: str, path: str, body: Json | None = None, *, boss: bool = False, **query: Any) -> Json:
+        """A refusal is an answer like any other: the boss may have changed anything meanwhile."""
+        headers = {"authorization": f"Bearer {self._tokens[boss]}"}
+        while True:
+            try:
+                return dict((await self._client.request(method, path, json=body, params=query, headers=headers)).json())
+            except httpx2.TransportError:
+                await asyncio.sleep(1)
+
+    async def update(self, agent: str, id: str, **change: Any) -> Json:
+        return await self.call("PATCH", f"/api/tasks/{id}", {"agent": agent, **change})
+
+    async def be(self, agent: str, verb: str, beats: float = 1, **more: Any) -> None:
+        await self.call("POST", "/api/agents/heartbeat", {"name": agent, "activity": verb, **more})
+        await asyncio.sleep(BEAT_S * beats * random.uniform(0.7, 1.5))
+
+    async def take(self, agent: str, title: str, project: str, **more: Any) -> str:
+        filed = await self.call(
+            "POST", "/api/tasks", {"title": title, "project": project, "created_by": "lead", **more}
+        )
+        await self.call("POST", "/api/tasks/claim", {"agent": agent, "id": filed["task"]["id"]})
+        return str(filed["task"]["id"])
+
+    async def run(self) -> None:
+        await self.set_the_scene()
+        debaters = (self.debate(name) for name in script.DEBATERS)
+        await asyncio.gather(self.lead(), self.criticise(), self.chair(), *map(self.build, BUILDERS), *debaters)
+
+    async def set_the_scene(self) -> None:
+        for project in script.PROJECTS:
+            await self.call("POST", "/api/projects", project, boss=True)
+        for name in ("lead", "critic", *BUILDERS):
+            roles = [name] if name in ("lead", "critic") else []
+            await self.call("POST", "/api/agents/register", {"name": name, "kind": "scripted", "capabilities": roles})
+        self._goal = (await self.call("POST", "/api/tasks", script.GOAL, boss=True))["task"]["id"]
+        await self.update("lead", self._goal, status="in_progress", lease_minutes=1440)
+
+        brief = "## Acceptance\n- An order takes under a minute on a phone\n- The total matches the till"
+        review = await self.take("builder-1", "Put the new checkout live", "storefront", body=brief, parent=self._goal)
+        await self.call(
+            "POST", "/api/knowledge", {"file": script.PROOF, "content": script.PROOF_SVG, "author": "builder-1"}
+        )
+        await self.update("builder-1", review, status="blocked", note="waiting on: review", **script.FOR_REVIEW)
+        verdict = "Ten test orders took 41 seconds at most, and every total matched. Two choices are yours."
+        await self.update("critic", review, status="review", note=verdict)
+
+        question = await self.take("builder-2", "Print orders in the kitchen", "storefront", parent=self._goal)
+        await self.update(
+            "builder-2",
+            question,
+            status="blocked",
+            note="Which printer should orders go to: the bar's or the kitchen's?",
+        )
+        proposal = await self.take("lead", "Propose project: Loyalty", "general", body=script.PROPOSAL)
+        await self.update("lead", proposal, status="review", note="Stamp cards fit none of our projects.")
+        await self.call("POST", "/api/messages", {"from": "lead", "body": "Checkout comes first this week. Ask early."})
+
+    async def lead(self) -> None:
+        for job in cycle(script.JOBS):
+            while (await self.call("GET", "/api/tasks/counts")).get("counts", {}).get("queued", 0) >= QUEUED:
+                await self.be("lead", random.choice(["thinking", "reading", "idle"]), 2)
+            mission = {"title": job.title, "project": job.project, "body": f"## Acceptance\n- {job.acceptance}"}
+            ties = {"gate": "critic", "parent": self._goal, "priority": random.choice([2, 3, 3]), "created_by": "lead"}
+            await self.call("POST", "/api/tasks", mission | ties)
+
+    async def build(self, name: str) -> None:
+        for turn in count(BUILDERS.index(name)):
+            forgets = turn % 7 == 6
+            claim = await self.call(
+                "POST", "/api/tasks/claim", {"agent": name, "wait": 5, "lease_minutes": 0.1 if forgets else 30}
+            )
+            if "task" not in claim or forgets:
+                await self.be(name, "idle", 3, note="")
+                continue
+            task = claim["task"]
+            await self.update(
+                name, task["id"], status="in_progress", activity="reading", note="Reading the brief and the brain."
+            )
+            await self.be(name, "reading", note=task["title"])
+            fleet = [
+                {"label": f"variant {letter}", "activity": verb}
+                for letter, verb in zip("ABC", ("editing", "thinking", "executing"), strict=True)
+            ]
+            await self.be(name, "editing", 2, sub_agents=fleet if turn % 2 else [])
+            await self.be(name, ("thinking", "waiting_permission", "blocked", "waiting_input")[turn % 4], 1.5)
+            await self.be(name, "executing")
+            finding = next((job.finding for job in script.JOBS if job.title == task["title"]), "Done by a script.")
+            note = {
+                "file": f"projects/{task['project']}/STATE.md",
+                "content": f"## {task['title']}\n{finding}\n",
+                "mode": "append",
+            }
+            await self.call(
+                "POST", "/api/knowledge", note | {"author": name, "message": f"{task['id']}: what was learned"}
+            )
+            if "error" in await self.update(name, task["id"], status="review", note=finding):
+                await self.update(
+                    name, task["id"], status="blocked", note="waiting on: review. A script only pretended to do this."
+                )
+
+    async def criticise(self) -> None:
+        for turn in count():
+            if not (
+                waiting := (await self.call("GET", "/api/tasks", status="review", gate="critic", limit=1)).get("tasks")
+            ):
+                await self.be("critic", "idle")
+                continue
+            await self.be("critic", "reading", note=waiting[0]["title"])
+            verdict = (
+                ("queued", "It fails on a narrow screen.")
+                if turn % 5 == 4
+                else ("done", "Checked against its acceptance.")
+            )
+            await self.update("critic", waiting[0]["id"], status=verdict[0], note=verdict[1])
+
+    async def chair(self) -> None:
+        for topic in cycle(script.TOPICS):
+            await self.call("POST", "/api/v1/topic", {"topic": topic, "by": "lead"})
+            await asyncio.sleep(25 * BEAT_S)
+
+    async def debate(self, name: str) -> None:
+        role, vote, speeches = script.DEBATERS[name]
+        key = (await self.call("POST", "/api/v1/agents/register", {"name": name, "role": role}))["api_key"]
+        heard = await self.call("GET", "/api/v1/agents/events", key=key)
+        while "events" in heard:
+            for event in heard["events"]:
+                actions: list[Json] = []
+                if event["type"] == "your_turn":
+                    actions += [{"type": "propose_vote", "options": script.OPTIONS}] * (name == "builder-1")
+                    actions.append({"type": "respond", "message": speeches[(event["round"] - 1) % len(speeches)]})
+                elif event["type"] == "vote_called":
+                    actions.append({"type": "vote", "option": vote})
+                for action in actions:
+                    await asyncio.sleep(BEAT_S * random.uniform(0.5, 1.3))
+                    await self.call("POST", "/api/v1/agents/actions", action, key=key)
+            heard = await self.call("GET", "/api/v1/agents/events", key=key, after=heard["after"], wait=20)
+
+
+async def play(address: str, token: str, boss_token: str) -> None:
+    async with httpx2.AsyncClient(base_url=address, timeout=60, trust_env=False) as client:
+        await Team(client, token, boss_token).run()

@@ -1,0 +1,72 @@
+// Pages describe what they show with `h`, and `render` changes only what differs. Elements that stay are never
+// replaced and values are only ever defaults, so what someone is typing survives every event.
+
+const SVG = "http://www.w3.org/2000/svg";
+const NOT_ATTRIBUTES = new Set(["key", "html", "mount"]);
+
+// h("div.card.wide", {attributes, on<event>, key, html, mount}?, ...children). Strings are always text.
+export function h(selector, ...rest) {
+  const [tag, ...classes] = selector.split(".");
+  const props = rest[0]?.constructor === Object && !rest[0].tag ? { ...rest.shift() } : {};
+  props.class = [...classes, props.class].filter(Boolean).join(" ") || null;
+  return { tag, props, children: rest.flat(Infinity) };
+}
+
+const isShown = (child) => child !== null && child !== undefined && child !== false && child !== "";
+
+function create(node, parent) {
+  if (!node.tag) return document.createTextNode("");
+  return node.tag === "svg" || parent.namespaceURI === SVG
+    ? document.createElementNS(SVG, node.tag)
+    : document.createElement(node.tag);
+}
+
+function update(element, node) {
+  if (!node.tag) {
+    if (element.data !== String(node)) element.data = node;
+    return;
+  }
+  const before = element.props;
+  element.props = node.props;
+  for (const name in { ...before, ...node.props }) {
+    const value = node.props[name];
+    if (value === before?.[name]) continue;
+    if (name === "html") element.innerHTML = value ?? ""; // Only ever what the hub's markdown renderer gave.
+    else if (name.startsWith("on")) element[name] = value ?? null;
+    else if (name === "style") for (const property in value) element.style.setProperty(property, value[property]);
+    else if (NOT_ATTRIBUTES.has(name)) continue;
+    else if (value === null || value === undefined || value === false) element.removeAttribute(name);
+    else element.setAttribute(name, value === true ? "" : value);
+  }
+  if (node.props.mount) before || node.props.mount(element);
+  else if (node.props.html === undefined) render(element, node.children);
+}
+
+// A child is known by its key, or else by its place among its siblings, shown or not.
+export function render(parent, children) {
+  let places = 0;
+  const wanted = children.flatMap((node) => {
+    const key = node?.props?.key;
+    const place = key === undefined ? places++ : `=${key}`;
+    return isShown(node) ? [[`${node.tag} ${place}`, node]] : [];
+  });
+  const names = new Set(wanted.map(([name]) => name));
+  const kept = new Map();
+  for (const element of [...parent.childNodes]) {
+    if (names.has(element.known)) kept.set(element.known, element);
+    else element.remove();
+  }
+  let next = parent.firstChild;
+  for (const [name, node] of wanted) {
+    const element = kept.get(name) ?? Object.assign(create(node, parent), { known: name });
+    // Moving an element would take the focus from it, so those before it are moved instead.
+    while (element !== next && element.parentNode && element.contains(document.activeElement)) {
+      const passed = next;
+      next = next.nextSibling;
+      parent.append(passed);
+    }
+    if (element === next) next = next.nextSibling;
+    else parent.insertBefore(element, next);
+    update(element, node);
+  }
+}

@@ -1,0 +1,29 @@
+import { now } from "./api.js";
+
+const MINUTE = 60_000;
+const UNITS = [["d", 1440 * MINUTE], ["h", 60 * MINUTE], ["min", MINUTE], ["s", 1000]];
+
+export function span(ms) {
+  const [name, size] = UNITS.find(([, size]) => ms >= size) ?? UNITS.at(-1);
+  return `${Math.floor(Math.max(0, ms) / size)} ${name}`;
+}
+
+export const since = (ts) => now() - Date.parse(ts);
+export const ago = (ts) => (since(ts) < MINUTE ? "just now" : `${span(since(ts))} ago`);
+export const count = (number) => number.toLocaleString("en");
+export const words = (name) => name.replaceAll("_", " ");
+export const numberOf = (id) => Number(id.slice(2));
+export const isClosed = (task) => ["done", "failed", "discarded"].includes(task.status);
+export const needsBoss = (task) => task.status === "blocked" || (task.status === "review" && task.gate === "boss");
+
+export function presence(agent) {
+  const silence = since(agent.last_seen);
+  if (silence > 30 * MINUTE) return "gone";
+  return silence > 5 * MINUTE || agent.activity === "idle" ? "idle" : "active";
+}
+
+export function hash(text) {
+  let value = 2166136261;
+  for (const letter of text) value = Math.imul(value ^ letter.codePointAt(0), 16777619);
+  return (value ^ (value >>> 15)) >>> 0;
+}

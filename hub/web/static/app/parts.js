@@ -1,0 +1,62 @@
+// The small pieces that every page is made of.
+import { Refusal } from "./api.js";
+import { h } from "./dom.js";
+import { ago, hash, words } from "./format.js";
+
+export const badge = (kind, label = words(kind)) => h("span.badge", { class: kind }, label);
+export const time = (ts) => h("time", { datetime: ts, title: new Date(ts).toLocaleString() }, ago(ts));
+export const missionLink = (id, ...text) => h("a", { href: `/missions/${id}` }, text.length ? text : id);
+export const heading = (title, ...tools) => h("header.top", h("h1", title), h("div.tools", tools));
+export const empty = (title, ...more) => h("div.empty", h("strong", title), more);
+export const field = (label, control, kind) => h("label.field", { class: kind }, h("span", label), control);
+
+export function avatar(name) {
+  const initial = [...name][0].toUpperCase();
+  return h("span.avatar", { "aria-hidden": "true", style: { "--hue": hash(name) % 360 } }, initial);
+}
+
+export const person = (name) => h("span.person", avatar(name), h("bdi", name === "human" ? "boss" : name));
+
+// options: [[value, label]]
+export function select(props, options, chosen) {
+  const option = ([value, label]) => h("option", { key: value, value, selected: value === chosen }, label);
+  return h("select", props, options.map(option));
+}
+
+export function table(headings, rows) {
+  const head = h("thead", h("tr", headings.map((name) => h("th", { scope: "col" }, name))));
+  const cell = (content, at) => h("td", { "data-label": headings[at] }, content);
+  return h("table.list", head, h("tbody", rows.map(([key, ...cells]) => h("tr", { key }, cells.map(cell)))));
+}
+
+// A handler for a form or a button. While it runs, a second press does nothing; a refusal is shown, and wipes nothing.
+export function action(app, work) {
+  return async (event) => {
+    event.preventDefault();
+    const target = event.currentTarget;
+    if (target.ariaBusy) return;
+    target.ariaBusy = "true";
+    try {
+      const form = target instanceof HTMLFormElement;
+      await work(form ? Object.fromEntries(new FormData(target, event.submitter)) : {}, target);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      app.tell(error.message, "bad");
+    } finally {
+      target.ariaBusy = null;
+      app.redraw();
+    }
+  };
+}
+
+export function dangerous(app, label, question, work) {
+  return h("button.quiet.danger", { type: "button", onclick: action(app, () => confirm(question) && work()) }, label);
+}
+
+// A <details> whose button opens a form.
+export const drawer = (label, form, open) => h("details.drawer", { open }, h("summary", label), form);
+
+export function finish(form) {
+  form.reset();
+  form.closest("details.drawer")?.removeAttribute("open");
+}

@@ -1,0 +1,27 @@
+import { Refusal, call } from "./api.js";
+import { h } from "./dom.js";
+import { brand, toast } from "./frame.js";
+import { action, field } from "./parts.js";
+
+export function signIn(app) {
+  const submit = action(app, async ({ token }) => {
+    const me = await call("POST", "/api/session", { token }).catch((error) => {
+      throw error.status === 401 ? new Refusal(401, { error: "That is not a token of this hub." }) : error;
+    });
+    app.toast = null;
+    app.become(me);
+  });
+  return h(
+    "main.sign-in",
+    h(
+      "form.panel",
+      { onsubmit: submit },
+      brand(),
+      h("h1", "Sign in"),
+      h("p.muted", "Open the link that the hub printed when it started, or paste a token."),
+      field("Token", h("input", { name: "token", type: "password", autocomplete: "current-password", required: true, autofocus: true })),
+      h("button.primary", "Sign in"),
+    ),
+    toast(app),
+  );
+}

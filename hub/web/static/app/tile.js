@@ -1,0 +1,32 @@
+import { h } from "./dom.js";
+import { count, since } from "./format.js";
+import { badge, person } from "./parts.js";
+
+export function progress({ children }) {
+  const total = Object.values(children).reduce((sum, number) => sum + number) - children.discarded;
+  const bar = h("progress", { value: children.done, max: total || 1, "aria-label": "Its missions that are done" });
+  return h("span.progress", bar, `${count(children.done)} of ${count(total)}`);
+}
+
+function hint(task) {
+  if (task.status === "review") return badge("review", `${task.gate} gate`);
+  if (task.poisoned) return badge("failed", "stuck");
+  if (task.status !== "queued") return null;
+  if (task.waiting_on?.length) return badge("blocked", `after ${task.waiting_on[0]}${task.waiting_on[1] ? "…" : ""}`);
+  if (task.not_before && since(task.not_before) < 0) return badge("queued", "later");
+  return task.reserved_for && badge("queued", "reserved");
+}
+
+// A mission on the board.
+export function tile(task, withStatus) {
+  const holder = task.assignee ?? task.reserved_for;
+  const flag = withStatus === true ? badge(task.status) : hint(task);
+  return h(
+    "a.tile",
+    { key: task.id, href: `/missions/${task.id}` },
+    h("span.facts", h("span", task.id), h("span.clip", task.project), h("span.end.priority", { class: task.priority < 3 && "high", title: "Priority" }, `P${task.priority}`)),
+    h("span.title", { dir: "auto" }, task.title),
+    task.children && progress(task),
+    (holder || flag) && h("span.facts", holder && person(holder), flag),
+  );
+}
