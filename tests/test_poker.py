@@ -7,6 +7,8 @@ from collections import Counter
 import pytest
 from standardwebhooks import Webhook
 
+from hub.pokes.outbox import Outbox
+from hub.settings import Settings
 from tests.harness.processes import free_port
 from tests.harness.sink import Sink
 from tests.harness.site import BOSS_TOKEN
@@ -208,3 +210,12 @@ def test_a_certificate_is_checked_against_the_name_and_not_the_address(site, bos
         boss.create()
         settled(boss, right, 1)
         assert "certificate" in until(lambda: health(boss, wrong)["last_error"])
+
+
+def test_a_cursor_is_never_moved_back(site, boss, sink, poker):
+    id = subscribe(boss, sink.url)
+    boss.create()
+    boss.create()
+    settled(boss, id, 2)
+    cursor = boss.get("/api/state")["last_event_id"]
+    assert not site.with_stores(lambda stores: Outbox(stores.database, Settings()).skip(cursor))

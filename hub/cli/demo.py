@@ -11,7 +11,7 @@ from hub.demo.team import play
 from hub.settings import Settings
 
 PORT = "8200"
-BANNER = "A demo: these agents follow a script, and nothing here is kept."
+BANNER = "A demo: the agents are scripted, and nothing is kept."
 
 
 def _start_the_team(address: str, settings: Settings) -> None:

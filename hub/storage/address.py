@@ -6,8 +6,10 @@ from typing import Any
 from redis.asyncio import ConnectionPool
 from redis.asyncio.connection import parse_url
 from redis.asyncio.retry import Retry
-from redis.asyncio.sentinel import Sentinel, SentinelConnectionPool
+from redis.asyncio.sentinel import SentinelConnectionPool
 from redis.backoff import NoBackoff
+
+from hub.storage.sentinels import Sentinels
 
 SENTINEL = re.compile(
     r"(?P<scheme>rediss?)\+sentinel://(?P<login>[^/]*@)?(?P<hosts>[^/@]+)/(?P<name>[^/?]+)(?P<rest>.*)"
@@ -39,7 +41,9 @@ def connection_pool(url: str, password: str | None, **fixed: Any) -> ConnectionP
     options.pop("connection_class", None)
     login = {"password": options.pop("sentinel_password")} if "sentinel_password" in options else {}
     quick = {"socket_timeout": SENTINEL_TIMEOUT_S, "socket_connect_timeout": SENTINEL_TIMEOUT_S, "db": 0}
-    return SentinelConnectionPool(name, Sentinel(sentinels, sentinel_kwargs=options | login | quick), **options | fixed)
+    return SentinelConnectionPool(
+        name, Sentinels(sentinels, sentinel_kwargs=options | login | quick), **options | fixed
+    )
 
 
 async def close(pool: ConnectionPool) -> None:

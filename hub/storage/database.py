@@ -168,15 +168,13 @@ class Database:
             connection = await self.pool.get_connection()
             try:
                 writes = any(call.script.writes for call in calls)
-                question = self._replication.question(connection) if writes else []
-                await connection.send_packed_command(
-                    b"".join([*(self._pack(connection, call) for call in calls), *question])
-                )
-                held: list[tuple[_Call, Any]] | None = [] if question else None
-                trusted = all([await self._receive(connection, call, held) for call in calls])
-                if held is not None:
-                    trusted &= self._release(held, await self._replication.confirms(connection))
-                if not trusted:
+                question = self._replication.question(connection, writes=writes)
+                commands = [*(self._pack(connection, call) for call in calls), *question]
+                await connection.send_packed_command(b"".join(commands))
+                replies = [await _next_reply(connection) for _ in calls]
+                confirmed = not question or await self._replication.confirms(connection, writes=writes)
+                trusted = [self._settle(call, reply, confirmed) for call, reply in zip(calls, replies, strict=True)]
+                if not all(trusted):
                     await connection.disconnect(nowait=True)
             except BaseException:
                 # Replies that are still on their way must never be read as another call's.
@@ -192,43 +190,29 @@ class Database:
         call.sent = True
         return b"".join(connection.pack_command(*command, 1, self.prefix, *call.arguments))
 
-    async def _receive(self, connection: AbstractConnection, call: _Call, held: list[tuple[_Call, Any]] | None) -> bool:
-        """Settle one call, or hold a write's reply back. False if this server has stopped being the primary."""
-        try:
-            reply = await connection.read_response()
-        except exceptions.NoScriptError:
+    def _settle(self, call: _Call, reply: Any, confirmed: bool) -> bool:
+        """False if this server may have stopped being the primary."""
+        if isinstance(reply, exceptions.NoScriptError):
             self._loaded.discard(call.script.sha)
             call.sent = False
             self._waiting.append(call)
-        except exceptions.ResponseError as error:
-            if cause := NOT_RUN.get(error.status_code or ""):
-                self._note_outage(cause, error)
+        elif isinstance(reply, exceptions.ResponseError):
+            if cause := NOT_RUN.get(reply.status_code or ""):
+                self._note_outage(cause, reply)
                 call.fail(Unavailable(cause))
-                return not isinstance(error, exceptions.ReadOnlyError)
-            call.fail(RuntimeError(f"the script {call.script.name} failed: {error}"))
+                return reply.status_code not in ("READONLY", "NOREPLICAS")
+            call.fail(RuntimeError(f"the script {call.script.name} failed: {reply}"))
+        elif call.script.writes and not confirmed and not _is_refusal(reply):
+            self._note_outage(UNCONFIRMED, TimeoutError())
+            call.fail(Unavailable(UNCONFIRMED, may_have_happened=True))
+            return False
         else:
-            if held is not None and call.script.writes and not _is_refusal(reply):
-                held.append((call, reply))
-            else:
-                self._answer(call, reply)
+            if self._outage and call.script.writes and not call.script.despite_oom:
+                logger.info("Redis is back")
+                self._outage = None
+            if not call.reply.done():
+                call.reply.set_result(reply)
         return True
-
-    def _release(self, held: list[tuple[_Call, Any]], replicated: bool) -> bool:
-        """False if the server may have been deposed, which its replicas know before it does."""
-        for call, reply in held:
-            if replicated:
-                self._answer(call, reply)
-            else:
-                self._note_outage(UNCONFIRMED, TimeoutError())
-                call.fail(Unavailable(UNCONFIRMED, may_have_happened=True))
-        return replicated
-
-    def _answer(self, call: _Call, reply: Any) -> None:
-        if self._outage and call.script.writes and not call.script.despite_oom:
-            logger.info("Redis is back")
-            self._outage = None
-        if not call.reply.done():
-            call.reply.set_result(reply)
 
     def _give_up(self, calls: list[_Call], error: Exception) -> None:
         """Fail the calls that wait behind a failed pipeline too, so that none waits out a second timeout."""
@@ -246,3 +230,10 @@ class Database:
 
 def _is_refusal(reply: Any) -> bool:
     return isinstance(reply, bytes) and reply.startswith(b"!")
+
+
+async def _next_reply(connection: AbstractConnection) -> Any:
+    try:
+        return await connection.read_response()
+    except exceptions.ResponseError as error:
+        return error

@@ -5,7 +5,7 @@ confirm writes that the new primary never gets. So a write needs every replica t
 out, the Sentinels must say that it is not being promoted.
 """
 
-import asyncio
+import math
 import re
 from weakref import WeakKeyDictionary
 
@@ -34,38 +34,30 @@ class Replication:
     async def meet(self, connection: AbstractConnection) -> None:
         await connection.send_command("INFO", "replication")
         self._followers[connection] = _in_step(await connection.read_response())
-        if not await self._is_undisputed(connection):
-            raise exceptions.ConnectionError("the Sentinels are choosing another primary")
+        await self._must_be_primary(connection)
 
-    def question(self, connection: AbstractConnection) -> list[bytes]:
-        """The commands to send after some writes; none if they need no confirming."""
+    def question(self, connection: AbstractConnection, *, writes: bool) -> list[bytes]:
+        """The commands to send after some calls; none if their replies need no confirming."""
         followers = self._followers[connection]
-        if self._least == 0 or (self._least is None and not followers):
+        if self._least == 0 or not (followers or (writes and self._least)):
             return []
-        wait = connection.pack_command("WAIT", max(len(followers), self._least or 1), WAIT_MS)
+        wait = connection.pack_command("WAIT", max(len(followers), self._least or 1), WAIT_MS) if writes else []
         return [*wait, *connection.pack_command("INFO", "replication")]
 
-    async def confirms(self, connection: AbstractConnection) -> bool:
-        """Reads the replies to `question`."""
-        have_it, now = await connection.read_response(), _in_step(await connection.read_response())
-        before, self._followers[connection] = self._followers[connection], now
-        if have_it < (self._least or 1):
-            return False
-        if before <= now and have_it >= len(before):
-            return True
-        return await self._is_undisputed(connection)
+    async def confirms(self, connection: AbstractConnection, *, writes: bool) -> bool:
+        """Reads the replies to `question`. False if the writes are not safe yet.
 
-    async def _is_undisputed(self, connection: AbstractConnection) -> bool:
-        if not (isinstance(pool := self._pool, SentinelConnectionPool) and isinstance(connection, Connection)):
-            return True
-        sentinels = pool.sentinel_manager.sentinels
-        asked = (sentinel.sentinel_masters() for sentinel in sentinels)
-        replies = await asyncio.gather(*asked, return_exceptions=True)
-        views = [
-            reply[pool.service_name] for reply in replies if isinstance(reply, dict) and pool.service_name in reply
-        ]
-        return len(views) * 2 > len(sentinels) and all(
-            (view["ip"], view["port"]) == (connection.host, connection.port)
-            and "failover_in_progress" not in view["flags"]
-            for view in views
-        )
+        Raises if the server has been deposed, since its reads and refusals are then wrong too.
+        """
+        have_it = await connection.read_response() if writes else math.inf
+        before, now = self._followers[connection], _in_step(await connection.read_response())
+        self._followers[connection] = now
+        if not (before <= now and have_it >= len(before)):
+            await self._must_be_primary(connection)
+        return bool(have_it >= (self._least or 1))
+
+    async def _must_be_primary(self, connection: AbstractConnection) -> None:
+        if isinstance(self._pool, SentinelConnectionPool) and isinstance(connection, Connection):
+            primary = await self._pool.sentinel_manager.discover_master(self._pool.service_name)
+            if primary != (connection.host, connection.port):
+                raise exceptions.ConnectionError("the Sentinels have chosen another primary")

@@ -2,6 +2,7 @@
 
 import asyncio
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 from hub.doctor.check import examine
@@ -87,7 +88,9 @@ class Site(ExitStack):
             async with open_stores(Settings(redis_url=self.settings["BUREAU_REDIS_URL"], **settings)) as stores:
                 return await use(stores)
 
-        return asyncio.run(run())
+        # On a thread, since a browser's driver keeps a loop running on this one.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, run()).result()
 
     def settle(self, **settings):
         return self.with_stores(lambda stores: stores.missions.settle(), **settings)

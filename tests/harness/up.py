@@ -10,10 +10,10 @@ from tests.harness.processes import Process, clean_environment, free_port
 
 
 class Up(Process):
-    def __init__(self, folder, command=(sys.executable, "-m", "hub.cli"), **settings):
+    def __init__(self, folder, command=(sys.executable, "-m", "hub.cli"), verb="up", **settings):
         self.data = folder / "bureau-data"
         settings = {"PORT": free_port()} | settings
-        super().__init__([*command, "up"], clean_environment(**settings), settings["PORT"], cwd=folder)
+        super().__init__([*command, verb], clean_environment(**settings), settings["PORT"], cwd=folder)
 
     def ready(self):
         return self.until(lambda: "Bureau is up" in self.output)

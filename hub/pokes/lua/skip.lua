@@ -10,6 +10,8 @@ if pokes.cursor() ~= call.args.from then return 'false' end
 local oldest = redis.call('XRANGE', stream.KEY, '-', '+', 'COUNT', 1)[1]
 local to = oldest and oldest[1] or '0-0'
 local lost = stream.number(to) - stream.number(call.args.from)
+-- The poker may have asked a server that has since been deposed.
+if lost <= 0 then return 'false' end
 for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
   deliveries.give_up(id, {slot = '', id = '', event = '*', attempts = 0}, lost .. ' events were trimmed before a poker read them')
 end

@@ -99,6 +99,7 @@ async function show() {
   if (app.shown !== shown) return;
   shown.page = module.default(app, id);
   await load(shown);
+  root.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 function onEvent(type, record) {

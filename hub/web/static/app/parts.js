@@ -10,12 +10,15 @@ export const heading = (title, ...tools) => h("header.top", h("h1", title), h("d
 export const empty = (title, ...more) => h("div.empty", h("strong", title), more);
 export const field = (label, control, kind) => h("label.field", { class: kind }, h("span", label), control);
 
-export function avatar(name) {
+function avatar(name) {
   const initial = [...name][0].toUpperCase();
   return h("span.avatar", { "aria-hidden": "true", style: { "--hue": hash(name) % 360 } }, initial);
 }
 
-export const person = (name) => h("span.person", avatar(name), h("bdi", name === "human" ? "boss" : name));
+export function person(name) {
+  const shown = name === "human" ? "boss" : name;
+  return h("span.person", avatar(shown), h("bdi", shown));
+}
 
 // options: [[value, label]]
 export function select(props, options, chosen) {

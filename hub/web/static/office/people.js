@@ -40,6 +40,12 @@ function legs(pen, step) {
   }
 }
 
+// Sitting, with its feet swinging.
+function lap(pen, tick) {
+  pen("#4a5079", -4, -5, 8, 2);
+  for (const [x, beat] of [[-4, 0], [1, 1]]) pen(INK, x, -3, 3, 1 + (((tick >> 1) + beat) % 2));
+}
+
 function arm(pen, { shirt, skin }, side, raised) {
   const x = side < 0 ? -5 : 3;
   pen(shirt, x, raised ? -14 : -11, 2, 3);
@@ -111,7 +117,8 @@ const POSES = {
 };
 
 export function drawBody(pen, looks, pose, tick) {
-  legs(pen, pose === "walking" ? 1 + (tick % 2) : pose === "blocked" ? (tick >> 2) % 3 : 0);
+  if (pose === "blocked") lap(pen, tick);
+  else legs(pen, pose === "walking" ? 1 + (tick % 2) : 0);
   pen(looks.shirt, -3, -12, 6, 7);
   head(pen, looks, tick, pose === "reading" || pose === "editing" ? 1 : 0);
 }

@@ -134,7 +134,7 @@ export class Scene {
     render(this.links, [
       ...sprites.map((each) => (each.agent ? who(each) : what(each))),
       sign("queue", whiteboard, `Queue ${count(counts?.queued ?? 0)}`),
-      sign("door", { ...doorway, y: whiteboard.y, width: tray.x + tray.width - doorway.x }, `Boss ${count(counts ? counts.review + counts.blocked : 0)}`),
+      sign("door", { ...doorway, y: whiteboard.y, width: tray.x + tray.width - doorway.x }, `Waiting ${count(counts ? counts.review + counts.blocked : 0)}`),
       sign("shipped", shipped, `Shipped ${count(counts?.done ?? 0)}`),
     ]);
     sprites.forEach((each, at) => (each.link = this.links.children[at]));

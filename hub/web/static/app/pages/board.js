@@ -4,7 +4,8 @@ import { count } from "../format.js";
 import { action, heading, select } from "../parts.js";
 import { tile } from "../tile.js";
 
-const STEP = 25;
+// On a phone the columns stand one under another.
+const STEP = innerWidth < 760 ? 6 : 25;
 const COLUMNS = [
   ["Queued", "queued"],
   ["In progress", "in_progress", "claimed"],

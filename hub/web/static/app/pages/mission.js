@@ -6,7 +6,7 @@ import { action, badge, dangerous, field, missionLink, person, select, time } fr
 import { evidence, items, round } from "../round.js";
 import { progress, tile } from "../tile.js";
 
-const CHILDREN = 60;
+const CHILDREN = 30;
 
 export default function mission(app, id) {
   let task, editing;

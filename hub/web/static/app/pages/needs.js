@@ -38,11 +38,14 @@ export default function needs(app) {
 
   const oldestFirst = () => [...waiting.values()].sort((a, b) => a.status_since.localeCompare(b.status_since));
 
+  const forget = (id) => [waiting, whole, seen].forEach((known) => known.delete(id));
+
   async function readShown() {
     const ids = oldestFirst().slice(0, shown).map((task) => task.id);
     const read = async (id) => {
       outdated.delete(id);
-      whole.set(id, (await get(`/api/tasks/${id}`, { tail: 1 })).task);
+      const { task } = await get(`/api/tasks/${id}`, { tail: 1 });
+      if (waiting.has(id)) whole.set(id, task);
     };
     await Promise.all(ids.filter((id) => !whole.has(id) || outdated.has(id)).map(read));
     app.redraw();
@@ -110,17 +113,15 @@ export default function needs(app) {
       if (needsBoss(task) || seen.get(task.id)?.typed) {
         waiting.set(task.id, { ...task, ...(!needsBoss(task) && { status_since: waiting.get(task.id)?.status_since ?? "" }) });
         outdated.add(task.id);
-      } else if (waiting.delete(task.id)) {
-        whole.delete(task.id);
-        seen.delete(task.id);
-      } else return false;
+      } else if (waiting.has(task.id)) forget(task.id);
+      else return false;
       refresh();
       return true;
     },
 
     view() {
       // One that has moved on stays only while something typed in it would be lost.
-      for (const task of waiting.values()) if (!needsBoss(task) && !seen.has(task.id)) waiting.delete(task.id);
+      for (const task of waiting.values()) if (!needsBoss(task) && !seen.get(task.id)?.typed) forget(task.id);
       const cards = oldestFirst().slice(0, shown).flatMap(({ id }) => whole.get(id) ?? []);
       const more = () => {
         shown += STEP;

@@ -1,0 +1,25 @@
+import asyncio
+
+from redis.asyncio.sentinel import MasterNotFoundError, Sentinel
+
+# The flags of a primary that is being replaced, or is about to be.
+DISPUTED = ("failover_in_progress", "o_down")
+
+
+class Sentinels(Sentinel):
+    async def discover_master(self, service_name: str) -> tuple[str, int]:
+        """The primary that a majority knows of and none is replacing.
+
+        The library's own takes the first answer, which may be a deposed primary; and when two connections ask at once,
+        its reordering of the list can drop a Sentinel from it.
+        """
+        replies = await asyncio.gather(*(each.sentinel_masters() for each in self.sentinels), return_exceptions=True)
+        views = [reply[service_name] for reply in replies if isinstance(reply, dict) and service_name in reply]
+        if len(views) * 2 <= len(replies):
+            fault = next((reply for reply in replies if isinstance(reply, Exception)), "they do not know that name")
+            raise MasterNotFoundError(f"too few Sentinels name the primary {service_name}: {fault}")
+        newest = max(int(view["config-epoch"]) for view in views)
+        views = [view for view in views if int(view["config-epoch"]) == newest]
+        if any(flag in view["flags"] for view in views for flag in DISPUTED):
+            raise MasterNotFoundError("the Sentinels are choosing a primary")
+        return views[0]["ip"], views[0]["port"]

@@ -1,0 +1,28 @@
+from playwright.sync_api import expect
+
+from tests.harness.waiting import PATIENCE_S
+
+expect.set_options(timeout=PATIENCE_S * 1000)
+
+
+def open_page(browser, client, path="/", width=1440, **options):
+    """A page that is signed in with the client's token. `errors` collects what its console complains of."""
+    context = browser.new_context(viewport={"width": width, "height": 900}, base_url=client.url, **options)
+    if client.token:
+        context.request.post("/api/session", data={"token": client.token})
+    page = context.new_page()
+    page.errors = []
+    page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
+    page.on("pageerror", lambda error: page.errors.append(error.stack))
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(path)
+    return page
+
+
+def visit(page, name):
+    page.get_by_role("navigation", name="Pages").get_by_role("link", name=name, exact=name != "Needs you").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
