@@ -74,12 +74,12 @@ function verdicts(task, values) {
 
 // `seen` is the page's record of what has been shown: for each mission, its revision and whether anything was typed.
 export function round(app, task, seen) {
-  const kind = kindOf(task);
-  const isParked = task.status === "review" || task.status === "blocked";
-  const isApprovable = kind === "review" || kind === "handed over";
-  const mayDecide = app.me.boss && (isParked || seen.get(task.id)?.typed);
   if (!seen.has(task.id)) seen.set(task.id, { revision: task.revision });
   const shown = seen.get(task.id);
+  const isParked = task.status === "review" || task.status === "blocked";
+  const kind = isParked ? (shown.kind = kindOf(task)) : shown.kind;
+  const isApprovable = kind === "review" || kind === "handed over";
+  const mayDecide = app.me.boss && (isParked || shown.typed);
 
   const decide = action(app, async (values, form) => {
     const note = values.note.trim();
@@ -97,17 +97,18 @@ export function round(app, task, seen) {
     app.tell(`${task.id} ${done ? "approved" : isApprovable ? "sent back" : "is back in the queue"}.`);
   });
   const button = (status, label, style) => h("button", { name: "status", value: status, class: style, disabled: !isParked }, label);
+  const dismiss = h("button.quiet", { type: "button", onclick: action(app, () => seen.delete(task.id)) }, "Dismiss");
   const noteLabel = isApprovable ? "Note (needed to send back)" : kind === "stuck" ? "Note" : "Your answer";
   const proposal = proposedLabel(task) && h("a.button", { href: `/projects?proposal=${task.id}` }, "Create this project");
 
   return h(
     "form.round",
     { key: task.id, onsubmit: decide, oninput: () => (shown.typed = true) },
-    !isParked && h("p.notice", `Someone else has moved this on: it is ${task.status}. What you typed is kept here.`),
+    !isParked && h("p.notice", `Someone else has moved this on: it is ${task.status}. What you typed is kept here. `, dismiss),
     isParked && isApprovable && !task.cleared_by && h("p.notice", "No critic has cleared this round."),
     mayDecide && isApprovable && shown.revision !== task.revision && h("p.notice", "This has changed since it was first shown."),
     task.ask && h("blockquote.ask", person(task.ask.by), h("p.text", { dir: "auto" }, task.ask.note)),
-    (task.items || task.artifacts.length > 0) && h("div.beside", items(app, task, mayDecide && (isApprovable || !isParked)), evidence(task)),
+    (task.items || task.artifacts.length > 0) && h("div.beside", items(app, task, mayDecide && isApprovable), evidence(task)),
     mayDecide && h(
       "div.decision",
       h("textarea", { name: "note", rows: 1, placeholder: noteLabel, "aria-label": noteLabel, dir: "auto" }),

@@ -74,7 +74,7 @@ export default function needs(app) {
       { key: task.id, "aria-label": task.title },
       h(
         "p.facts",
-        badge(TONES[kind], kind),
+        needsBoss(task) ? badge(TONES[kind], kind) : badge(task.status),
         h("span", task.id),
         h("span", task.project),
         task.assignee && person(task.assignee),
