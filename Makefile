@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo test bench chaos kubernetes lint lock
+.PHONY: run demo test bench load chaos kubernetes lint lock
 
 run: .venv/run-installed
 	@exec $(BIN)/bureau up
@@ -14,7 +14,12 @@ test: .venv/dev-installed
 	$(BIN)/python -m pytest -n 2
 
 bench: .venv/dev-installed
+	@sh tests/install-tools.sh
 	@$(BIN)/python -m tests.bench $(ONLY)
+
+load: .venv/dev-installed
+	@sh tests/install-tools.sh
+	@$(BIN)/python -m tests.load
 
 chaos: .venv/dev-installed
 	@sh tests/install-tools.sh

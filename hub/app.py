@@ -1,12 +1,10 @@
 from functools import cache
 
-from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Mount, Route
+from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hub.access import routes as access
 from hub.api import openapi
@@ -27,57 +25,33 @@ from hub.roster import routes as roster
 from hub.web import capability, dashboard, signing_in
 
 # Routes are tried in order, so the busiest come first.
-ENDPOINTS = [
-    endpoint
-    for subject in (
-        missions,
-        roster,
-        messages,
-        brain,
-        events,
-        projects,
-        mcp,
-        pokes,
-        access,
-        boardroom,
-        signing_in,
-        dashboard,
-        capability,
-        api,
-    )
-    for endpoint in subject.endpoints
-]
+SUBJECTS = (missions, roster, messages, brain, events, projects, mcp, pokes, access, boardroom)
+ENDPOINTS = [endpoint for each in (*SUBJECTS, signing_in, dashboard, capability, api) for endpoint in each.endpoints]
+ROUTES = [*(Route(endpoint.path, endpoint, methods=[endpoint.method]) for endpoint in ENDPOINTS), *dashboard.routes]
 
 
 def create_app(replica: Replica) -> ASGIApp:
-    app = Starlette(
-        routes=[
-            *(Route(endpoint.path, endpoint, methods=[endpoint.method]) for endpoint in ENDPOINTS),
-            *sockets.routes,
-            *dashboard.routes,
-            Mount("/static", StaticFiles(packages=[("hub.web", "static")])),
-        ],
-        exception_handlers={HTTPException: _no_such_call, 500: _fault},
-    )
-    app.router.redirect_slashes = False
-    app.state.replica = replica
-    app.state.openapi = cache(lambda: openapi.document(ENDPOINTS))
+    router = Router([*ROUTES, *sockets.routes, Mount("/static", StaticFiles(packages=[("hub.web", "static")]))], False)
+    fixed = {(endpoint.method, endpoint.path): endpoint for endpoint in ENDPOINTS if "{" not in endpoint.path}
+    document = cache(lambda: openapi.document(ENDPOINTS))
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        scope["app"], scope["replica"], scope["openapi"] = router, replica, document
+        try:
+            if endpoint := fixed.get((scope.get("method", ""), scope["path"])):
+                scope["endpoint"] = endpoint
+                await endpoint(scope, receive, send)
+            else:
+                await router.app(scope, receive, send)
+        except HTTPException as error:
+            await _no_such_call(scope["path"], error.status_code)(scope, receive, send)
+
     return edge(app, log_requests=replica.settings.log_requests)
 
 
-async def _no_such_call(request: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException) and error.status_code == 405:
-        routes = (route for route in request.app.routes if isinstance(route, Route))
-        methods = {
-            method
-            for route in routes
-            if route.path_regex.match(request.scope["path"])
-            for method in route.methods or ()
-        }
+def _no_such_call(path: str, status: int) -> Response:
+    if status == 405:
+        methods = {method for route in ROUTES if route.path_regex.match(path) for method in route.methods or ()}
         allowed = ", ".join(sorted(methods or {"GET"}))
         return json_response({"error": f"this path takes {allowed}", "code": "wrong_method"}, 405, {"allow": allowed})
     return json_response({"error": "not_found: no such call; /openapi.json lists them", "code": "not_found"}, 404)
-
-
-async def _fault(request: Request, error: Exception) -> Response:
-    return json_response({"error": "the hub failed; its log says why", "code": "internal"}, 500)

@@ -1,6 +1,7 @@
 """Serves one stateless replica."""
 
 import asyncio
+import gc
 import socket
 from contextlib import suppress
 
@@ -76,4 +77,8 @@ async def serve(settings: Settings) -> None:
         REGISTRY.register(replica.vitals)
         logger.info("serving %s in %s mode", address(settings), "strict" if settings.strict else "shared")
         watching = [repeat(replica.vitals.refresh, VITALS_S)] if settings.metrics_port else []
-        await together(Server(replica).serve([listener]), *watching)
+        server = Server(replica)
+        # What exists now lives as long as the process, and a request's objects are gone before a collection.
+        gc.freeze()
+        gc.set_threshold(20_000)
+        await together(server.serve([listener]), *watching)

@@ -1,9 +1,9 @@
-import shutil
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.harness.browsing import QUIET_BROWSER, browser_program
 from tests.harness.client import Client
 from tests.harness.sink import Sink
 from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN, Site
@@ -93,8 +93,6 @@ def sink():
 @pytest.fixture
 def browser():
     with sync_playwright() as playwright:
-        program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-        chromium = playwright.chromium.launch(executable_path=program, args=quiet)
+        chromium = playwright.chromium.launch(executable_path=browser_program(), args=QUIET_BROWSER)
         yield chromium
         chromium.close()

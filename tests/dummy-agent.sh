@@ -202,6 +202,7 @@ agent GET /api/knowledge/status; check "in git" 200 "\"author\": \"$BUILDER\""
 ID=$GOAL
 update "$LEAD" "\"artifact\": \"$SHOT\""
 fetch -I "$URL/m/$(field view_token)/img?file=$SHOT"; check "evidence" 200 image/gif
+boss DELETE "/api/knowledge?file=$SHOT"; check "delete" 200 '"deleted": true'
 
 echo "# MCP"
 agent GET /api/mcp; MCP="$URL/mcp/$(field url | sed 's|.*/||')?agent=$BUILDER"

@@ -290,3 +290,18 @@ def test_a_dropped_file_past_the_limit_waits_for_room(own_site, hub):
     (own_site.brain / "a.md").unlink()
     hub.sweep()
     assert len(hub.read("b.md")) == 900_000
+
+
+def test_the_boss_deletes_a_file_and_git_keeps_its_history(own_site, hub):
+    own_site.sweeper()
+    for file in ("old/a.md", "b.md"):
+        hub.write(file, "needle")
+        hub.sweep()
+        hub.ok("DELETE", f"/api/knowledge?file={file}")
+    hub.write("b.md", "again", mode="append")
+    assert (hub.sweep()["committed"], hub.search("needle")) == (0, [])
+    assert {path.name: path.read_text() for path in own_site.brain.glob("[!.]*")} == {"b.md": "again"}
+    assert (own_site.git("show", "HEAD~4:old/a.md"), hub.refused("DELETE", "/api/knowledge?file=old/a.md")[0]) == (
+        "needle",
+        404,
+    )

@@ -16,7 +16,7 @@ MCP_TOKEN = Script("access/mcp_token")
 READ_MCP_TOKEN = Script("access/read_mcp_token")
 MINT = Script("access/mint")
 REVOKE = Script("access/revoke")
-IDENTIFY = Script("access/identify")
+IDENTIFY = Script("access/identify", shared=True)
 LIST = Script("access/list")
 
 MINTED = "bureau_"
@@ -41,10 +41,11 @@ class Keys:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
         self._settings = settings
+        self._agents = Caller("agents" if settings.strict else "shared", settings.strict)
 
     async def bearer(self, token: str) -> Caller:
         if _matches(token, self._settings.token):
-            return Caller("agents" if self._settings.strict else "shared", self._settings.strict)
+            return self._agents
         if _matches(token, self._settings.boss_token):
             return Caller("boss")
         if token.startswith(MINTED) and (caller := await self.minted(digest=derived(token, "bearer"))):

@@ -3,16 +3,21 @@
 import os
 import re
 import time
+from collections.abc import Awaitable
 from functools import cache
+from itertools import count
 
 from prometheus_client import Counter, Histogram
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from hub.api.replies import json_response
 from hub.logs import request_id
 from hub.process import logger
 
-COMMON_HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
+NO_STORE = (b"cache-control", b"no-store")
+COMMON_HEADERS = [NO_STORE, (b"x-content-type-options", b"nosniff")]
+FAULT = {"error": "the hub failed; its log says why", "code": "internal"}
 REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
 METHODS = ("GET", "HEAD", "POST", "PATCH", "DELETE")
 
@@ -32,26 +37,33 @@ def _meters(method: str, route: str, status: int) -> tuple[Counter, Histogram]:
 
 def edge(app: ASGIApp, *, log_requests: bool) -> ASGIApp:
     compressing = GZipMiddleware(app, minimum_size=2000, compresslevel=4)
+    replica = os.urandom(4).hex()
+    ids = (f"{replica}-{number:x}" for number in count())
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        start = time.perf_counter()
-        given = dict(scope["headers"])
-        offered = given.get(b"x-request-id", b"")
-        id = offered.decode() if REQUEST_ID.fullmatch(offered) else os.urandom(8).hex()
+        start, started = time.perf_counter(), False
+        scope["by_name"] = headers = dict(scope["headers"])
+        offered = headers.get(b"x-request-id")
+        id = offered.decode() if offered and REQUEST_ID.fullmatch(offered) else next(ids)
         request_id.set(id)
 
-        async def send_marked(message: Message) -> None:
+        def send_marked(message: Message) -> Awaitable[None]:
+            nonlocal started
             if message["type"] == "http.response.start":
-                headers = message["headers"]
-                missing = (header for header in COMMON_HEADERS if header not in headers)
-                message["headers"] = [*headers, *missing, (b"x-request-id", id.encode())]
+                started, own = True, message["headers"]
+                message["headers"] = [*own, *COMMON_HEADERS[NO_STORE in own :], (b"x-request-id", id.encode())]
                 _note(scope, message["status"], time.perf_counter() - start, log_requests)
-            await send(message)
+            return send(message)
 
         # Forgives the stray slash of a joined URL.
         scope["path"] = "/" + scope["path"].strip("/")
-        # A signed-in browser may be on a phone's connection. For agents it would only cost time.
-        await (compressing if b"cookie" in given else app)(scope, receive, send_marked)
+        try:
+            # A signed-in browser may be on a phone's connection. For agents it would only cost time.
+            await (compressing if b"cookie" in headers else app)(scope, receive, send_marked)
+        except Exception:
+            if not started and scope["type"] == "http":
+                await json_response(FAULT, 500)(scope, receive, send_marked)
+            raise
 
     return serve
 
@@ -60,8 +72,8 @@ def _note(scope: Scope, status: int, seconds: float, log_requests: bool) -> None
     # The route's pattern, since a path may hold a token.
     route = getattr(scope.get("endpoint"), "path", "other")
     method = scope["method"] if scope["method"] in METHODS else "other"
-    count, latency = _meters(method, route, status)
-    count.inc()
+    requests, latency = _meters(method, route, status)
+    requests.inc()
     latency.observe(seconds - scope.get("waited_s", 0))
     if log_requests or status == 500:
         fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}

@@ -12,7 +12,7 @@ from starlette.types import Receive, Scope, Send
 from hub.access.callers import Caller, Once
 from hub.api.admission import Access, admit
 from hub.api.replies import refusal_response, reply_response
-from hub.api.requests import read_fields
+from hub.api.requests import header, read_fields
 from hub.errors import Invalid, Refusal
 from hub.inputs import Input
 from hub.replica import Replica
@@ -69,7 +69,7 @@ class Endpoint:
         await response(scope, receive, send)
 
     async def _respond(self, request: Request) -> Response:
-        replica: Replica = request.app.state.replica
+        replica: Replica = request.scope["replica"]
         caller = await admit(replica, request, self.access)
         fields = await self.read(request)
         given = self.takes.parse(fields)
@@ -84,7 +84,7 @@ class Endpoint:
         return await reply_response(reply)
 
     def _once(self, replica: Replica, request: Request, given: Input) -> Once | None:
-        if not (key := request.headers.get("idempotency-key")):
+        if not (key := header(request, b"idempotency-key")):
             return None
         if len(key) > IDEMPOTENCY_KEY_LIMIT:
             raise Invalid("Idempotency-Key", f"is over the limit of {IDEMPOTENCY_KEY_LIMIT} characters")

@@ -15,9 +15,11 @@ REFUSAL_HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"
 # A reply that is whole by this size is sent with its length; a longer one is streamed.
 STREAM_FROM = 64 * 1024
 
+_LAYOUT = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+
 
 def json_response(body: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:
-    return Response(orjson.dumps(body, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE), status, headers, JSON)
+    return Response(orjson.dumps(body, option=_LAYOUT), status, headers, JSON)
 
 
 def refusal_response(refusal: Refusal) -> Response:
@@ -25,7 +27,7 @@ def refusal_response(refusal: Refusal) -> Response:
 
 
 async def reply_response(reply: dict[str, Any]) -> Response:
-    if not any(isinstance(value, Page) for value in reply.values()):
+    if Page not in map(type, reply.values()):
         return json_response(reply)
 
     chunks, start = _document(reply), b""

@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import parse_qs
 
 import orjson
-from starlette.requests import HTTPConnection, Request
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
 
 from hub.errors import Invalid, Refusal
 
@@ -12,8 +12,13 @@ REQUEST_LIMIT = 8 * 1024 * 1024
 FIELD_LIMIT = 2000
 
 
+def header(request: HTTPConnection, name: bytes) -> str:
+    """Quicker than `request.headers`, for the few that every call reads."""
+    return str(request.scope["by_name"].get(name, b""), "latin-1")
+
+
 def bearer_token(request: HTTPConnection) -> str:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    scheme, _, token = header(request, b"authorization").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
@@ -24,17 +29,16 @@ async def hung_up(request: Request) -> None:
 
 
 async def read_text(request: Request) -> str:
-    too_large = int(request.headers.get("content-length", 0)) > REQUEST_LIMIT
-    body = bytearray()
-    if not too_large:
-        async for chunk in request.stream():
-            body += chunk
-            if too_large := len(body) > REQUEST_LIMIT:
-                break
-    if too_large:
+    declared, body, more = int(header(request, b"content-length") or 0), bytearray(), True
+    while more and max(declared, len(body)) <= REQUEST_LIMIT:
+        if (message := await request.receive())["type"] == "http.disconnect":
+            raise ClientDisconnect
+        body += message.get("body", b"")
+        more = message.get("more_body", False)
+    if max(declared, len(body)) > REQUEST_LIMIT:
         raise Refusal(413, "too_large", "the request is over the limit of 8 MiB")
     try:
-        return body.decode("utf-8-sig")
+        return body.decode().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         raise Invalid("body", f"should be UTF-8, and byte {error.start} is not") from None
 

@@ -74,7 +74,7 @@ async def metrics(call: Call, _: Input) -> Response:
 @endpoints.add("GET", "/openapi.json", gives=JSON, access=Access.OPEN)
 async def openapi(call: Call, _: Input) -> Response:
     """This document."""
-    return json_response(call.request.app.state.openapi())
+    return json_response(call.request.scope["openapi"]())
 
 
 @endpoints.add("GET", "/api/history", gives=LastDay)

@@ -119,7 +119,7 @@ def _route(path: str, serve: Callable[[WebSocket, Replica], Awaitable[None]]) ->
     async def endpoint(socket: WebSocket) -> None:
         with suppress(WebSocketDisconnect):
             try:
-                await serve(socket, socket.app.state.replica)
+                await serve(socket, socket.scope["replica"])
             except Refusal as refusal:
                 if socket.application_state is WebSocketState.CONNECTING:
                     await socket.send_denial_response(refusal_response(refusal))

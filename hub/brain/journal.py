@@ -28,7 +28,7 @@ CHUNK = 250
 class Entry(NamedTuple):
     id: str
     ts: int
-    op: Literal["replace", "append", "move"]
+    op: Literal["replace", "append", "delete", "move"]
     path: str
     author: str
     message: str

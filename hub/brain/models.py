@@ -60,6 +60,10 @@ class Lookup(Paging):
     cursor: Annotated[str, Field(max_length=PATH_BYTES)] | None = None
 
 
+class OneFile(Input):
+    file: FilePath
+
+
 class Search(Input):
     q: Annotated[str, line(500)]
     project: ProjectId | None = None

@@ -5,8 +5,9 @@ from typing_extensions import TypedDict
 
 from hub.api.admission import Access
 from hub.api.endpoints import Call, Endpoints, Reply
-from hub.brain.models import Commit, File, Lookup, Passage, Search, Swept, Write, Written
+from hub.brain.models import Commit, File, Lookup, OneFile, Passage, Search, Swept, Write, Written
 from hub.inputs import Input
+from hub.projects.routes import Deleted
 
 endpoints = Endpoints()
 
@@ -63,6 +64,13 @@ async def read_knowledge(call: Call, lookup: Lookup) -> Reply | Response:
         return {"files": call.stores.brain.find(lookup, call.caller.wall)}
     file = await call.stores.brain.read(lookup.file, call.caller.wall)
     return raw_response(file) if lookup.raw else dict(file.view())
+
+
+@endpoints.add("DELETE", "/api/knowledge", gives=Deleted, access=Access.BOSS)
+async def delete_knowledge(call: Call, which: OneFile) -> Reply:
+    """Delete a file. Git keeps its history."""
+    await call.stores.brain.delete(call.caller, which.file)
+    return {"deleted": True}
 
 
 @endpoints.add("GET", "/api/knowledge/search", gives=Found)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from hub.access.callers import Caller
+from hub.access.callers import HUMAN, Caller
 from hub.access.walls import Wall
 from hub.brain.models import FILE_LIMIT, Commit, File, Lookup, Swept, Write, Written
 from hub.brain.paths import MEDIA_TYPES, spellings, suffix
@@ -18,6 +18,7 @@ from hub.storage.database import Database
 from hub.storage.scripts import Script
 
 WRITE = Script("brain/write")
+DELETE = Script("brain/delete")
 READ = Script("brain/read")
 LIST = Script("brain/list")
 CHANGES = Script("brain/changes")
@@ -67,6 +68,9 @@ class Brain:
         }
         written = orjson.loads(await self._run(WRITE, caller.writing(author) | self._limits | what, write.data()))
         return {"file": written["file"], "bytes": written["bytes"], "version": written["version"]}
+
+    async def delete(self, caller: Caller, path: str) -> None:
+        await self._run(DELETE, caller.writing(HUMAN) | {"spellings": spellings(path)})
 
     async def read(self, path: str, wall: Wall | None = None) -> File:
         if wall:

@@ -15,10 +15,10 @@ from hub.storage.database import Database
 from hub.storage.scripts import Script
 from hub.times import DAY, MINUTE
 
-CREATE = Script("missions/create")
-CLAIM = Script("missions/claim")
+CREATE = Script("missions/create", shared=True)
+CLAIM = Script("missions/claim", shared=True)
 UNCLAIM = Script("missions/unclaim")
-UPDATE = Script("missions/update")
+UPDATE = Script("missions/update", shared=True)
 READ = Script("missions/read")
 READ_LOG = Script("missions/read_log")
 LIST = Script("missions/list")
@@ -149,7 +149,7 @@ class Missions:
         self, script: Script, caller: Caller, agent: str | None, **arguments: Any
     ) -> tuple[Mission, dict[str, Any]]:
         reply = await self._database.run(script, caller.writing(agent) | self._lifetimes | arguments)
-        mission, outcome = views.mission(reply["mission"], with_links=caller.may_be_boss), reply.get("outcome", {})
+        mission, outcome = views.mission(reply["mission"], with_links=caller.may_be_boss), reply["outcome"]
         if "lease_id" in outcome:
             mission["lease_id"] = outcome["lease_id"]
         return mission, outcome

@@ -18,7 +18,7 @@ from hub.storage.database import Database
 from hub.storage.scripts import Script
 
 REGISTER = Script("roster/register")
-HEARTBEAT = Script("roster/heartbeat")
+HEARTBEAT = Script("roster/heartbeat", shared=True)
 REMOVE = Script("roster/remove")
 LIST = Script("roster/list")
 

@@ -7,7 +7,7 @@ Idempotency-Key, can retry it safely.
 import asyncio
 import logging
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextvars import Context
 from dataclasses import dataclass
 from typing import Any
@@ -27,6 +27,7 @@ TIMEOUT_S = 3
 PAUSE_S = 15
 PAUSE_POLL_S = 0.02
 PIPELINE_LENGTH = 256
+RUN_LENGTH = 16
 # While Redis works on one pipeline, this process reads the replies of the other.
 LANES = 2
 
@@ -169,11 +170,12 @@ class Database:
             try:
                 writes = any(call.script.writes for call in calls)
                 question = self._replication.question(connection, writes=writes)
-                commands = [*(self._pack(connection, call) for call in calls), *question]
+                runs = _runs(calls)
+                commands = [*(self._pack(connection, run) for run in runs), *question]
                 await connection.send_packed_command(b"".join(commands))
-                replies = [await _next_reply(connection) for _ in calls]
+                replies = [pair for run in runs for pair in await _replies(connection, run)]
                 confirmed = not question or await self._replication.confirms(connection, writes=writes)
-                trusted = [self._settle(call, reply, confirmed) for call, reply in zip(calls, replies, strict=True)]
+                trusted = [self._settle(call, reply, confirmed) for call, reply in replies]
                 if not all(trusted):
                     await connection.disconnect(nowait=True)
             except BaseException:
@@ -183,12 +185,14 @@ class Database:
             finally:
                 await self.pool.release(connection)
 
-    def _pack(self, connection: AbstractConnection, call: _Call) -> bytes:
-        script = call.script
+    def _pack(self, connection: AbstractConnection, run: list[_Call]) -> bytes:
+        script = run[0].script
         command = ("EVALSHA", script.sha) if script.sha in self._loaded else ("EVAL", script.source)
         self._loaded.add(script.sha)
-        call.sent = True
-        return b"".join(connection.pack_command(*command, 1, self.prefix, *call.arguments))
+        for call in run:
+            call.sent = True
+        arguments = (argument for call in run for argument in call.arguments)
+        return b"".join(connection.pack_command(*command, 1, self.prefix, *arguments))
 
     def _settle(self, call: _Call, reply: Any, confirmed: bool) -> bool:
         """False if this server may have stopped being the primary."""
@@ -232,8 +236,23 @@ def _is_refusal(reply: Any) -> bool:
     return isinstance(reply, bytes) and reply.startswith(b"!")
 
 
-async def _next_reply(connection: AbstractConnection) -> Any:
+def _runs(calls: list[_Call]) -> list[list[_Call]]:
+    """The calls that each run of a script serves."""
+    runs: list[list[_Call]] = []
+    filling: dict[Script, list[_Call]] = {}
+    for call in calls:
+        if (run := filling.get(call.script)) and len(run) < RUN_LENGTH:
+            run.append(call)
+        else:
+            runs.append([call])
+            if call.script.shared:
+                filling[call.script] = runs[-1]
+    return runs
+
+
+async def _replies(connection: AbstractConnection, run: list[_Call]) -> Iterable[tuple[_Call, Any]]:
     try:
-        return await connection.read_response()
+        reply = await connection.read_response()
     except exceptions.ResponseError as error:
-        return error
+        return [(call, error) for call in run]
+    return zip(run, reply if run[0].script.shared else [reply], strict=True)

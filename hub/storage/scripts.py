@@ -11,14 +11,18 @@ REQUIRE = re.compile(r"require '([a-z_/]+)'")
 
 
 class Script:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, shared: bool = False) -> None:
+        """Calls to a `shared` script that wait together are served by one run of it."""
         flags, main = _read(name).split("\n", 1)
         modules: dict[str, str] = {}
         self.name = name
+        self.shared = shared
         self.writes = "no-writes" not in flags
         self.despite_oom = "allow-oom" in flags
         kind = "backup" if name.startswith("backup/") else "write" if self.writes else "read"
-        body = _link(f"return (require 'storage/call').answer('{kind}', function()\n{main}end)", modules)
+        body = _link(
+            f"return (require 'storage/call').serve('{kind}', {str(shared).lower()}, function()\n{main}end)", modules
+        )
         self.source = "\n".join([flags, *modules.values(), body])
         self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
 

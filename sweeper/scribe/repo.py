@@ -145,7 +145,8 @@ class Repo(ExitStack):
                 content = kept + b"\n" + content
             latest[entry.path] = content
             blob = self.history.blob(PROGRAM if known and known.mode == PROGRAM else FILE, content)
-            changes.append(Change(entry.author, entry.message, entry.ts // 1000, {entry.path: blob}, entry.id))
+            files = {entry.path: None if entry.op == "delete" else blob}
+            changes.append(Change(entry.author, entry.message, entry.ts // 1000, files, entry.id))
             if (size := size + len(content)) > ROUND_BYTES:
                 break
         return changes

@@ -2,22 +2,12 @@ import asyncio
 import time
 from statistics import median
 
+from tests.bench.claims import claim_ms
 from tests.bench.stack import durable_site
-from tests.bench.wire import Wire, each, milliseconds
+from tests.bench.wire import Wire
 from tests.harness.waiting import until
 
 WAITERS = 1000
-BACKLOG = 50_000
-
-
-async def claim_ms(wire, rounds=300):
-    """The median time of a claim that finds a mission."""
-    times = []
-    for _ in range(rounds):
-        id = (await wire.ok("POST", "/api/tasks", {"title": "x"}))["task"]["id"]
-        times.append(await milliseconds(wire.ok("POST", "/api/tasks/claim", {"agent": "ada"})))
-        await wire.ok("PATCH", f"/api/tasks/{id}", {"agent": "ada", "status": "done"})
-    return median(times)
 
 
 async def measure():
@@ -51,15 +41,3 @@ async def measure():
         )
         for waiter in wires:
             waiter.transport.close()
-        await asyncio.sleep(0.5)
-
-        async def file(wire, number):
-            await wire.ok("POST", "/api/tasks", {"title": "x", "priority": 1, "depends_on": [gates[number % 500]]})
-
-        ordinary = await claim_ms(wire)
-        gates = [bosses[0].create(not_before="2999-01-01")["id"] for _ in range(500)]
-        await each(replicas[0], BACKLOG, file)
-        yield (
-            f"A claim past {BACKLOG:,} missions that wait on 500 others",
-            f"{await claim_ms(wire) / ordinary:.2f} times an ordinary claim",
-        )

@@ -7,6 +7,7 @@ from pathlib import Path
 from hub.access.callers import Caller
 from hub.missions.models import Change, Claim, NewMission
 from tests.bench.wire import rate
+from tests.harness.waiting import until
 
 PROJECTS = 50
 AGENTS = 32
@@ -50,7 +51,13 @@ async def cycles(server, redis, seconds):
         count += REQUESTS
 
     per_second = await rate(server, counted, seconds)
-    return per_second, *((cpu_s(process) - start) / count * 1e6 for process, start in zip((server, redis), before, strict=True))
+    return per_second, *(
+        (cpu_s(process) - start) / count * 1e6 for process, start in zip((server, redis), before, strict=True)
+    )
+
+
+def resident_mb(process):
+    return int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 2**20
 
 
 def seed(site, count, *, closed=False):
@@ -68,4 +75,7 @@ def seed(site, count, *, closed=False):
 
         await asyncio.gather(*map(lane, range(400)))
 
+    site.redis.client.config_set("appendfsync", "no")
     site.with_stores(fill)
+    site.redis.client.config_set("appendfsync", "always")
+    until(lambda: not site.redis.client.info()["aof_rewrite_in_progress"], patience=600)

@@ -1,8 +1,17 @@
+import shutil
+
 from playwright.sync_api import expect
 
 from tests.harness.waiting import PATIENCE_S
 
 expect.set_options(timeout=PATIENCE_S * 1000)
+
+QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+def browser_program():
+    """None for Playwright's own."""
+    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
 
 def open_page(browser, client, path="/", width=1440, **options):

@@ -22,7 +22,7 @@ return function(write, content)
     call.refuse(413, 'too_large', path .. ' would be over the limit of 5 MiB; start another file')
   end
   if not files.fits(path, size) then
-    call.refuse(413, 'brain_full', 'the brain is at its limit; delete files from its folder, or raise BUREAU_BRAIN_LIMIT_MB')
+    call.refuse(413, 'brain_full', 'the brain is at its limit; the boss can delete files, or raise BUREAU_BRAIN_LIMIT_MB')
   end
   journal.must_have_room()
 

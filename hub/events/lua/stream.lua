@@ -6,9 +6,12 @@ local json = require 'storage/json'
 
 local stream = {KEY = call.prefix .. 'events'}
 
+local emitted
+
 function stream.emit(type, data)
-  local previous = stream.newest_id()
+  local previous = emitted or stream.newest_id()
   local id = string.format('%d-%s', stream.number(previous) + 1, call.microseconds)
+  emitted = id
   redis.call('XADD', stream.KEY, id, 'type', type, 'data', data)
   redis.call('PUBLISH', stream.KEY, previous .. ' ' .. id .. ' ' .. type .. ' ' .. data)
 end

@@ -6,13 +6,12 @@ local once = require 'storage/once'
 local messages = require 'messages/records'
 local missions = require 'missions/records'
 local stream = require 'events/stream'
-local wall = require 'access/wall'
 
 local message = call.args.message
 
 return once(function()
   local about = missions.find(call.args.number)
-  if message.task_id and wall.keys and not about then call.refuse(400, 'invalid', 'task_id: no such mission', {field = 'task_id'}) end
+  if message.task_id and call.args.wall and not about then call.refuse(400, 'invalid', 'task_id: no such mission', {field = 'task_id'}) end
   message.project = about and about.project
   message.number = counters.next('message')
   message.ts = counters.raise('message-time', call.now)

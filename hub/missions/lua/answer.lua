@@ -1,17 +1,16 @@
 -- Runs a write to a mission at most once for each Idempotency-Key, and answers {mission, outcome}.
 -- A replay shows the mission as that write left it, so a claim's replay never shows a later holder's lease.
 local once = require 'storage/once'
-local json = require 'storage/json'
 local call = require 'storage/call'
 local log = require 'missions/log'
 local missions = require 'missions/records'
 
 local function reply(mission, outcome, log_length)
-  return json.object({mission = missions.view(mission, log_length), outcome = outcome and cjson.encode(outcome)})
+  return '{"mission":' .. missions.view(mission, log_length) .. ',"outcome":' .. (outcome and cjson.encode(outcome) or '{}') .. '}'
 end
 
 local function memo(mission, outcome)
-  local record = missions.copy(mission)
+  local record = cjson.decode(cjson.encode(mission))
   record.view_token, record.links = nil, nil
   return {
     record = record,

@@ -1,5 +1,6 @@
 -- Finds missions through the smallest indexes that cover a filter.
 -- A filter is {status?: [...], gate?, project?, assignee?, reserved_for?, parent?, ready?}.
+local call = require 'storage/call'
 local index = require 'missions/index'
 local projects = require 'projects/records'
 local statuses = require 'missions/statuses'
@@ -10,7 +11,7 @@ local filters = {}
 -- The sorted sets that hold every match, and how many missions are in them. With no more than status, ready, gate
 -- and project in the filter, they hold nothing else.
 function filters.sources(filter)
-  local keys = wall.keys
+  local keys = call.args.wall
   if filter.project then
     keys = {}
     for _, key in ipairs(projects.keys_showing(filter.project)) do keys[#keys + 1] = wall.admits(key) and key or nil end

@@ -19,7 +19,7 @@ function index.by_status(status, gate)
 end
 
 function index.by_project(project, status, gate)
-  return prefix .. 'by-project:' .. project .. ':' .. status .. ':' .. gate
+  return string.format('%sby-project:%d:%s:%s', prefix, project, status, gate)
 end
 
 function index.by_assignee(name, status)
@@ -40,7 +40,7 @@ function index.dependants(number)
 end
 
 local function uses_slot(mission)
-  return statuses[mission.status].leased and not mission.title:find('^[Gg][Oo][Aa][Ll]:')
+  return statuses[mission.status].leased and not mission.title:find('^[Gg][Oo][Aa][Ll]:') or nil
 end
 
 -- key -> score
@@ -72,33 +72,45 @@ local function relink(number, old, new)
   end
 end
 
--- `old` is nil for a new mission.
-function index.update(old, new)
-  local number, before, after = new.number, old and index.places(old) or {}, index.places(new)
-  local moved = {}
-  for key in pairs(before) do
-    if not after[key] then moved[key] = redis.call('ZREM', key, number) end
-  end
-  for key, score in pairs(after) do
-    if before[key] ~= score then moved[key] = redis.call('ZADD', key, score, number) end
-  end
+-- All that the indexes know of a mission.
+function index.placement(mission)
+  return {
+    places = index.places(mission),
+    project = mission.project,
+    lane = queue.lane(mission),
+    uses_slot = uses_slot(mission),
+    links = mission.links,
+  }
+end
 
-  local refreshed = {}
-  local function refresh(project, lane, changed)
-    local key = queue.key(project, lane)
-    if not refreshed[key] and moved[changed or key] then
-      refreshed[key] = true
-      queue.refresh(project, lane)
+local NOWHERE = {places = {}}
+
+-- `old` is nil for a new mission.
+function index.update(mission, old, new)
+  local number = string.format('%d', mission.number)
+  if not old then redis.call('HSET', index.VIEWS, mission.view_token, number) end
+  old = old or NOWHERE
+
+  local reranked
+  for key in pairs(old.places) do
+    if not new.places[key] then redis.call('ZREM', key, number) end
+  end
+  for key, score in pairs(new.places) do
+    if old.places[key] ~= score then
+      redis.call('ZADD', key, string.format('%d', score), number)
+      reranked = reranked or old.places[key]
     end
   end
-  for _, mission in ipairs({new, old}) do
-    local lane = queue.lane(mission)
-    if lane then refresh(mission.project, lane) end
-    if uses_slot(mission) then refresh(mission.project, queue.POOL, queue.slots_key(mission.project)) end
-  end
 
-  if not old then redis.call('HSET', index.VIEWS, new.view_token, number) end
-  if new.links ~= (old and old.links) then relink(number, old and old.links, new.links) end
+  local moved = old.project ~= new.project
+  local relaned, reslotted = moved or old.lane ~= new.lane, moved or old.uses_slot ~= new.uses_slot
+  if old.lane and relaned then queue.refresh(old.project, old.lane) end
+  if new.lane and (relaned or reranked) then queue.refresh(new.project, new.lane) end
+  -- A project's slots are counted whenever its pool is refreshed.
+  if reslotted and old.uses_slot and (moved or new.lane ~= queue.POOL) then queue.refresh(old.project) end
+  if reslotted and new.uses_slot and (moved or old.lane ~= queue.POOL) then queue.refresh(new.project) end
+
+  if old.links or new.links then relink(number, old.links, new.links) end
 end
 
 function index.count(project, of_statuses)

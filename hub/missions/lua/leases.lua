@@ -10,6 +10,9 @@ local statuses = require 'missions/statuses'
 
 local leases = {}
 
+-- The clock stands still during a run, so what has been settled stays settled.
+local all_settled
+
 -- args.poison_after expiries in a row park the mission for the boss.
 local function expire(mission)
   local holder, prev_status = mission.assignee, mission.status
@@ -49,6 +52,7 @@ end
 
 -- Settles up to `most` of each kind. Returns whether more may be due.
 function leases.settle_due(most)
+  if all_settled then return false end
   local more = false
   for _, deadlines in ipairs({index.LEASES, index.LAPSES, index.DELAYS}) do
     local due = redis.call('ZRANGE', deadlines, '-inf', call.now, 'BYSCORE', 'LIMIT', 0, most)
@@ -59,6 +63,7 @@ function leases.settle_due(most)
     end
     more = more or #due == most
   end
+  all_settled = not more
   return more
 end
 

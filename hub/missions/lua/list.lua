@@ -25,5 +25,5 @@ end
 return json.batch(numbers, args.count, function(number)
   local mission = missions.find(number)
   if not (mission and filters.matches(args.filter, mission)) then return nil end
-  return args.summary and json.object(missions.head(mission)) or missions.view(mission)
+  return args.summary and missions.summary(mission) or missions.view(mission)
 end)

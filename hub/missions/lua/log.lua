@@ -3,24 +3,27 @@ local call = require 'storage/call'
 
 local log = {TAIL = 100}
 
+local lengths = {}
+
 function log.key(number)
-  return call.prefix .. 'log:' .. number
+  return string.format('%slog:%d', call.prefix, number)
 end
 
 -- Returns the new line's position, from 1.
 function log.append(number, by, note, activity)
   call.changed('missions', number)
-  return redis.call('RPUSH', log.key(number), cjson.encode({call.now, by, note, activity}))
+  lengths[tonumber(number)] = redis.call('RPUSH', log.key(number), cjson.encode({call.now, by, note, activity}))
+  return log.length(number)
 end
 
 function log.length(number)
-  return redis.call('LLEN', log.key(number))
+  return lengths[tonumber(number)] or redis.call('LLEN', log.key(number))
 end
 
 -- The last lines of the first `length`.
 function log.tail(number, length)
   if length == 0 then return {} end
-  return redis.call('LRANGE', log.key(number), math.max(0, length - log.TAIL), length - 1)
+  return redis.call('LRANGE', log.key(number), string.format('%d', math.max(0, length - log.TAIL)), string.format('%d', length - 1))
 end
 
 return log

@@ -62,9 +62,8 @@ end
 
 -- Makes `agent` the holder, with a fresh lease. `same_run` keeps the lease_id of a run that picks its work up again.
 function move.claim(mission, status, agent, minutes, same_run)
-  if agent ~= 'human' then
-    if roster.has(agent) then roster.set(agent, {}) else roster.register(agent, {}) end
-  end
+  local pooled = roster.is_pooled(agent)
+  if pooled ~= nil then roster.set(agent, {}) elseif agent ~= 'human' then roster.register(agent, {}) end
   if mission.holder and mission.holder ~= agent then
     redis.call('HSET', missions.key(mission.number), 'held:' .. mission.holder, 'true')
     mission.contested = true
@@ -72,7 +71,7 @@ function move.claim(mission, status, agent, minutes, same_run)
   if not (same_run and mission.holder == agent) then mission.claims = (mission.claims or 0) + 1 end
 
   move.to(mission, status)
-  mission.assignee, mission.holder, mission.pooled = agent, agent, roster.is_pooled(agent) or nil
+  mission.assignee, mission.holder, mission.pooled = agent, agent, pooled or nil
   return move.renew(mission, minutes)
 end
 

@@ -13,7 +13,7 @@ local queue = {POOL = '', READY = call.prefix .. 'ready'}
 local NUMBERS = 2 ^ 40
 
 function queue.key(project, lane)
-  return call.prefix .. 'queue:' .. project .. ':' .. lane
+  return string.format('%squeue:%d:', call.prefix, project) .. lane
 end
 
 function queue.heads_key(lane)
@@ -21,7 +21,7 @@ function queue.heads_key(lane)
 end
 
 function queue.slots_key(project)
-  return call.prefix .. 'slots:' .. project
+  return string.format('%sslots:%d', call.prefix, project)
 end
 
 -- Priority, then age, in one number that a double holds exactly.
@@ -44,16 +44,16 @@ function queue.has_room(project)
 end
 
 function queue.best(key)
-  return tonumber(redis.call('ZRANGE', key, 0, 0, 'WITHSCORES')[2])
+  return tonumber(redis.call('ZRANGE', key, '0', '0', 'WITHSCORES')[2])
 end
 
 local function place(key, project, rank)
-  if rank then redis.call('ZADD', key, rank, project) else redis.call('ZREM', key, project) end
+  if rank then redis.call('ZADD', key, string.format('%d', rank), project) else redis.call('ZREM', key, project) end
 end
 
 -- To be called after any change to a project's lane, slots or capacity.
 function queue.refresh(project, lane)
-  lane = lane or queue.POOL
+  project, lane = string.format('%d', project), lane or queue.POOL
   local best = queue.best(queue.key(project, lane))
   place(queue.heads_key(lane), project, best)
   local has_room = queue.has_room(project)

@@ -14,7 +14,6 @@
 --   expiries      how many leases ran out in a row  poisoned      it was parked for that
 --   require_review is nil while the mission follows its project.
 local call = require 'storage/call'
-local json = require 'storage/json'
 local index = require 'missions/index'
 local log = require 'missions/log'
 local projects = require 'projects/records'
@@ -27,23 +26,18 @@ local missions = {}
 -- Past this size, items and artifacts are left out of events, which are kept for a day.
 local EVENT_BYTES = 16 * 1024
 
-local as_stored, texts = {}, {}
+-- For each mission in hand: its record as stored, and where that puts it in the indexes.
+local texts, placements = {}, {}
 
 function missions.key(number)
-  return call.prefix .. 'mission:' .. number
-end
-
-function missions.copy(mission)
-  local copy = {}
-  for field, value in pairs(mission) do copy[field] = value end
-  return copy
+  return string.format('%smission:%d', call.prefix, number)
 end
 
 function missions.load(number)
   local text = number and redis.call('HGET', missions.key(number), 'record')
   if not text then return nil end
   local mission = cjson.decode(text)
-  as_stored[mission], texts[mission] = missions.copy(mission), text
+  texts[mission] = text
   return mission
 end
 
@@ -60,7 +54,8 @@ end
 -- parts: {body?, items?, artifacts?} as JSON texts
 function missions.save(mission, parts)
   local key = missions.key(mission.number)
-  texts[mission] = cjson.encode(mission)
+  local before = placements[mission] or texts[mission] and index.placement(cjson.decode(texts[mission]))
+  texts[mission], placements[mission] = cjson.encode(mission), index.placement(mission)
   local command = {'HSET', key, 'record', texts[mission]}
   for part, text in pairs(parts or {}) do
     command[#command + 1] = part
@@ -68,8 +63,7 @@ function missions.save(mission, parts)
   end
   redis.call(unpack(command))
   call.changed('missions', mission.number)
-  index.update(as_stored[mission], mission)
-  as_stored[mission] = missions.copy(mission)
+  index.update(mission, before, placements[mission])
 end
 
 function missions.part(mission, part)
@@ -87,36 +81,41 @@ local function children(mission)
   return cjson.encode(counts)
 end
 
-function missions.head(mission)
-  return {
-    record = texts[mission] or cjson.encode(mission),
-    project = '"' .. projects.load(mission.project).id .. '"',
-    require_review = tostring(missions.requires_review(mission)),
-    children = mission.is_parent and children(mission),
-  }
+-- The members of a JSON object. These are on every call's path, so they are joined in one step.
+local function head(mission)
+  return '"record":' .. (texts[mission] or cjson.encode(mission)) .. ',"project":"' .. projects.load(mission.project).id
+    .. (missions.requires_review(mission) and '","require_review":true' or '","require_review":false')
+    .. (mission.is_parent and ',"children":' .. children(mission) or '')
+end
+
+local function member(name, text)
+  return text and ',"' .. name .. '":' .. text or ''
+end
+
+function missions.summary(mission)
+  return '{' .. head(mission) .. '}'
 end
 
 -- The whole mission with the last lines of its log, or of the log's first `log_length` lines.
 function missions.view(mission, log_length)
-  local fields = missions.head(mission)
-  fields.body, fields.items, fields.artifacts =
-    unpack(redis.call('HMGET', missions.key(mission.number), 'body', 'items', 'artifacts'))
-  fields.ask = mission.ask and redis.call('LINDEX', log.key(mission.number), mission.ask - 1)
-  fields.log_total = log_length or log.length(mission.number)
-  fields.log = json.array(log.tail(mission.number, fields.log_total))
-  return json.object(fields)
+  local number = mission.number
+  local body, items, artifacts = unpack(redis.call('HMGET', missions.key(number), 'body', 'items', 'artifacts'))
+  local ask = mission.ask and redis.call('LINDEX', log.key(number), mission.ask - 1)
+  log_length = log_length or log.length(number)
+  return '{' .. head(mission) .. member('items', items) .. member('artifacts', artifacts) .. member('ask', ask)
+    .. string.format(',"log_total":%d,"body":', log_length) .. body
+    .. ',"log":[' .. table.concat(log.tail(number, log_length), ',') .. ']}'
+end
+
+local function small_part(mission, part, total)
+  local is_small = total and redis.call('HSTRLEN', missions.key(mission.number), part) <= EVENT_BYTES
+  return member(part, is_small and missions.part(mission, part))
 end
 
 -- about: {by, prev_status?, note?, activity?}
 function missions.emit(type, mission, about)
-  local fields = missions.head(mission)
-  for _, part in ipairs({'items', 'artifacts'}) do
-    if mission[part .. '_total'] and redis.call('HSTRLEN', missions.key(mission.number), part) <= EVENT_BYTES then
-      fields[part] = missions.part(mission, part)
-    end
-  end
-  fields.about = cjson.encode(about)
-  stream.emit(type, json.object(fields))
+  stream.emit(type, '{' .. head(mission) .. small_part(mission, 'items', mission.items_total)
+    .. small_part(mission, 'artifacts', mission.artifacts_total) .. ',"about":' .. cjson.encode(about) .. '}')
 end
 
 return missions

@@ -6,7 +6,7 @@ local move = require 'missions/move'
 local statuses = require 'missions/statuses'
 
 local rules = {}
-local strict, refuse = call.args.strict, call.refuse
+local refuse = call.refuse
 
 local HAND_OVER = 'hand the round to the critic instead: set status blocked with the note "waiting on: review"'
 
@@ -55,7 +55,7 @@ local function closed_stays_closed(mission, actor, change, to)
     refuse(403, 'closed', 't-' .. mission.number .. ' is ' .. mission.status
       .. '; only the boss or the lead reopens a closed mission')
   end
-  if not strict then return end
+  if not call.args.strict then return end
   for _, field in ipairs({
     'title', 'body', 'priority', 'gate', 'require_review', 'items', 'verdicts', 'artifacts',
     'depends_on', 'parent', 'not_before',
@@ -80,11 +80,11 @@ local function protection_is_kept(mission, actor, change)
   if change.gate == 'critic' then rules.may_set_critic_gate(actor) end
   if actor.boss then return end
   local protected = missions.requires_review(mission)
-  if strict and change.gate == 'critic' and mission.gate == 'boss' and (protected or mission.status == 'review') then
+  if call.args.strict and change.gate == 'critic' and mission.gate == 'boss' and (protected or mission.status == 'review') then
     forbid('only the boss lowers the gate of a boss-gate mission that requires review')
   end
-  if change.require_review == false and protected and (strict or not actor.lead) then
-    forbid(strict and 'only the boss clears require_review' or 'only the boss or the lead clears require_review')
+  if change.require_review == false and protected and (call.args.strict or not actor.lead) then
+    forbid(call.args.strict and 'only the boss clears require_review' or 'only the boss or the lead clears require_review')
   end
 end
 
@@ -100,7 +100,7 @@ local function boss_review_is_guarded(mission, actor, change, to)
 end
 
 local function mover_has_standing(mission, actor, change, to)
-  if not strict or actor.judge or (actor.name and actor.name == mission.holder) then return end
+  if not call.args.strict or actor.judge or (actor.name and actor.name == mission.holder) then return end
   if to == mission.status and not (change.lease_minutes and statuses[to].leased) then return end
   if mission.status == 'queued' then
     if statuses[to].leased or (to == 'discarded' and actor.name == mission.created_by) then return end
@@ -112,10 +112,10 @@ end
 local function review_is_not_skipped(mission, actor, change, to)
   if to ~= 'done' or mission.status == 'done' or actor.boss then return end
   if mission.status == 'review' then
-    if strict and not (actor.judge and actor.name ~= mission.holder) then
+    if call.args.strict and not (actor.judge and actor.name ~= mission.holder) then
       forbid('critic-gate work is passed only by the boss, or by a critic or lead who is not its assignee')
     end
-  elseif missions.requires_review(mission) or change.require_review or (strict and change.gate == 'boss') then
+  elseif missions.requires_review(mission) or change.require_review or (call.args.strict and change.gate == 'boss') then
     local may_park = actor.judge or (change.gate or mission.gate) == 'critic'
     refuse(400, 'review_required', 't-' .. mission.number .. ' requires review before it is done; '
       .. (may_park and 'set status review instead' or HAND_OVER))
@@ -123,28 +123,28 @@ local function review_is_not_skipped(mission, actor, change, to)
 end
 
 local function verdicts_come_from_a_judge(mission, actor, change)
-  if not (strict and change.verdicts) or actor.boss then return end
+  if not (call.args.strict and change.verdicts) or actor.boss then return end
   if mission.gate == 'boss' then forbid('only the boss rules on the items of a boss-gate mission') end
   if not actor.judge or actor.name == mission.holder then
     forbid('items are ruled on only by the boss, or by a critic or lead who is not the assignee')
   end
 end
 
+local IN_ORDER = {
+  lease_is_not_lost,
+  it_is_what_was_read,
+  caller_is_known,
+  closed_stays_closed,
+  a_lead_rearranges,
+  protection_is_kept,
+  boss_review_is_guarded,
+  mover_has_standing,
+  review_is_not_skipped,
+  verdicts_come_from_a_judge,
+}
+
 function rules.check(mission, actor, change, to)
-  for _, rule in ipairs({
-    lease_is_not_lost,
-    it_is_what_was_read,
-    caller_is_known,
-    closed_stays_closed,
-    a_lead_rearranges,
-    protection_is_kept,
-    boss_review_is_guarded,
-    mover_has_standing,
-    review_is_not_skipped,
-    verdicts_come_from_a_judge,
-  }) do
-    rule(mission, actor, change, to)
-  end
+  for _, rule in ipairs(IN_ORDER) do rule(mission, actor, change, to) end
 end
 
 return rules

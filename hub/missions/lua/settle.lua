@@ -7,4 +7,4 @@ local leases = require 'missions/leases'
 -- Not on every pass, or an idle hub would never let its disk rest.
 if counters.read('swept-at') < call.now - 5000 then counters.raise('swept-at', call.now) end
 
-return tostring(leases.settle_due(25))
+return tostring(leases.settle_due(10))

@@ -39,9 +39,9 @@ end
 
 -- Up to `count` of the ids that the caller may see, from beyond `after`.
 function projects.ids(after, count)
-  if not wall.keys then return redis.call('ZRANGE', projects.IDS, '(' .. after, '+', 'BYLEX', 'LIMIT', 0, count) end
+  if not call.args.wall then return redis.call('ZRANGE', projects.IDS, '(' .. after, '+', 'BYLEX', 'LIMIT', 0, count) end
   local ids = {}
-  for _, key in ipairs(wall.keys) do
+  for _, key in ipairs(call.args.wall) do
     local project = projects.load(key)
     if not project.deleted and project.id > after then ids[#ids + 1] = project.id end
   end
@@ -57,7 +57,7 @@ function projects.chosen(id)
   call.refuse(400, 'unknown_project', 'unknown project "' .. id .. '": pick one that exists, or file a mission titled '
     .. '"Propose project: <label>" in general', {
     projects = ids[1] and ids,
-    projects_total = wall.keys and #ids or redis.call('ZCARD', projects.IDS),
+    projects_total = call.args.wall and #ids or redis.call('ZCARD', projects.IDS),
   })
 end
 

@@ -1,4 +1,6 @@
 -- The call being served: its named arguments, its one reading of the clock, and the way to refuse it.
+-- A busy script serves several calls in one run, since setting up its modules costs as much as a call. Those modules
+-- must read `call.args` when they are used, and not when they are loaded.
 -- Redis rolls nothing back, so every refusal comes before the call's first write.
 local call = {}
 
@@ -43,18 +45,30 @@ local function identify()
 end
 
 local function admit(kind, script)
-  stage = kind ~= 'backup' and redis.call('HGET', call.GATE, 'stage')
   if stage == 'importing' then call.refuse(503, stage, 'an import is under way, or was cut off and must be run again') end
   if stage == 'paused' and kind == 'write' then call.refuse(503, stage, stage) end
   identify()
   return script()
 end
 
-function call.answer(kind, script)
+-- A refusal is `!` and JSON. A fault is an error reply, which fails no other call of the run.
+local function answer(kind, script)
   local ok, result = pcall(admit, kind, script)
   if ok then return result end
   if type(result) == 'table' and result.refusal then return '!' .. cjson.encode(result.refusal) end
-  error(result)
+  return {err = 'ERR ' .. tostring(type(result) == 'table' and result.err or result)}
+end
+
+-- If it is `shared`, each of ARGV is the arguments of one call; otherwise the rest are the first call's blobs.
+function call.serve(kind, shared, script)
+  stage = kind ~= 'backup' and redis.call('HGET', call.GATE, 'stage')
+  if not shared then return answer(kind, script) end
+  local replies = {}
+  for at, text in ipairs(ARGV) do
+    if at > 1 then call.args = cjson.decode(text) end
+    replies[at] = answer(kind, script)
+  end
+  return replies
 end
 
 -- 32 hex digits that nobody can guess: Lua has no safe randomness, so the caller sends a seed.
