@@ -52,7 +52,7 @@ class Agent(FastHttpUser):
 
     def file(self, **more: Any) -> None:
         mission = {"title": "Load test", "body": BRIEF, "project": random.choice(self.projects), "priority": PRIORITY}
-        if filed := self.call("POST", "/api/tasks", created_by=self.name, **mission | more):
+        if filed := self.call("POST", "/api/tasks", (), created_by=self.name, **mission | more):
             books.ledger.filed.append(filed["task"]["id"])
 
     def claim(self, **more: Any) -> Json:

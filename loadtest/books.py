@@ -9,6 +9,7 @@ from typing import Any
 
 import gevent
 import requests
+from gevent.lock import Semaphore
 from gevent.pool import Pool
 from locust import events
 from locust.env import Environment
@@ -23,6 +24,7 @@ OPEN = "queued,claimed,in_progress,blocked,review"
 ledger = Ledger()
 logger = logging.getLogger("bureau")
 _unaudited: list[str] = []
+_closing = Semaphore()
 
 
 def token(*, boss: bool = False) -> str:
@@ -107,9 +109,11 @@ def _on_stop(environment: Environment, **_: Any) -> None:
 
 def _on_quitting(environment: Environment, **_: Any) -> None:
     if environment.runner and not isinstance(environment.runner, WorkerRunner):
-        environment.runner.quit()
-        gevent.sleep(1)
-        _close(environment)
+        # On SIGTERM locust gets here twice, and exits when either call returns.
+        with _closing:
+            environment.runner.quit()
+            gevent.sleep(1)
+            _close(environment)
 
 
 def _send_ledger(data: dict[str, Any], **_: Any) -> None:

@@ -98,7 +98,7 @@ class Watcher(Agent):
             ) as stream:
                 stream.raise_for_status()
                 self._count(start, None)
-                for line in stream.iter_lines(chunk_size=None):
+                for line in stream.iter_lines():
                     if line.startswith(b"id: "):
                         self.last_id = line[4:].decode()
         except requests.RequestException as error:

@@ -121,7 +121,7 @@ def test_a_mission_is_edited_and_discarded_and_a_goal_shows_its_progress(agents,
     until(lambda: boss.task(child)["status"] == "discarded")
     visit(page, "Board")
     expect(page.get_by_role("link", name="Child")).to_have_count(0)
-    page.get_by_label("Discarded").check()
+    page.get_by_role("checkbox", name="Discarded").click()
     expect(page.get_by_role("region", name="Discarded")).to_contain_text("Child")
     assert page.errors == []
 

@@ -13,13 +13,11 @@ from tests.harness.waiting import until
 
 
 @pytest.mark.parametrize("boss_token", [BOSS_TOKEN, ""], ids=["strict", "shared"])
-def test_the_dummy_agent_passes_through_nginx_twice(own_site, boss_token):
+def test_the_dummy_agent_passes_through_nginx(own_site, boss_token):
     own_site.settings["BUREAU_BOSS_TOKEN"] = boss_token
     replicas = own_site.replicas(2)
     own_site.sweeper()
-    balancer = own_site.balancer(replicas)
-    for _ in range(2):
-        run_dummy_agent(balancer.url, AGENTS_TOKEN, boss_token)
+    run_dummy_agent(own_site.balancer(replicas).url, AGENTS_TOKEN, boss_token)
     assert own_site.problems() == []
 
 

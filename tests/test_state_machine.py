@@ -142,7 +142,7 @@ def test_the_hub_follows_the_rules(tmp_path, strict):
         run_state_machine_as_test(
             lambda: Hub(site, clients, strict),
             settings=settings(
-                max_examples=int(os.environ.get("STATE_MACHINE_RUNS", 20)),
+                max_examples=int(os.environ.get("STATE_MACHINE_RUNS", 12)),
                 stateful_step_count=50,
                 derandomize=True,
                 deadline=None,

@@ -28,7 +28,7 @@ AWAIT_SWEEP = Script("brain/await_sweep")
 RECOVER = Script("brain/recover")
 
 # A call that comes just before the scribe, as when everything starts together, waits this long for it.
-OPENING_S = 3
+OPENING_S = 2
 SWEEP_S = 50
 POLL_S = 0.05
 

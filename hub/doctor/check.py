@@ -7,7 +7,7 @@ from hub.storage.database import Database
 from hub.storage.scripts import Script
 
 SCAN = Script("doctor/scan")
-EXAMINE = Script("doctor/examine")
+EXAMINE = Script("doctor/examine", shared=True)
 
 
 async def examine(database: Database) -> AsyncIterator[str]:

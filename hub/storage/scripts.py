@@ -5,6 +5,7 @@
 
 import hashlib
 import re
+from functools import cache, cached_property
 from importlib.resources import files
 
 REQUIRE = re.compile(r"require '([a-z_/]+)'")
@@ -13,20 +14,26 @@ REQUIRE = re.compile(r"require '([a-z_/]+)'")
 class Script:
     def __init__(self, name: str, *, shared: bool = False) -> None:
         """Calls to a `shared` script that wait together are served by one run of it."""
-        flags, main = _read(name).split("\n", 1)
-        modules: dict[str, str] = {}
+        self._flags, self._main = _read(name).split("\n", 1)
         self.name = name
         self.shared = shared
-        self.writes = "no-writes" not in flags
-        self.despite_oom = "allow-oom" in flags
-        kind = "backup" if name.startswith("backup/") else "write" if self.writes else "read"
-        body = _link(
-            f"return (require 'storage/call').serve('{kind}', {str(shared).lower()}, function()\n{main}end)", modules
-        )
-        self.source = "\n".join([flags, *modules.values(), body])
-        self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
+        self.writes = "no-writes" not in self._flags
+        self.despite_oom = "allow-oom" in self._flags
+
+    @cached_property
+    def source(self) -> str:
+        kind = "backup" if self.name.startswith("backup/") else "write" if self.writes else "read"
+        serve = f"return (require 'storage/call').serve('{kind}', {str(self.shared).lower()}, function()"
+        modules: dict[str, str] = {}
+        body = _link(f"{serve}\n{self._main}end)", modules)
+        return "\n".join([self._flags, *modules.values(), body])
+
+    @cached_property
+    def sha(self) -> str:
+        return hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
 
 
+@cache
 def _read(name: str) -> str:
     subject, file = name.split("/")
     return (files("hub") / subject / "lua" / f"{file}.lua").read_text(encoding="utf-8")

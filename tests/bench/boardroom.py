@@ -42,6 +42,6 @@ async def measure():
         counted = await asyncio.gather(*(debate(replicas[at % 2], key, echoes) for at, key in enumerate(keys)))
         yield (
             f"{ROOMS} rooms at once on two replicas, each of six bots that answer at once for three rounds",
-            f"{counted.count(6) // 6} decided with every vote in {time.perf_counter() - start:.1f} s; a speech comes back "
-            f"in {median(echoes):.0f} ms, p99 {quantiles(echoes, n=100)[98]:.0f} ms",
+            f"{counted.count(6) // 6} decided with every vote in {time.perf_counter() - start:.1f} s; "
+            f"a speech comes back in {median(echoes):.0f} ms, p99 {quantiles(echoes, n=100)[98]:.0f} ms",
         )

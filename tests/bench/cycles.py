@@ -40,7 +40,8 @@ async def measure():
     yield "CPU time a request", f"{replica:.0f} µs in the replica, {redis:.0f} µs in Redis"
     yield (
         "So one Redis carries, as a projection",
-        f"{replica / redis:.1f} replicas at full load: {1e6 / redis:,.0f} requests, or {1e6 / redis / REQUESTS:,.0f} cycles, a second",
+        f"{replica / redis:.1f} replicas at full load: "
+        f"{1e6 / redis:,.0f} requests, or {1e6 / redis / REQUESTS:,.0f} cycles, a second",
     )
     (ROOT / "docs/images/backlog.svg").write_text(
         plot({backlog: typical(backlog) for backlog in BACKLOGS}, typical("baseline"))

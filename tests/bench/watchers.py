@@ -16,16 +16,17 @@ class Watcher(Wire):
     def __init__(self, token):
         super().__init__(token)
         self.text = bytearray()
+        self.opened = asyncio.Event()
 
     def on_body(self, chunk):
         self.text += chunk
+        self.opened.set()
 
     @classmethod
     async def start(cls, server, types):
         watcher = await cls.open(server)
         watcher.send("GET", f"/api/events?types={types}").cancel()
-        while not watcher.text:
-            await asyncio.sleep(0.001)
+        await watcher.opened.wait()
         return watcher
 
 

@@ -1,7 +1,11 @@
 -- One step of the examination of one key, and the tools that each subject's checks use.
 local call = require 'storage/call'
 
-local exam = {key = call.prefix .. call.args.key, problems = {}, cursor = '0'}
+local exam = {}
+
+function exam.begin()
+  exam.key, exam.problems, exam.cursor = call.prefix .. call.args.key, {}, '0'
+end
 
 function exam.expect(holds, problem)
   if not holds then exam.problems[#exam.problems + 1] = cjson.encode(problem) end

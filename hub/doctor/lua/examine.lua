@@ -22,6 +22,7 @@ local SUBJECTS = {
   require 'vitals/checks',
 }
 
+exam.begin()
 local family, rest = call.args.key:match('^([^:]*):?(.*)$')
 local check
 for _, checks in ipairs(SUBJECTS) do check = check or checks[family] end
