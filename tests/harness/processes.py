@@ -42,7 +42,7 @@ def clean_environment(**settings):
     inherited = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith("BUREAU_") and name not in ("HOST", "PORT")
+        if not name.startswith("BUREAU_") and name not in ("HOST", "PORT", "PYTHONDONTWRITEBYTECODE")
     }
     return inherited | {name: str(value) for name, value in settings.items()}
 

@@ -10,6 +10,7 @@ import redis
 from tests.harness.debater import register
 from tests.harness.processes import ROOT, clean_environment
 from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN
+from tests.harness.waiting import until
 
 # Keys that expire within the hour, and the running scribe's own state.
 PASSING = ("once:", "session:", "brain-swept:", "poke-beat:")
@@ -27,8 +28,8 @@ def stock(site):
     hub, scribe = site.replica(), site.sweeper()
     run_dummy_agent(hub.url)
     boss = site.boss(hub)
-    boss.ok("POST", "/api/pokes", {"url": f"{hub.url}/health", "events": "task.review", "headers": {"x": "y"}})
-    poker = site.poker()
+    boss.ok("POST", "/api/pokes", {"url": f"{hub.url}/health", "events": "task.created", "headers": {"x": "y"}})
+    poker = site.poker(BUREAU_POKE_BACKLOG=3)
     boss.project("Site", capacity=3, entity="acme", require_review=True)
     boss.register("pool", kind="cowork")
     boss.beat("pool", note='{"looks": "like JSON"}', sub_agents=["a"])
@@ -47,6 +48,7 @@ def stock(site):
         boss.patch(chatty, note=str(number))
     (site.brain / "ansi.md").write_bytes(b"caf\xe9")
     boss.sweep()
+    until(lambda: boss.get("/api/pokes/failures")["failures"])
     scribe.stop()
     poker.stop()
     boss.write("waiting.png", base64.b64encode(bytes(range(256))).decode(), encoding="base64")
