@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from hub.api.endpoints import Access
+from hub.api.admission import Access
 from hub.app import ENDPOINTS
 from tests.harness.client import Client
 from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN
@@ -10,8 +10,9 @@ from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN
 
 @pytest.mark.parametrize("token", [None, "wrong", AGENTS_TOKEN[:-1]])
 def test_every_api_call_needs_a_token(site, token):
-    guarded = [endpoint for endpoint in ENDPOINTS if endpoint.path.startswith("/api/")]
-    assert all(endpoint.access not in (Access.OPEN, Access.LINK) for endpoint in guarded)
+    guarded = [each for each in ENDPOINTS if each.access in (Access.AGENT, Access.WATCHER, Access.BOSS, Access.LOBBY)]
+    others = {each.path for each in ENDPOINTS if each not in guarded and each.path.startswith("/api/")}
+    assert others == {"/api/session", "/api/v1/agents/events", "/api/v1/agents/actions"}
     with Client(site.strict.url, token) as client:
         for endpoint in guarded:
             reply = client.call(endpoint.method, re.sub(r"\{.*?\}", "x", endpoint.path))

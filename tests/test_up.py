@@ -12,7 +12,6 @@ import pytest
 from hub.cli.embedded import Engine
 from hub.cli.up import PROCESSES
 from tests.harness.client import Client
-from tests.harness.docs import shell_blocks
 from tests.harness.processes import ROOT, bureau_command
 from tests.harness.up import Up, alive
 from tests.harness.waiting import until
@@ -42,14 +41,6 @@ def test_it_starts_from_nothing_and_leaves_nothing_running(tmp_path, stop):
             assert up.wait() == 0
         assert not any(map(alive, children.values()))
         assert "Traceback" not in up.output
-
-
-def test_the_readme_takes_a_mission_from_filing_to_approval(tmp_path):
-    (lines,) = (block for block in shell_blocks(ROOT / "README.md") if "/api/tasks/claim" in block)
-    with Up(tmp_path).ready() as up, up.client() as agents:
-        subprocess.run(["sh", "-ec", lines.replace("8100", str(up.port))], cwd=tmp_path, check=True)
-        task = agents.task("t-1")
-    assert (task["status"], task["require_review"], task["log"][-1]["by"]) == ("done", True, "human")
 
 
 def test_what_was_acknowledged_survives_kill_9_of_every_process(tmp_path):

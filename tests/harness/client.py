@@ -3,6 +3,7 @@
 import http.client
 import json
 import re
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import httpx2
@@ -124,21 +125,22 @@ class Watch:
     """An open event stream, read as an EventSource reads it."""
 
     def __init__(self, url, token, query, last_id):
-        self.connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=PATIENCE_S)
         headers = {"authorization": f"Bearer {token}"} if token else {}
-        self.connection.request(
-            "GET", f"/api/events?{query}", None, headers | ({"last-event-id": last_id} if last_id else {})
-        )
-        self.response = self.connection.getresponse()
-        assert self.response.status == 200, self.response.read()
-        self.last_id = self._block()["id"]
+        headers |= {"last-event-id": last_id} if last_id else {}
+        with ExitStack() as opened:
+            self.connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=PATIENCE_S)
+            opened.callback(self.connection.close)
+            self.connection.request("GET", f"/api/events?{query}", None, headers)
+            self.response = opened.enter_context(self.connection.getresponse())
+            assert self.response.status == 200, self.response.read()
+            self.last_id = self._block()["id"]
+            self._opened = opened.pop_all()
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        self.response.close()
-        self.connection.close()
+        self._opened.close()
 
     def _block(self):
         fields = {}
