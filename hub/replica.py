@@ -19,6 +19,6 @@ class Replica:
         self.searcher = Searcher(stores)
         self.waiting_room = WaitingRoom(stores)
         self.relay = Relay(stores)
-        self.vitals = Vitals(stores, settings)
+        self.vitals = Vitals(stores)
         self.draining = False
         self.started = time.monotonic()

@@ -102,7 +102,7 @@ async def state(call: Call, paging: Paging) -> Reply:
         "tasks": stores.missions.find(call.caller, MissionFilter(limit=paging.limit, cursor=paging.cursor)),
         "projects": stores.projects.find(call.caller, Paging()),
         "log": await stores.events.summaries(call.caller, head.newest),
-        "knowledge": {"recent": [] if call.caller.wall else (await stores.brain.status()).recent},
+        "knowledge": {"recent": [] if call.caller.wall else (await stores.brain.status())["recent"]},
         "now": iso(head.now),
         "last_event_id": str(head.newest),
     }

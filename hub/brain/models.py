@@ -119,3 +119,15 @@ class File(NamedTuple):
             text = self.data.decode(errors="replace")
             return {"file": self.path, "content": text, "content_base64": encoded, "version": self.version}
         return {"file": self.path, "content_base64": encoded, "version": self.version}
+
+
+class BrainStatus(TypedDict):
+    recent: list[Commit]
+    files: int
+    bytes: int
+    pending: int
+    lag_ms: int
+    scribe: bool
+    problem: str | None
+    push_problem: str | None
+    limit: int

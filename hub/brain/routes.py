@@ -5,7 +5,7 @@ from typing_extensions import TypedDict
 
 from hub.api.admission import Access
 from hub.api.endpoints import Call, Endpoints, Reply
-from hub.brain.models import Commit, File, Lookup, OneFile, Passage, Search, Swept, Write, Written
+from hub.brain.models import BrainStatus, File, Lookup, OneFile, Passage, Search, Swept, Write, Written
 from hub.inputs import Input
 from hub.projects.routes import Deleted
 
@@ -29,18 +29,6 @@ class FileOrList(TypedDict):
 
 class Found(TypedDict):
     results: list[Passage]
-
-
-class BrainStatus(TypedDict):
-    recent: list[Commit]
-    files: int
-    bytes: int
-    pending: int
-    lag_ms: int
-    scribe: bool
-    problem: str | None
-    push_problem: str | None
-    limit: int
 
 
 class Recovering(TypedDict):
@@ -89,7 +77,7 @@ async def sweep_knowledge(call: Call, _: Input) -> Reply:
 async def knowledge_status(call: Call, _: Input) -> Reply:
     """The brain's size and recent commits, and how far git is behind."""
     call.caller.must_see_all()
-    return (await call.stores.brain.status())._asdict() | {"limit": call.replica.settings.brain_limit}
+    return dict(await call.stores.brain.status())
 
 
 @endpoints.add("POST", "/api/knowledge/recover", gives=Recovering, access=Access.BOSS)

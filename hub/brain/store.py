@@ -3,13 +3,13 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
 from hub.access.callers import HUMAN, Caller
 from hub.access.walls import Wall
-from hub.brain.models import FILE_LIMIT, Commit, File, Lookup, Swept, Write, Written
+from hub.brain.models import FILE_LIMIT, BrainStatus, File, Lookup, Swept, Write, Written
 from hub.brain.paths import MEDIA_TYPES, spellings, suffix
 from hub.errors import Refusal
 from hub.paging import Page
@@ -31,17 +31,6 @@ RECOVER = Script("brain/recover")
 OPENING_S = 2
 SWEEP_S = 50
 POLL_S = 0.05
-
-
-class Status(NamedTuple):
-    recent: list[Commit]
-    files: int
-    bytes: int
-    pending: int
-    lag_ms: int
-    scribe: bool
-    problem: str | None
-    push_problem: str | None
 
 
 def limits(settings: Settings) -> dict[str, int]:
@@ -100,8 +89,9 @@ class Brain:
         found = orjson.loads(await self._run(CHANGES, {"after": after, "count": count}))
         return dict(found["changed"]), found["total"]
 
-    async def status(self) -> Status:
-        return Status(**await self._database.run(STATUS, {}))
+    async def status(self) -> BrainStatus:
+        status: BrainStatus = await self._database.run(STATUS, {}) | {"limit": self._limits["limit"]}
+        return status
 
     async def sweep(self, caller: Caller) -> Swept:
         ticket = orjson.loads(await self._run(ASK_SWEEP, caller.writing(None)))

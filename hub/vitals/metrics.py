@@ -6,7 +6,6 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from hub.errors import Unavailable
-from hub.settings import Settings
 from hub.storage.scripts import Script
 from hub.stores import Stores
 
@@ -25,9 +24,8 @@ def _gauges(name: str, about: str, label: str, values: dict[str, float]) -> Metr
 
 
 class Vitals(Collector):
-    def __init__(self, stores: Stores, settings: Settings) -> None:
+    def __init__(self, stores: Stores) -> None:
         self._stores = stores
-        self._settings = settings
         self._latest: list[Metric] = []
 
     def collect(self) -> Iterable[Metric]:
@@ -50,9 +48,11 @@ class Vitals(Collector):
             CounterMetricFamily("bureau_lease_expiries", "Leases that ran out.", hub["expiries"]),
             _gauge("agents", "Agents on the roster.", hub["agents"]),
             _gauge("sweeper_silence_seconds", "Time since a sweeper's pass, to 5 s.", hub["unswept_ms"] / 1000),
-            _gauge("scribe_lag_seconds", "How long the oldest write has waited for git.", brain.lag_ms / 1000),
-            _gauge("scribe_failing", "Whether commits or pushes fail.", bool(brain.problem or brain.push_problem)),
-            _gauge("brain_fill_ratio", "The brain's size over its limit.", brain.bytes / self._settings.brain_limit),
+            _gauge("scribe_lag_seconds", "How long the oldest write has waited for git.", brain["lag_ms"] / 1000),
+            _gauge(
+                "scribe_failing", "Whether commits or pushes fail.", bool(brain["problem"] or brain["push_problem"])
+            ),
+            _gauge("brain_fill_ratio", "The brain's size over its limit.", brain["bytes"] / brain["limit"]),
             _gauge("poke_unread_events", "Events that no poker has read.", hub["unpoked"]),
             _gauges("poke_backlog", "Deliveries waiting.", "poke", {poke["id"]: poke["backlog"] for poke in pokes}),
             _gauges("poke_gave_up", "Deliveries given up.", "poke", {poke["id"]: poke["gave_up"] for poke in pokes}),

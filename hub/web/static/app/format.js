@@ -12,7 +12,6 @@ export const since = (ts) => now() - Date.parse(ts);
 export const ago = (ts) => (since(ts) < MINUTE ? "just now" : `${span(since(ts))} ago`);
 export const count = (number) => number.toLocaleString("en");
 export const words = (name) => name.replaceAll("_", " ");
-export const numberOf = (id) => Number(id.slice(2));
 export const isClosed = (task) => ["done", "failed", "discarded"].includes(task.status);
 export const needsBoss = (task) => task.status === "blocked" || (task.status === "review" && task.gate === "boss");
 
