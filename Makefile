@@ -11,7 +11,7 @@ demo: .venv/run-installed
 
 test: .venv/dev-installed
 	@sh tests/install-tools.sh
-	$(BIN)/python -m pytest -n 2
+	$(BIN)/python -m pytest -n 3 --dist worksteal
 
 bench: .venv/dev-installed
 	@sh tests/install-tools.sh
