@@ -5,6 +5,7 @@ from hub.access.sessions import Sessions
 from hub.access.store import Keys
 from hub.boardroom.store import Rooms
 from hub.brain.store import Brain
+from hub.errors import CannotStart
 from hub.events.store import Events
 from hub.messages.store import Mail
 from hub.missions.store import Missions
@@ -34,7 +35,9 @@ class Stores:
 
 @asynccontextmanager
 async def open_stores(settings: Settings) -> AsyncIterator[Stores]:
-    database = Database(settings)
+    if settings.redis_url is None:
+        raise CannotStart("BUREAU_REDIS_URL: not set; name a Redis, or use `bureau up`, which brings its own")
+    database = Database(settings.redis_url, settings.redis_password, settings.namespace, settings.redis_wait_replicas)
     try:
         await database.check()
         yield Stores(database, settings)

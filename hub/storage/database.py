@@ -17,7 +17,6 @@ from redis import exceptions
 from redis.asyncio.connection import AbstractConnection
 
 from hub.errors import CannotStart, Refusal, Unavailable
-from hub.settings import Settings
 from hub.storage import address, schema
 from hub.storage.replication import Replication
 from hub.storage.scripts import Script
@@ -61,18 +60,16 @@ class _Call:
 
 
 class Database:
-    def __init__(self, settings: Settings) -> None:
-        if settings.redis_url is None:
-            raise CannotStart("BUREAU_REDIS_URL: not set; name a Redis, or use `bureau up`, which brings its own")
-        self.prefix = f"{{{settings.namespace}}}:"
+    def __init__(self, url: str, password: str | None, namespace: str, wait_replicas: int | None) -> None:
+        self.prefix = f"{{{namespace}}}:"
         self.pool = address.connection_pool(
-            settings.redis_url,
-            settings.redis_password,
+            url,
+            password,
             socket_timeout=None,
             socket_connect_timeout=TIMEOUT_S,
             redis_connect_func=self._greet,
         )
-        self._replication = Replication(self.pool, settings.redis_wait_replicas)
+        self._replication = Replication(self.pool, wait_replicas)
         self._waiting: deque[_Call] = deque()
         self._lanes: set[asyncio.Task[None]] = set()
         self._loaded: set[str] = set()
