@@ -6,8 +6,9 @@ PATIENCE_S = float(os.environ.get("TEST_PATIENCE_S", 30))
 
 def until(condition, what=None, patience=PATIENCE_S):
     """Wait for `condition()` to be truthy, and return its value."""
-    deadline = time.monotonic() + patience
+    start = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what or condition}"
-        time.sleep(0.01)
+        assert (waited := time.monotonic() - start) < patience, f"gave up waiting for {what or condition}"
+        # Asking less often as time passes leaves the cores to the processes that are waited for.
+        time.sleep(min(0.01 + waited / 10, 0.15))
     return value
