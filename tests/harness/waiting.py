@@ -8,7 +8,8 @@ def until(condition, what=None, patience=PATIENCE_S):
     """Wait for `condition()` to be truthy, and return its value."""
     start = time.monotonic()
     while not (value := condition()):
-        assert (waited := time.monotonic() - start) < patience, f"gave up waiting for {what or condition}"
+        waited = time.monotonic() - start
+        assert waited < patience, f"gave up waiting for {what or condition}"
         # Asking less often as time passes leaves the cores to the processes that are waited for.
         time.sleep(min(0.01 + waited / 10, 0.15))
     return value
