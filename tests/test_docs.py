@@ -33,6 +33,8 @@ def anchors(page):
 def test_every_link_leads_somewhere():
     for page in (*PAGES, *ROOT.glob("connectors/**/*.md"), ROOT / "loadtest/README.md"):
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            if "connectors/" in path and not (ROOT / "connectors").exists():
+                continue  # The core's tests pass with that folder deleted.
             target = page.parent / path if path else page
             assert target.exists(), (page, path)
             assert not anchor or anchor in anchors(target), (page, path, anchor)
