@@ -68,7 +68,9 @@ class Remote:
             start_new_session=True,
         )
         try:
-            output, complaint = await asyncio.wait_for(git.communicate(), TIMEOUT_S)
+            # Not wait_for: on Python 3.11 it swallows a cancellation that comes just as git ends.
+            async with asyncio.timeout(TIMEOUT_S):
+                output, complaint = await git.communicate()
         except TimeoutError:
             raise CannotWrite(f"git {arguments[0]} had no answer in time") from None
         finally:
