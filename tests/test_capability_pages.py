@@ -70,8 +70,8 @@ def test_a_form_that_makes_no_sense_approves_nothing(review, boss, visitor, body
 @pytest.mark.parametrize(
     "change", [{"body": "new"}, {"title": "new"}, {"items": [{"title": "new"}]}, {"artifact": "new"}]
 )
-def test_a_form_that_showed_an_older_revision_approves_nothing(review, agents, visitor, change):
-    agents.patch(review["id"], "ada", **change)
+def test_a_form_that_showed_an_older_revision_approves_nothing(review, agents, shared, visitor, change):
+    shared.patch(review["id"], "ada", **change)
     page = visitor.call("POST", link(review, "approve"), data={"revision": review["revision"], "note": "my words"})
     assert (page.status_code, "my words" in page.text, "Approved" in page.text) == (409, True, False)
 

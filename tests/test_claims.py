@@ -40,7 +40,7 @@ def test_order_is_priority_then_age_across_projects(boss):
 
 def test_a_change_of_priority_moves_a_queued_mission(hub):
     hub.create()
-    second = hub.create()["id"]
+    second = hub.create(created_by="ada")["id"]
     hub.patch(second, "ada", priority=1)
     assert hub.try_claim("ada") == second
 
@@ -63,7 +63,7 @@ def test_parked_and_closed_missions_use_no_slot_and_keep_their_assignee(boss, st
 
 
 def test_a_goal_uses_no_slot_while_it_is_titled_as_one(hub):
-    goal = hub.working("lead", "Goal: ship it")
+    goal = hub.working("lead", "Goal: ship it", created_by="lead")
     first, _ = hub.create()["id"], hub.create()["id"]
     hub.patch(goal, "lead", title="Ship it")
     assert hub.try_claim("ada") == "all_busy"

@@ -11,7 +11,7 @@ KIB_256 = "é" * (128 * 1024)
 
 
 def test_what_has_one_meaning_is_accepted(agents):
-    task = agents.create(" Title ", priority=" 2 ", gate="BOSS ", body=None, project=None)
+    task = agents.create(" Title ", priority=" 2 ", gate="BOSS ", body=None, project=None, created_by="ada")
     assert (task["title"], task["priority"], task["gate"], task["body"]) == ("Title", 2, "boss", "")
     assert agents.claim("ada", lease_minutes="0.5")["log"][0]["note"] == "claimed (lease 0.5m)"
 

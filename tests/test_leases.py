@@ -107,10 +107,8 @@ def test_a_late_renewal_takes_the_mission_back_under_the_same_lease_id(hub):
     assert (renewed["status"], renewed["assignee"], renewed["lease_id"]) == ("in_progress", "ada", lease_id)
 
 
-def test_a_renewal_with_nothing_to_renew_says_so(hub):
-    id = hub.working()
-    hub.patch(id, "ada", status="blocked")
-    reply = hub.ok("PATCH", f"/api/tasks/{id}", {"agent": "ada", "lease_minutes": 5})
+def test_a_lease_that_comes_with_a_result_is_ignored(hub):
+    reply = hub.ok("PATCH", f"/api/tasks/{hub.working()}", {"agent": "ada", "status": "done", "lease_minutes": 5})
     assert (reply["task"]["lease_until"], reply["ignored"]) == (None, ["lease_minutes"])
 
 
@@ -150,7 +148,7 @@ def test_strict_mode_keeps_bystanders_from_a_status_or_a_lease(agents, shared, t
     id = agents.working()
     assert agents.refused_patch(id, "bob", status="failed")[:2] == (403, "forbidden")
     assert agents.refused_patch(id, "bob", lease_minutes=1)[:2] == (403, "forbidden")
-    assert agents.patch(id, "critic", status="in_progress")["assignee"] == "ada"
+    assert agents.patch(id, "critic", lease_minutes=5)["assignee"] == "ada"
     assert shared.patch(id, "bob", status="failed")["status"] == "failed"
 
     filed = agents.create(created_by="bob")["id"]

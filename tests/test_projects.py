@@ -107,6 +107,7 @@ def test_closed_missions_keep_the_id_of_a_deleted_project(boss):
 
     assert boss.refused_patch(id, status="queued")[:2] == (409, "project_deleted")
     boss.project("site")
-    boss.patch(id, status="queued")
+    assert boss.refused_patch(id, status="queued")[:2] == (409, "project_deleted")
+    boss.patch(id, status="queued", project="site")
     assert listed(boss)["site"]["open"] == 1
     assert boss.try_claim("bob") == id

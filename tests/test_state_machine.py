@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from hub.missions.models import Status
-from tests.harness.model import CLOSED, LEASED, POISON_AFTER, Model
+from tests.harness.model import CLOSED, LEASED, MOST_ROUNDS, POISON_AFTER, Change, Model
 from tests.harness.site import Site
 
 ROLES = {"ada": "code", "bob": "code", "cy": "critic", "lee": "lead"}
@@ -19,6 +19,9 @@ agents = st.sampled_from(sorted(ROLES))
 anyone = st.sampled_from([*sorted(ROLES), "human"])
 projects = st.sampled_from(["general", "site"])
 gates = st.sampled_from([None, None, None, "boss", "critic"])
+statuses = st.sampled_from(get_args(Status))
+leases = st.sampled_from([None, None, 60])
+notes = st.sampled_from([None, "a note"])
 positions = st.integers(0, 1000)
 has_missions = precondition(lambda self: self.model.missions)
 
@@ -77,9 +80,17 @@ class Hub(RuleBasedStateMachine):
         self.model.rearrange(mission, project, release)
 
     @has_missions
-    @rule(position=positions, agent=st.none() | anyone, status=st.sampled_from(get_args(Status)), lapsing=st.booleans())
-    def move(self, position, agent, status, lapsing):
-        self.edit(position, agent, status, None, None, None, lapsing)
+    @rule(position=positions, agent=st.none() | anyone, status=statuses, note=notes, lapsing=st.booleans())
+    def move(self, position, agent, status, note, lapsing):
+        self.patch(self.pick(position), agent, Change(status, note=note), lapsing)
+
+    @precondition(lambda self: any(mission.holder for mission in self.model.missions.values()))
+    @rule(position=positions, status=st.none() | statuses | st.just("queued"), lease_minutes=leases)
+    def report(self, position, status, lease_minutes):
+        """The last holder goes on, whatever has happened since."""
+        held = [mission for mission in self.model.missions.values() if mission.holder]
+        mission = held[position % len(held)]
+        self.patch(mission, mission.holder, Change(status, lease_minutes=lease_minutes), False)
 
     @has_missions
     @rule(
@@ -88,14 +99,16 @@ class Hub(RuleBasedStateMachine):
         status=st.none() | st.sampled_from(["review", "done", "in_progress"]),
         gate=gates,
         priority=st.none() | st.integers(1, 3),
-        lease_minutes=st.sampled_from([None, None, 60]),
+        lease_minutes=leases,
         lapsing=st.booleans(),
     )
     def edit(self, position, agent, status, gate, priority, lease_minutes, lapsing):
-        mission, before = self.pick(position), self.boss.snapshot()
-        change = {"agent": agent, "status": status, "gate": gate, "priority": priority, "lease_minutes": lease_minutes}
-        reply = self.call(agent, "PATCH", f"/api/tasks/{mission.id}", change, lapsing)
-        event = self.model.patch(mission, **change, lapsing=lapsing)
+        self.patch(self.pick(position), agent, Change(status, gate, priority, lease_minutes), lapsing)
+
+    def patch(self, mission, agent, change, lapsing):
+        before = self.boss.snapshot()
+        reply = self.call(agent, "PATCH", f"/api/tasks/{mission.id}", change._asdict() | {"agent": agent}, lapsing)
+        event = self.model.patch(mission, agent, change, lapsing)
 
         after = self.boss.snapshot()
         if event is None:
@@ -136,7 +149,7 @@ def test_the_hub_follows_the_rules(tmp_path, strict):
     with Site(tmp_path, **({} if strict else {"BUREAU_BOSS_TOKEN": ""})) as site:
         clients = {}
         for lapsing in (False, True):
-            replica = site.replica(BUREAU_RESERVATION_TTL_MIN=0 if lapsing else 30)
+            replica = site.replica(BUREAU_RESERVATION_TTL_MIN=0 if lapsing else 30, BUREAU_MOST_ROUNDS=MOST_ROUNDS)
             clients[lapsing, False] = site.client(replica)
             clients[lapsing, True] = site.boss(replica) if strict else site.client(replica)
         run_state_machine_as_test(

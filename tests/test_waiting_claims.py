@@ -116,6 +116,20 @@ def test_a_claim_that_cannot_be_delivered_is_put_back_unreserved(own_site):
         assert json.load(retry.getresponse())["lease_id"] == "l-1-2"
 
 
+def test_a_claim_that_cannot_be_delivered_keeps_the_reservation_and_the_stop(own_site):
+    replica = own_site.replica()
+    agents, boss = own_site.client(replica), own_site.boss(replica)
+    id = agents.working()
+    boss.patch(id, status="blocked", note="hold on")
+    before = boss.patch(id, status="queued")
+    own_site.redis.client.client_pause(700)
+    with raw_claim(agents):
+        agents.get("/health")
+    task = until(lambda: (task := agents.task(id))["log_total"] == before["log_total"] + 2 and task)
+    assert (task["status"], task["reserved_for"], task["reserved_at"]) == ("queued", "ada", before["reserved_at"])
+    assert "hold on" in agents.refused_patch(id, "ada", status="in_progress")[2]
+
+
 def test_on_shutdown_waiters_get_their_empty_answer(own_site):
     replica = own_site.replica()
     boss = own_site.boss(replica)

@@ -11,7 +11,7 @@ from hub.brain.models import File, Lookup, Search, Write
 from hub.errors import Refusal
 from hub.inputs import BlankIsOmitted, Input, Name, Numeric, OptionalName, Paging, Text, line
 from hub.messages.models import Inbox, NewMessage
-from hub.missions.models import Change, Claim, LeaseMinutes, MissionFilter, NewMission
+from hub.missions.models import Change, Claim, LeaseMinutes, MissionFilter, NewMission, Reference
 from hub.missions.routes import claim_for
 from hub.missions.views import Mission
 from hub.roster.models import Heartbeat, Registration
@@ -62,6 +62,7 @@ class Start(OneMission):
     agent: OptionalName = None
     note: Annotated[Text | None, BlankIsOmitted] = None
     lease_minutes: LeaseMinutes | None = None
+    lease_id: Reference = None
 
 
 class Update(Change):
@@ -140,20 +141,21 @@ async def claim_mission(session: Session, claim: Claim) -> Reply:
 
 @tool(writes=True, identity="agent")
 async def start_mission(session: Session, start: Start) -> Reply:
-    """Start on a mission that is queued or that you hold: it becomes in_progress, under your lease."""
-    missions, fields = session.stores.missions, start.given()
-    mission = await missions.get(session.caller, start.id)
-    if mission["assignee"] != start.agent or mission["status"] not in ("claimed", "in_progress", "blocked"):
-        await missions.claim(session.caller.step("claim"), Claim.parse(fields))
-    mission, _ = await missions.update(session.caller, start.id, Change.parse(fields | {"status": "in_progress"}))
-    return _pick(mission, "id", "status", "lease_until")
+    """Start on a queued mission: it becomes in_progress, under your lease. For one that you have already claimed,
+    give the `lease_id` of that claim. Keep the `lease_id` in the result for update_mission."""
+    change = Change.parse(start.given() | {"status": "in_progress"})
+    changed = await session.stores.missions.update(session.caller, start.id, change, starts=True)
+    return _pick(changed.mission, "id", "status", "lease_until", "lease_id")
 
 
 @tool(writes=True, identity="agent")
 async def update_mission(session: Session, update: Update) -> Reply:
-    """Add a note, change the status, renew the lease, attach an artifact, or file items for the boss to rule on."""
-    mission, _ = await session.stores.missions.update(session.caller, update.id, Change.parse(update.given()))
-    return _pick(mission, "id", "status")
+    """Add a note, change the status, renew the lease, attach an artifact, or file items for the boss to rule on.
+    Give your `lease_id`, so that you are told if another run has taken the mission."""
+    changed = await session.stores.missions.update(session.caller, update.id, Change.parse(update.given()))
+    return _pick(changed.mission, "id", "status", "lease_id") | (
+        {"cascade": changed.cascade} if changed.cascade else {}
+    )
 
 
 @tool(writes=True, identity="name")

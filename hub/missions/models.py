@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from hub.errors import Invalid
 from hub.inputs import (
     AnyCase,
     BlankIsOmitted,
@@ -159,6 +160,16 @@ class Change(Ties):
     artifacts: Annotated[list[NewArtifact], at_most(1000)] | None = None
     items: Annotated[list[NewItem], at_most(500)] | None = None
     verdicts: Annotated[list[Ruling], at_most(500)] | None = None
+    cascade: Flag | None = None
+    retry_dependency: Annotated[MissionId | None, BlankIsOmitted] = None
+
+    def for_script(self) -> dict[str, Any]:
+        fields = super().for_script()
+        if fields.pop("cascade", False) and self.status != "discarded":
+            raise Invalid("cascade", 'goes only with "status": "discarded"')
+        if self.retry_dependency and fields.keys() - {"agent", "retry_dependency", "note", "if_revision"}:
+            raise Invalid("retry_dependency", "goes only with agent, note and if_revision")
+        return fields
 
 
 class MissionFilter(Paging):
@@ -199,4 +210,6 @@ class Decision(Input):
     note: Annotated[Text | None, BlankIsOmitted] = None
     revision: Annotated[Annotated[int, Field(ge=0, le=10**12)] | None, BlankIsOmitted] = None
     approve: Flag = False
+    choice: Annotated[Literal["go_on", "discard"] | None, BlankIsOmitted] = None
+    retry: Annotated[MissionId | None, BlankIsOmitted] = None
     rulings: Annotated[list[FormRuling], at_most(500)] = Field(default_factory=list)

@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.requests import hung_up
 from hub.missions.models import Change, Claim, Counting, MissionFilter, NewMission, Reading, Status
-from hub.missions.views import Mission
+from hub.missions.views import Cascade, Mission
 
 endpoints = Endpoints()
 
@@ -22,6 +22,7 @@ class ClaimedMission(OneMission):
 class ChangedMission(OneMission):
     prev_status: Status
     lease_id: NotRequired[str]
+    cascade: NotRequired[Cascade]
 
 
 class Counts(TypedDict):
@@ -54,10 +55,12 @@ async def claim_mission(call: Call, claim: Claim) -> Reply:
 @endpoints.add("PATCH", "/api/tasks/{id}", gives=ChangedMission)
 async def update_mission(call: Call, change: Change) -> Reply:
     """Add a note, change the status, renew the lease, or attach artifacts, items and verdicts."""
-    mission, prev_status = await call.stores.missions.update(call.caller, call.path["id"], change)
+    mission, prev_status, cascade = await call.stores.missions.update(call.caller, call.path["id"], change)
     reply: Reply = {"task": mission, "prev_status": prev_status}
     if "lease_id" in mission:
         reply["lease_id"] = mission["lease_id"]
+    if cascade:
+        reply["cascade"] = cascade
     if change.lease_minutes and mission["lease_until"] is None:
         reply["ignored"] = ["lease_minutes"]
     return reply

@@ -1,14 +1,14 @@
 import os
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from hub.access.callers import HUMAN, Caller
 from hub.brain.paths import cited_image
 from hub.errors import Refusal
 from hub.missions import views
 from hub.missions.models import Change, Claim, Decision, MissionFilter, NewMission, Status, mission_number
-from hub.missions.views import LogLine, Mission
+from hub.missions.views import Cascade, LogLine, Mission
 from hub.paging import Page
 from hub.settings import Settings
 from hub.storage.database import Database
@@ -19,6 +19,7 @@ CREATE = Script("missions/create", shared=True)
 CLAIM = Script("missions/claim", shared=True)
 UNCLAIM = Script("missions/unclaim")
 UPDATE = Script("missions/update", shared=True)
+DISCARD_DESCENDANTS = Script("missions/discard_descendants")
 READ = Script("missions/read")
 READ_LOG = Script("missions/read_log")
 LIST = Script("missions/list")
@@ -29,6 +30,9 @@ SETTLE = Script("missions/settle")
 
 # A claim that finds nothing while leases are overdue settles more of them, in this many short scripts at most.
 SETTLE_ROUNDS = 50
+
+# A cascade's reply names this many of the missions that it could not discard.
+KEPT_LISTED = 100
 
 LinkKind = Literal["approve", "sendback", "answer"]
 
@@ -41,12 +45,19 @@ class Parked:
     mission: Mission
 
 
+class Changed(NamedTuple):
+    mission: Mission
+    prev_status: Status
+    cascade: Cascade | None
+
+
 def lifetimes(settings: Settings) -> dict[str, int]:
     """The arguments of every script that can move a mission."""
     return {
         "reservation_ttl": round(settings.reservation_ttl_min * MINUTE),
         "link_ttl": round(settings.link_ttl_days * DAY),
         "poison_after": settings.poison_after,
+        "most_rounds": settings.most_rounds,
     }
 
 
@@ -76,11 +87,12 @@ class Missions:
         """Put back a mission whose claim did not reach the caller."""
         once = caller.writing(mission["assignee"]).get("once")
         claim = {"number": mission_number(mission["id"]), "lease_id": mission["lease_id"], "once": once}
-        await self._database.run(UNCLAIM, claim)
+        await self._database.run(UNCLAIM, self._lifetimes | claim | {"seed": os.urandom(16).hex()})
 
-    async def update(self, caller: Caller, id: str, change: Change) -> tuple[Mission, Status]:
-        """Returns the mission and the status that it had."""
-        fields = change.for_script()
+    async def update(self, caller: Caller, id: str, change: Change, *, starts: bool = False) -> Changed:
+        """With `starts`, the caller means to begin work, and is refused if another run is at it."""
+        fields = change.for_script() | ({"starts": True} if starts else {})
+        retry = mission_number(fields.pop("retry_dependency", "")) or None
         agent = caller.acting_as(fields.pop("agent", None), "agent")
         if "artifact" in fields:
             fields["artifacts"] = [fields.pop("artifact"), *fields.get("artifacts", ())]
@@ -89,8 +101,24 @@ class Missions:
             # The mission's pages show whatever image it cites.
             for image in filter(None, (cited_image(artifact["url"]) for artifact in fields.get("artifacts", ()))):
                 caller.wall.must_read(image)
-        mission, outcome = await self._write(UPDATE, caller, agent, number=mission_number(id), change=fields)
-        return mission, outcome["prev_status"]
+        number = mission_number(id)
+        mission, outcome = await self._write(UPDATE, caller, agent, number=number, change=fields, retry=retry)
+        cascade = await self._discard_descendants(caller, agent, number) if change.cascade else None
+        return Changed(mission, outcome["prev_status"], cascade)
+
+    async def _discard_descendants(self, caller: Caller, agent: str | None, number: int) -> Cascade:
+        """In short scripts, however many there are. If this is cut off, the same call again finishes it."""
+        cascade: Cascade = {"discarded": 0, "kept_total": 0, "kept": []}
+        path = [[number, 0]]
+        while path:
+            arguments = caller.step(f"cascade {path}").writing(agent) | self._lifetimes
+            batch = await self._database.run(DISCARD_DESCENDANTS, arguments | {"number": number, "path": path})
+            cascade["discarded"] += batch["discarded"]
+            cascade["kept_total"] += len(batch["kept"])
+            cascade["kept"] += ({"id": f"t-{each['number']}", "error": each["error"]} for each in batch["kept"])
+            del cascade["kept"][KEPT_LISTED:]
+            path = batch["path"]
+        return cascade
 
     async def get(self, caller: Caller, id: str, *, whole_log: bool = True) -> Mission:
         stored = await self._database.run(READ, caller.reading() | {"number": mission_number(id)})
@@ -137,8 +165,10 @@ class Missions:
         found = await self._database.run(READ_LINK, {"token": token})
         return Parked(found["kind"], views.mission(found["mission"], with_links=True))
 
-    async def decide(self, caller: Caller, token: str, decision: Decision) -> tuple[Mission, LinkKind]:
-        mission, outcome = await self._write(USE_LINK, caller, HUMAN, token=token, **decision.given())
+    async def decide(self, caller: Caller, token: str, decision: Decision) -> tuple[Mission, str]:
+        """Returns the mission, and which of the link's decisions was made."""
+        form = decision.given() | {"retry": decision.retry and mission_number(decision.retry)}
+        mission, outcome = await self._write(USE_LINK, caller, HUMAN, token=token, **form)
         return mission, outcome["decision"]
 
     async def settle(self) -> bool:

@@ -1,18 +1,49 @@
 """A mission as callers see it. Clients read these with grep, so the order of the keys is part of the wire."""
 
+from collections.abc import Iterable
 from typing import Any, NotRequired, cast, get_args
 
 from typing_extensions import TypedDict
 
+from hub.missions.attention import NeedsBoss, needs_boss
 from hub.missions.models import Gate, Status, Verdict
 from hub.times import iso
 
 
-class LogLine(TypedDict):
+class Edit(TypedDict):
+    field: str
+    old: Any
+    new: Any
+
+
+LogLine = TypedDict(
+    "LogLine",
+    {
+        "ts": str,
+        "by": str,
+        "note": str,
+        "activity": NotRequired[str],
+        "from": NotRequired[Status],
+        "to": NotRequired[Status],
+        "changes": NotRequired[list[Edit]],
+    },
+)
+
+
+class Rewording(TypedDict):
     ts: str
     by: str
-    note: str
-    activity: NotRequired[str]
+
+
+class Kept(TypedDict):
+    id: str
+    error: str
+
+
+class Cascade(TypedDict):
+    discarded: int
+    kept_total: int
+    kept: list[Kept]
 
 
 class Artifact(TypedDict):
@@ -58,13 +89,19 @@ class Mission(TypedDict):
     view_token: str
     reserved_for: NotRequired[str]
     reserved_at: NotRequired[str]
+    reservation_lapsed: NotRequired[bool]
     items: NotRequired[list[Item]]
     review_links: NotRequired[ReviewLinks]
     answer_link: NotRequired[Link]
     ask: NotRequired[LogLine]
+    answer: NotRequired[LogLine]
+    needs_boss: NotRequired[NeedsBoss]
     cleared_by: NotRequired[str]
+    brief_changed: NotRequired[Rewording]
+    rounds: NotRequired[int]
     depends_on: NotRequired[list[str]]
     waiting_on: NotRequired[list[str]]
+    failed_dependencies: NotRequired[list[str]]
     not_before: NotRequired[str]
     parent: NotRequired[str]
     children: NotRequired[dict[Status, int]]
@@ -78,10 +115,34 @@ class Mission(TypedDict):
     lease_id: NotRequired[str]
 
 
+def _ids(numbers: Iterable[int]) -> list[str]:
+    return [f"t-{number}" for number in numbers]
+
+
+def _edit(stored: dict[str, Any]) -> Edit:
+    def shown(value: Any) -> Any:
+        match stored["field"]:
+            case "depends_on":
+                return _ids(value or ())
+            case "parent" if value:
+                return f"t-{value}"
+            case "not_before" if value:
+                return iso(value)
+        return value
+
+    return {"field": stored["field"], "old": shown(stored.get("old")), "new": shown(stored.get("new"))}
+
+
 def log_line(stored: list[Any]) -> LogLine:
     line: LogLine = {"ts": iso(stored[0]), "by": stored[1], "note": stored[2]}
-    if len(stored) > 3:
+    if len(stored) > 3 and stored[3]:
         line["activity"] = stored[3]
+    if len(stored) > 4:
+        facts = stored[4]
+        if "from" in facts:
+            line["from"], line["to"] = facts["from"], facts["to"]
+        if "changes" in facts:
+            line["changes"] = list(map(_edit, facts["changes"]))
     return line
 
 
@@ -130,16 +191,28 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
     if "reserved_for" in record:
         view["reserved_for"] = record["reserved_for"]
         view["reserved_at"] = iso(record["reserved_at"])
+    if "lapsed" in record:
+        view["reservation_lapsed"] = True
     if "items" in stored:
         view["items"] = [_item(item) for item in stored["items"]]
     if with_links and "links" in record:
         view |= _links(record["links"])
     if "ask" in stored:
         view["ask"] = log_line(stored["ask"])
+    if "answer" in stored:
+        view["answer"] = log_line(stored["answer"])
+    if why := needs_boss(record):
+        view["needs_boss"] = why
     if "cleared_by" in record:
         view["cleared_by"] = record["cleared_by"]
+    if "reworded" in record:
+        view["brief_changed"] = {"ts": iso(record["reworded"]["ts"]), "by": record["reworded"]["by"]}
+    if "rounds" in record:
+        view["rounds"] = record["rounds"]
     if "depends_on" in record:
-        view |= {name: [f"t-{number}" for number in record.get(name, ())] for name in ("depends_on", "waiting_on")}
+        view |= {name: _ids(record.get(name, ())) for name in ("depends_on", "waiting_on")}
+    if "failed_on" in record:
+        view["failed_dependencies"] = _ids(record["failed_on"])
     if "not_before" in record:
         view["not_before"] = iso(record["not_before"])
     if "parent" in record:
@@ -148,7 +221,7 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
         view["children"] = {status: stored["children"][status] for status in get_args(Status)}
     if "expiries" in record:
         view["expiries"] = record["expiries"]
-    if "poisoned" in record:
+    if record.get("blocked_for") == "poisoned":
         view["poisoned"] = True
     view["status_since"] = iso(record.get("moved_at", record["created_at"]))
     view["require_review"] = stored["require_review"]

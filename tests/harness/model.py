@@ -1,11 +1,13 @@
 """The rules of missions in plain Python, with no index, for the state machine to compare a hub with."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 LEASED = ("claimed", "in_progress")
 PARKED = ("blocked", "review")
 CLOSED = ("done", "failed", "discarded")
 POISON_AFTER = 2
+MOST_ROUNDS = 3
 
 
 @dataclass
@@ -27,11 +29,21 @@ class Mission:
     depends_on: list = field(default_factory=list)
     delayed: bool = False
     expiries: int = 0
-    poisoned: bool = False
+    blocked_for: str | None = None
+    stopped: str | None = None
+    rounds: int = 0
 
     @property
     def holder(self):
         return self.holders[-1] if self.holders else None
+
+
+class Change(NamedTuple):
+    status: str | None = None
+    gate: str | None = None
+    priority: int | None = None
+    lease_minutes: int | None = None
+    note: str | None = None
 
 
 class Model:
@@ -72,7 +84,7 @@ class Model:
         if self._would_loop(mission, depends_on):
             return False
         mission.depends_on, mission.delayed = depends_on, delayed
-        self._park_the_stranded()
+        self._follow_dependencies()
         return True
 
     def rearrange(self, mission, project, release):
@@ -106,33 +118,49 @@ class Model:
         self._move(mission, "queued" if expiries < POISON_AFTER else "blocked", None)
         mission.expiries = expiries
         if mission.status == "blocked":
-            mission.assignee, mission.poisoned = None, True
+            mission.assignee, mission.blocked_for = None, "poisoned"
             return
         mission.expired_from, mission.reserved_for = status, holder
         mission.lapsed = lapsing and holder in self.pooled
+        self._follow_dependencies(just_reserved=mission)
 
-    def patch(self, mission, agent, status=None, gate=None, priority=None, lease_minutes=None, lapsing=False):
+    def patch(self, mission, agent, change, lapsing=False):
         """The event that the change emits, or None if it is refused."""
+        status, gate, was = change.status, change.gate, mission.status
         has_own_token = self.strict and mission.holder in ("human", *self.walls)
         rights = agent or (mission.holder if len(set(mission.holders)) == 1 and not has_own_token else None)
-        late = lease_minutes and mission.expired_from and rights == mission.holder
-        to = status or (mission.expired_from if late else mission.status)
-        if mission.status in CLOSED and to not in CLOSED and self._would_loop(mission, mission.depends_on):
+        late = change.lease_minutes and mission.expired_from and rights == mission.holder
+        to = status or (mission.expired_from if late else was)
+        if was in CLOSED and to not in CLOSED and self._would_loop(mission, mission.depends_on):
             return None
-        if not self.sees(agent, mission.project) or not self._allows(
-            mission, agent, rights, to, status, gate, priority, lease_minutes
-        ):
+        if not self.sees(agent, mission.project) or self._lease_objects(mission, agent, rights, to, change):
+            return None
+        if agent != "human" and self._rights_object(mission, agent, rights, to, change):
             return None
 
-        was = mission.status
+        is_order = to != was or (agent == "human" and status and change.note)
+        could_go_on = was in LEASED or mission.expired_from or mission.blocked_for == "poisoned" or to == "blocked"
+        stops = mission.holder not in (None, rights) and to not in LEASED and is_order and could_go_on
+        goes_round = (
+            agent != "human" and to == "queued" != was and mission.blocked_for not in ("dependency", "poisoned")
+        )
+        if to == "queued" and mission.blocked_for == "dependency":
+            mission.depends_on = [id for id in mission.depends_on if not self._is_dead(id)]
         mission.gate = gate or mission.gate
-        mission.priority = priority or mission.priority
+        mission.priority = change.priority or mission.priority
         if self.strict and (gate == "boss" or (to == "review" != was and mission.gate == "boss")):
             mission.require_review = True
         if to != was:
             self._move(mission, to, rights)
             mission.lapsed = lapsing and mission.reserved_for in self.pooled
-            self._park_the_stranded()
+            mission.rounds = 0 if agent == "human" else mission.rounds + goes_round
+        if stops:
+            mission.stopped, mission.expired_from = mission.holder, None
+        if to == "blocked" and (to != was or (agent == "human" and status and change.note)):
+            mission.blocked_for = "stopped" if agent == "human" else "question"
+        self._follow_dependencies(mission if to != was else None, lapsing)
+        if goes_round and mission.status == "queued" and mission.rounds >= MOST_ROUNDS:
+            self._park(mission, "rounds", mission.reserved_for)
 
         if to == "review" and mission.gate == "boss":
             rings = self.is_judge(agent) and bool(status or gate) and not mission.rung
@@ -142,20 +170,32 @@ class Model:
             return "task.updated"
         return "task.claimed" if to in LEASED else "task.requeued" if to == "queued" else f"task.{to}"
 
-    def _allows(self, mission, agent, rights, to, status, gate, priority, lease):
-        if agent == "human":
-            return True
-        was, lead, judge = mission.status, self.is_lead(agent), self.is_judge(agent)
-        moves, claims, new_gate = to != was, to in LEASED and was not in LEASED, gate or mission.gate
-        lost = agent in mission.holders and agent != mission.holder and not (judge and was == "review")
-        finishes = moves and to == "done"
+    def _lease_objects(self, mission, agent, rights, to, change):
+        was, status, lease = mission.status, change.status, change.lease_minutes
+        own = rights is not None and rights == mission.holder
+        overtaken = not own and rights in mission.holders and not (self.is_judge(agent) and was == "review")
+        lost = agent != "human" and (overtaken or (own and mission.stopped == rights))
+        slot_is_gone = not (mission.goal or self._has_room(mission.project))
         objections = [
             lost and (status or lease),
+            lease and not status and to not in LEASED,
+            lease and own and was in CLOSED and to in LEASED,
+            own and mission.expired_from and to in LEASED and slot_is_gone,
+            status in LEASED and was in LEASED and rights not in (None, "human", mission.assignee),
+        ]
+        return any(objections)
+
+    def _rights_object(self, mission, agent, rights, to, change):
+        gate, priority, lease = change.gate, change.priority, change.lease_minutes
+        was, lead, judge = mission.status, self.is_lead(agent), self.is_judge(agent)
+        moves, claims, new_gate = to != was, to in LEASED and was not in LEASED, gate or mission.gate
+        finishes, in_boss_review = moves and to == "done", was == "review" and mission.gate == "boss"
+        objections = [
             rights is None and (claims or (len(set(mission.holders)) > 1 and (moves or lease))),
             was in CLOSED and moves and not lead,
-            mission.poisoned and moves and to not in CLOSED and not lead,
+            mission.blocked_for == "poisoned" and moves and to not in CLOSED and not lead,
             gate == "critic" and not lead,
-            moves and was == "review" and mission.gate == "boss",
+            moves and in_boss_review,
             moves and to == "review" and new_gate == "boss" and not judge,
             finishes and was == "review" and new_gate == "boss",
             finishes and was != "review" and mission.require_review,
@@ -163,14 +203,17 @@ class Model:
         if self.strict:
             own = rights is not None and rights == mission.holder
             open_to_all = was == "queued" and (claims or (to == "discarded" and rights == mission.created_by))
+            edits = priority not in (None, mission.priority) or (to == "queued" and mission.blocked_for == "dependency")
             objections += [
                 (moves or (lease and to in LEASED)) and not (own or judge or open_to_all),
+                moves and mission.blocked_for in ("stopped", "rounds"),
+                edits and (in_boss_review or not (lead or rights == mission.created_by)),
                 was in CLOSED and not lead and (gate or priority),
                 gate == "critic" and mission.gate == "boss" and mission.require_review,
                 finishes and was == "review" and (own or not judge),
                 finishes and gate == "boss",
             ]
-        return not any(objections)
+        return any(objections)
 
     def _would_loop(self, mission, depends_on):
         others = (self.missions[id] for id in depends_on)
@@ -182,28 +225,36 @@ class Model:
     def _is_dead(self, id):
         return self.missions[id].status in ("failed", "discarded")
 
-    def _park_the_stranded(self):
+    def _follow_dependencies(self, just_reserved=None, lapsing=False):
+        """A reservation that is made and parked in one step has had no time to lapse."""
         for mission in self.missions.values():
-            if mission.status == "queued" and any(map(self._is_dead, mission.depends_on)):
-                reserved = None if mission.lapsed else mission.reserved_for
-                self._move(mission, "blocked", None)
-                mission.assignee = reserved
+            is_doomed = any(map(self._is_dead, mission.depends_on))
+            if mission.status == "queued" and is_doomed:
+                has_lapsed = mission.lapsed and mission is not just_reserved
+                self._park(mission, "dependency", None if has_lapsed else mission.reserved_for)
+            elif mission.blocked_for == "dependency" and not is_doomed:
+                self._move(mission, "queued", None)
+                mission.lapsed = lapsing and mission.reserved_for in self.pooled
+
+    def _park(self, mission, reason, assignee):
+        self._move(mission, "blocked", None)
+        mission.assignee, mission.blocked_for, mission.stopped = assignee, reason, mission.holder
 
     def _has_room(self, project):
         at_work = [m for m in self.missions.values() if m.project == project and m.status in LEASED and not m.goal]
         return len(at_work) < self.capacity[project]
 
     def _move(self, mission, to, agent):
-        was = mission.status
+        was, poisoned = mission.status, mission.blocked_for == "poisoned"
         if to in LEASED and was not in LEASED:
             mission.holders.append(agent)
-            mission.assignee = agent
-        elif (was == "queued" or (mission.poisoned and to in CLOSED)) and agent == mission.holder:
+            mission.assignee, mission.stopped = agent, None
+        elif (was == "queued" or (poisoned and to in CLOSED)) and agent == mission.holder:
             mission.assignee = agent
         mission.reserved_for = mission.assignee if to == "queued" and was in PARKED else None
         if to == "queued":
             mission.assignee = None
-            mission.depends_on = [id for id in mission.depends_on if not self._is_dead(id)]
-        if mission.poisoned or (was in LEASED and to not in LEASED):
-            mission.expiries, mission.poisoned = 0, False
-        mission.status, mission.lapsed, mission.expired_from, mission.rung = to, False, None, False
+        if poisoned or (was in LEASED and to not in LEASED):
+            mission.expiries = 0
+        mission.status, mission.blocked_for = to, None
+        mission.lapsed, mission.expired_from, mission.rung = False, None, False

@@ -8,6 +8,7 @@
 local call = require 'storage/call'
 local minutes = require 'boardroom/minutes'
 local rooms = require 'boardroom/records'
+local cut = (require 'storage/text').cut
 
 local chair = {}
 local rules = call.args.rules
@@ -40,14 +41,10 @@ function chair.speaker(room)
 end
 
 -- Between characters.
-function chair.cut(text, bytes)
-  return #text > bytes and text:sub(1, bytes + 1):gsub('[^\128-\191][\128-\191]*$', '') .. '…' or text
-end
-
 -- The first sentence, or as much of it as fits.
 function chair.gist(message)
   local text = message:gsub('[ \t\r\n]+', ' ')
-  return chair.cut(text:match('^(.-[.!?]) ') or text, GIST_BYTES)
+  return cut(text:match('^(.-[.!?]) ') or text, GIST_BYTES)
 end
 
 -- Raised hands first, in the order raised; but each seat speaks once a round, so nobody is starved.

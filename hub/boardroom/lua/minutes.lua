@@ -1,4 +1,5 @@
 -- What a private room leaves behind. A vote never moves a mission: it only adds to its log.
+local call = require 'storage/call'
 local log = require 'missions/log'
 local missions = require 'missions/records'
 local rooms = require 'boardroom/records'
@@ -43,9 +44,7 @@ function minutes.file(room)
       .. line.message:gsub('\r\n?', '\n'):gsub('\n', '\n> ') or '*Chair:* ' .. one_line(line.message)
   end
   local entry = {spellings = {minutes.path(room)}, mode = 'append', author = 'system', message = 'minutes of ' .. room.id}
-  local filed, fault = pcall(write, entry, table.concat(lines, '\n\n') .. '\n')
-  if not (filed or type(fault) == 'table' and fault.refusal) then error(fault) end
-  return filed
+  return not call.refusal_of(write, entry, table.concat(lines, '\n\n') .. '\n')
 end
 
 return minutes

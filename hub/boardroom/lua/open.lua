@@ -4,6 +4,7 @@
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local once = require 'storage/once'
+local text = require 'storage/text'
 local chair = require 'boardroom/chair'
 local minutes = require 'boardroom/minutes'
 local missions = require 'missions/records'
@@ -25,7 +26,7 @@ return once(function()
   room.project, room.mission = project, mission and mission.number
   room.options, room.rounds, room.quorum = given.options, given.rounds, given.quorum
   if mission then
-    room.brief = chair.cut(cjson.decode(missions.part(mission, 'body')), BRIEF_BYTES)
+    room.brief = text.cut(cjson.decode(missions.part(mission, 'body')), BRIEF_BYTES)
   end
   chair.rest(room, true)
   rooms.save(room)

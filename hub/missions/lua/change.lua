@@ -1,16 +1,22 @@
--- Applies one change to a mission, whole or not at all. A PATCH and a capability link both come through here.
--- change: {status?, note?, activity?, lease_minutes?, lease_id?, if_revision?, title?, body?, priority?, gate?, require_review?,
---          items?, verdicts?, artifacts?, project?, release?}, with no empty list; and what dependencies.set takes
+-- Makes one change to a mission, whole or not at all. A PATCH and a capability link both come through here.
+-- change: {status?, note?, activity?, lease_minutes?, lease_id?, if_revision?, title?, body?, priority?, gate?,
+--          require_review?, items?, verdicts?, artifacts?, project?, release?}, with no empty list; what
+--          dependencies.set takes; and starts?: the caller means to begin work, so nobody else may be at it
+-- Needs args.most_rounds, and what `move` needs.
 local call = require 'storage/call'
 local dependencies = require 'missions/dependencies'
+local edits = require 'missions/edits'
 local log = require 'missions/log'
 local missions = require 'missions/records'
 local move = require 'missions/move'
 local parts = require 'missions/parts'
 local projects = require 'projects/records'
 local roster = require 'roster/records'
+local rounds = require 'missions/rounds'
 local rules = require 'missions/rules'
 local statuses = require 'missions/statuses'
+
+local changes = {}
 
 -- A renewal that comes after the expiry, and before anyone else's claim, takes the mission back.
 local function destination(mission, actor, change)
@@ -19,15 +25,28 @@ local function destination(mission, actor, change)
   return late_renewal and mission.expired_from or mission.status
 end
 
-local function live_project(mission)
+-- Takes out of the change what would change nothing, and puts in what it implies.
+local function spell_out(mission, change, to)
   local project = projects.load(mission.project)
-  if not project.deleted then return project end
-  return projects.find(project.id) or call.refuse(409, 'project_deleted',
-    'the project "' .. project.id .. '" was deleted; create it again to reopen t-' .. mission.number)
+  if change.project == project.id and not project.deleted then change.project = nil end
+  local goes_on_without = mission.blocked_for == 'dependency' and to == 'queued' and not change.depends_on
+  if goes_on_without then change.depends_on = dependencies.without_the_failed(mission) end
 end
 
-local function edit(mission, change, to, texts)
-  if next(texts) or (change.title and change.title ~= mission.title) then mission.revision = mission.revision + 1 end
+-- The project that the change moves the mission to, if any.
+local function new_project(mission, change, reopens)
+  if change.project then return projects.chosen(change.project) end
+  local project = projects.load(mission.project)
+  if reopens and project.deleted then
+    call.refuse(409, 'project_deleted', 'the project "' .. project.id .. '" of t-' .. mission.number
+      .. ' was deleted; to reopen the mission, give the project that it should go to')
+  end
+end
+
+local function edit(mission, actor, change, to, edited, texts)
+  texts.body = edited.body and cjson.encode(change.body)
+  if next(texts) or edited.title or edited.gate then mission.revision = mission.revision + 1 end
+  if (edited.title or edited.body) and not actor.boss then mission.reworded = {by = actor.by, ts = call.now} end
   mission.title = change.title or mission.title
   mission.priority = change.priority or mission.priority
   mission.gate = change.gate or mission.gate
@@ -41,17 +60,18 @@ local function edit(mission, change, to, texts)
   end
 end
 
--- Returns the event, and whether this was a claim.
+-- Returns the event.
 local function advance(mission, actor, change, to)
   local from = mission.status
   if statuses[to].leased and not statuses[from].leased then
     move.claim(mission, to, actor.name, change.lease_minutes, change.lease_id ~= nil)
-    return 'task.claimed', true
+    return 'task.claimed'
   end
 
   if statuses[to].leased and change.lease_minutes then move.renew(mission, change.lease_minutes) end
   if to ~= from then
-    if (from == 'queued' or mission.poisoned and statuses[to].closed) and actor.name == mission.holder then mission.assignee = mission.holder end
+    local lease_ran_out = from == 'queued' or (mission.blocked_for == 'poisoned' and statuses[to].closed)
+    if lease_ran_out and actor.name == mission.holder then mission.assignee = mission.holder end
     move.to(mission, to)
     return statuses[to].event
   end
@@ -60,74 +80,113 @@ local function advance(mission, actor, change, to)
   return 'task.updated'
 end
 
--- Returns a dependency that will never be done, if the mission has been given one.
-local function rewire(mission, change, requeued, is_rechecked)
-  local dead
-  dependencies.set(mission, change)
-  if is_rechecked then mission.waiting_on, dead = dependencies.unfinished(mission) end
-  if not requeued or change.depends_on then return dead end
-  dependencies.drop_dead(mission)
+-- Whether the change takes the mission away from an agent that is at work on it, or could go back to it.
+local function stops_the_holder(mission, actor, change, to)
+  if not mission.holder or actor.name == mission.holder or statuses[to].leased then return false end
+  -- Repeating a status moves nothing, but from the boss, with a note, it is still an order.
+  local is_order = to ~= mission.status or (actor.boss and change.status and change.note)
+  local may_report_late = mission.expired_from or mission.blocked_for == 'poisoned'
+  return is_order and (statuses[mission.status].leased or may_report_late or to == 'blocked')
 end
 
 -- The boss is rung once a round, when a judge has cleared it.
 local function clears_for_the_boss(mission, actor, change)
-  return mission.status == 'review' and mission.gate == 'boss' and not mission.cleared_by
-    and actor.judge and (change.status or change.gate)
+  return statuses.is_in_boss_review(mission) and not mission.cleared_by and actor.judge and (change.status or change.gate)
 end
 
-local function log_line(mission, change, from)
-  if change.note then return change.note end
+local function default_note(mission, change, from, edited)
   if mission.status ~= from then return 'status → ' .. mission.status end
   if change.project then return 'moved to ' .. change.project end
   if change.release then return 'reservation released' end
   if change.items then return 'filed ' .. #change.items .. ' review item(s)' end
-  for field in pairs(change) do
-    if field ~= 'verdicts' then return 'updated' end
+  if edited[1] then
+    local fields = {}
+    for at, each in ipairs(edited) do fields[at] = each.field end
+    return 'changed ' .. table.concat(fields, ', ')
   end
-  return not change.verdicts and 'updated' or nil
+  -- A bare renewal adds no line, or a long job's renewals would push what matters out of the log's tail.
+  if change.artifacts or not (change.lease_minutes or change.verdicts) then return 'updated' end
 end
 
--- Returns {prev_status, lease_id?}.
-return function(mission, actor, change)
+-- Returns the position of the change's own line, if it has one.
+local function write_log(mission, actor, change, from, edited)
+  local note, moved = change.note or default_note(mission, change, from, edited), mission.status ~= from
+  local facts = moved and {from = from, to = mission.status} or edited[1] and {}
+  if edited[1] then facts.changes = {unpack(edited)} end
+  return note and log.append(mission.number, actor.by, note, facts, change.activity)
+end
+
+-- Remembers the run of revisions that the boss made himself, so that they do not make his next decision stale.
+local function note_own_edit(mission, before, after)
+  local earlier = mission.own_edits
+  if after == before then return end
+  mission.own_edits = {from = earlier and earlier.to == before and earlier.from or before, to = after}
+end
+
+-- Leaves it to the caller to tell the mission's dependants. Returns {prev_status, lease_id?}.
+function changes.make_quietly(mission, actor, change)
   local from, to = mission.status, destination(mission, actor, change)
-
   local was_waiting, reopens = statuses.is_waiting(mission), statuses[from].closed and not statuses[to].closed
-  if change.project == projects.load(mission.project).id then change.project = nil end
+  spell_out(mission, change, to)
+  local edited = edits.made_by(change, mission)
 
-  rules.check(mission, actor, change, to)
-  local project = change.project and projects.chosen(change.project) or reopens and live_project(mission)
+  rules.check(mission, actor, change, to, edited)
+  local project = new_project(mission, change, reopens)
   local depends_on = change.depends_on or reopens and mission.depends_on
   if depends_on then dependencies.check(mission, depends_on) end
-  if change.parent and change.parent > 0 and change.parent ~= mission.parent then
-    dependencies.check_parent(mission, change.parent)
-  end
+  if edited.parent and edited.parent.new then dependencies.check_parent(mission, change.parent) end
   local texts, verdict_line = parts.changed(mission, change, actor)
   -- Nothing refuses from here on.
 
+  local stops, revision = stops_the_holder(mission, actor, change, to), actor.boss and missions.revision(mission)
+  local went_round = rounds.count(mission, actor, to)
   if project then
     if missions.requires_review(mission) then mission.require_review = true end
     mission.project = project.key
   end
-  edit(mission, change, to, texts)
-  local event, claimed = advance(mission, actor, change, to)
+  edit(mission, actor, change, to, edited, texts)
+  local event = advance(mission, actor, change, to)
   if change.release then move.unreserve(mission) end
-  local dead = rewire(mission, change, to == 'queued' and from ~= 'queued', depends_on)
-  if clears_for_the_boss(mission, actor, change) then
-    event, mission.cleared_by = 'task.review', actor.by
-  end
+  dependencies.set(mission, change)
+  if depends_on then mission.waiting_on, mission.failed_on = dependencies.unfinished(mission) end
+  if clears_for_the_boss(mission, actor, change) then event, mission.cleared_by = 'task.review', actor.by end
 
   if verdict_line then log.append(mission.number, actor.by, verdict_line) end
-  local line = log_line(mission, change, from)
-  local position = line and log.append(mission.number, actor.by, line, change.activity)
-  local asks = event == 'task.review' or event == 'task.blocked'
-    or (change.status == 'blocked' and actor.name == mission.holder)
-  if asks and change.note then mission.ask = position end
+  local line = write_log(mission, actor, change, from, edited)
+  if stops then move.stop(mission, actor.by, change.note and line) end
+  local asked = rounds.note_what_was_said(mission, actor, change, event, line)
+  if actor.boss and to == from and not asked then note_own_edit(mission, revision, missions.revision(mission, texts)) end
 
   missions.save(mission, texts)
   missions.emit(event, mission, {by = actor.by, prev_status = from, note = change.note, activity = change.activity})
   if change.activity and roster.has(actor.by) then roster.set(actor.by, {activity = cjson.encode(change.activity)}) end
   if was_waiting and to == 'queued' and not statuses.is_waiting(mission) then dependencies.emit_ready(mission) end
-  dependencies.park_if_dead(mission, dead)
-  if to ~= from and (statuses[to].closed or statuses[from].closed) then dependencies.tell_dependants(mission) end
-  return {prev_status = from, lease_id = claimed and move.lease_id(mission) or nil}
+  dependencies.park_or_release(mission)
+  if went_round then rounds.park_after_too_many(mission) end
+
+  local gives_lease = event == 'task.claimed' or change.starts
+  return {prev_status = from, lease_id = gives_lease and move.lease_id(mission) or nil}
 end
+
+function changes.make(mission, actor, change)
+  local outcome = changes.make_quietly(mission, actor, change)
+  local from, to = outcome.prev_status, mission.status
+  if to ~= from and (statuses[to].closed or statuses[from].closed) then dependencies.tell_dependants(mission) end
+  return outcome
+end
+
+-- Reopens a failed dependency of `mission`, which then waits for it again. Returns the mission as it is then.
+-- given: {note?, if_revision?}
+function changes.retry_dependency(mission, actor, number, given)
+  rules.check(mission, actor, given, mission.status, {})
+  for _, failed in ipairs(statuses[mission.status].closed and {} or mission.failed_on or {}) do
+    if failed == number then
+      local note = given.note or 'retried, since t-' .. mission.number .. ' depends on it'
+      changes.make(missions.get(number), actor, {status = 'queued', note = note})
+      return missions.load(mission.number)
+    end
+  end
+  call.refuse(409, 'nothing_to_retry', 't-' .. number .. ' is not a failed dependency of t-' .. mission.number)
+end
+
+return changes

@@ -12,20 +12,22 @@ local expect = exam.expect
 
 local function is_coherent(mission)
   local status, project = statuses[mission.status], projects.load(mission.project)
-  local parked = mission.status == 'review' or mission.status == 'blocked'
   expect(mission.number <= counters.read('mission'), 'is beyond the counter, so its id would be reused')
   expect(project and (status.closed or not project.deleted), 'has no project')
   expect(not status.leased or (mission.assignee and mission.lease_until), 'is ' .. mission.status .. ' without a lease')
   expect(status.leased or not mission.lease_until, 'has a lease while ' .. mission.status)
   expect(mission.status ~= 'queued' or not mission.assignee, 'is queued with an assignee')
   expect(mission.status == 'queued' or not mission.reserved_for, 'is reserved while ' .. mission.status)
-  expect(parked == (mission.links ~= nil), 'has the wrong links for ' .. mission.status)
-  expect(not mission.poisoned or mission.status == 'blocked', 'is poisoned while ' .. mission.status)
+  expect(not status.parked == not mission.links, 'has the wrong links for ' .. mission.status)
+  expect((mission.status == 'blocked') == (mission.blocked_for ~= nil), 'is wrong about why, or whether, it is blocked')
+  expect(not (status.leased and mission.stop and mission.stop.holder == mission.assignee), 'is held by an agent that was stopped')
   expect(not mission.parent or (missions.load(mission.parent) or {}).is_parent, 'has a parent that does not know it')
   if not status.closed then
-    local unfinished, dead = dependencies.unfinished(mission)
+    local unfinished, failed = dependencies.unfinished(mission)
     expect(cjson.encode(unfinished) == cjson.encode(mission.waiting_on), 'waits on the wrong missions')
-    expect(not dead or mission.status ~= 'queued', 'waits for ever on a mission that did not end done')
+    expect(cjson.encode(failed) == cjson.encode(mission.failed_on), 'is wrong about which dependencies failed')
+    expect(not failed or mission.status ~= 'queued', 'waits for ever on a mission that did not end done')
+    expect(failed or mission.blocked_for ~= 'dependency', 'is parked for a dependency that has not failed')
   end
   expect(missions.part(mission, 'body'), 'has no brief')
   for _, part in ipairs({'items', 'artifacts'}) do

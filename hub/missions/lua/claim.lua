@@ -4,6 +4,7 @@
 -- patient?: refuse with `unsettled` rather than answer "nothing" while deadlines are still overdue
 local call = require 'storage/call'
 local answer = require 'missions/answer'
+local lease_rules = require 'missions/lease_rules'
 local leases = require 'missions/leases'
 local log = require 'missions/log'
 local missions = require 'missions/records'
@@ -18,9 +19,7 @@ local args = call.args
 local function by_id()
   local mission = missions.find(args.number) or call.refuse(409, 'not_found', 'not_found')
   leases.settle(mission)
-  if mission.status ~= 'queued' then
-    call.refuse(409, 'not_queued', 't-' .. mission.number .. ' is ' .. mission.status .. ', not queued; claim another')
-  end
+  if mission.status ~= 'queued' then lease_rules.refuse_as_taken(mission) end
   return mission
 end
 
@@ -42,9 +41,11 @@ end
 
 return answer(function()
   local mission = args.number and by_id() or from_the_pool()
+  -- Only a claim that waits is put back if its caller has hung up.
+  local before = args.waits and move.before_claim(mission) or nil
   local minutes = move.claim(mission, 'claimed', args.agent, args.lease_minutes)
-  local log_line = 'claimed (lease ' .. minutes .. 'm)'
-  log.append(mission.number, args.agent, log_line)
+  mission.before_claim = before
+  log.append(mission.number, args.agent, 'claimed (lease ' .. minutes .. 'm)', {from = 'queued', to = 'claimed'})
   missions.save(mission)
   missions.emit('task.claimed', mission, {by = args.agent, prev_status = 'queued'})
   return mission, {lease_id = move.lease_id(mission)}

@@ -37,11 +37,10 @@ return answer(function()
     view_token = call.secret('view'),
     revision = 1,
   }
-  local dead
   dependencies.set(mission, given)
-  mission.waiting_on, dead = dependencies.unfinished(mission)
+  mission.waiting_on, mission.failed_on = dependencies.unfinished(mission)
   missions.save(mission, {body = cjson.encode(given.body)})
   missions.emit('task.created', mission, {by = mission.created_by})
-  dependencies.park_if_dead(mission, dead)
+  dependencies.park_or_release(mission)
   return mission
 end)

@@ -16,7 +16,7 @@ local function invalid(field, problem)
   call.refuse(400, 'invalid', field .. ': ' .. problem, {field = field})
 end
 
-local function is_dead(mission)
+local function has_failed(mission)
   return statuses[mission.status].closed and mission.status ~= 'done'
 end
 
@@ -78,31 +78,37 @@ function dependencies.set(mission, given)
   end
 end
 
--- Those of its dependencies that are not done, or nil; and the first that never will be.
+-- Those of its dependencies that are not done, and those of them that ended failed or discarded; nil for none.
 function dependencies.unfinished(mission)
-  local numbers, dead = {}, nil
+  local waiting_on, failed_on = {}, {}
   for _, number in ipairs(mission.depends_on or {}) do
     local other = missions.load(number)
-    if other.status ~= 'done' then numbers[#numbers + 1] = number end
-    dead = dead or is_dead(other) and other
+    if other.status ~= 'done' then waiting_on[#waiting_on + 1] = number end
+    if has_failed(other) then failed_on[#failed_on + 1] = number end
   end
-  return numbers[1] and numbers or nil, dead or nil
+  return waiting_on[1] and waiting_on or nil, failed_on[1] and failed_on or nil
 end
 
--- Putting a mission back in the queue is the answer to a dependency that failed.
-function dependencies.drop_dead(mission)
-  if not mission.waiting_on then return end
-  local kept = {}
-  for _, number in ipairs(mission.depends_on) do
-    if not is_dead(missions.load(number)) then kept[#kept + 1] = number end
-  end
-  mission.depends_on = kept[1] and kept or nil
-  mission.waiting_on = dependencies.unfinished(mission)
+local function as_set(numbers)
+  local set = {}
+  for _, number in ipairs(numbers or {}) do set[number] = true end
+  return set
 end
 
-local function bad_news(mission, dead)
-  local note = 'depends on t-' .. dead.number .. ', which ended ' .. dead.status .. '; an answer drops that dependency'
-  return note, log.append(mission.number, 'system', note)
+local function dependencies_in(mission, set)
+  local numbers = {}
+  for _, number in ipairs(mission.depends_on) do numbers[#numbers + 1] = set[number] and number or nil end
+  return numbers[1] and numbers or nil
+end
+
+function dependencies.without_the_failed(mission)
+  local kept = as_set(mission.depends_on)
+  for _, number in ipairs(mission.failed_on) do kept[number] = nil end
+  return dependencies_in(mission, kept) or {}
+end
+
+local function bad_news(failed)
+  return 'depends on t-' .. failed.number .. ', which ended ' .. failed.status
 end
 
 function dependencies.emit_ready(mission)
@@ -111,34 +117,35 @@ function dependencies.emit_ready(mission)
   missions.emit('task.ready', mission, {by = 'system', prev_status = 'queued'})
 end
 
--- To be called once a queued mission has been saved: parks it if it would wait for ever.
-function dependencies.park_if_dead(mission, dead)
-  if not (dead and mission.status == 'queued') then return end
-  -- So that the answer sends it back to whoever it was reserved for.
-  mission.assignee = not mission.lapsed and mission.reserved_for or nil
-  move.to(mission, 'blocked')
-  local note
-  note, mission.ask = bad_news(mission, dead)
-  missions.save(mission)
-  missions.emit('task.blocked', mission, {by = 'system', prev_status = 'queued', note = note})
+-- Parks a queued mission that would wait for ever, and puts back one that was parked for that and no longer would.
+-- Returns whether it did either.
+function dependencies.park_or_release(mission)
+  if mission.status == 'queued' and mission.failed_on then
+    move.park(mission, 'dependency', bad_news(missions.load(mission.failed_on[1])))
+    return true
+  end
+  if mission.blocked_for == 'dependency' and not mission.failed_on then
+    move.to(mission, 'queued')
+    move.report(mission, 'blocked', 'it no longer depends on a mission that failed; back to queue')
+    return true
+  end
 end
 
 -- To be called once a mission has been saved with a status that is, or was, closed.
-function dependencies.tell_dependants(ended)
-  for _, number in ipairs(redis.call('ZRANGE', index.dependants(ended.number), 0, -1)) do
+function dependencies.tell_dependants(moved)
+  for _, number in ipairs(redis.call('ZRANGE', index.dependants(moved.number), 0, -1)) do
     local mission = missions.load(number)
-    local was_waiting, unfinished, waiting_on = statuses.is_waiting(mission), {}, {}
-    for _, other in ipairs(mission.waiting_on or {}) do unfinished[other] = true end
-    unfinished[ended.number] = ended.status ~= 'done'
-    for _, other in ipairs(mission.depends_on) do waiting_on[#waiting_on + 1] = unfinished[other] and other or nil end
-    mission.waiting_on = waiting_on[1] and waiting_on or nil
+    local was_waiting, unfinished, failed = statuses.is_waiting(mission), as_set(mission.waiting_on), as_set(mission.failed_on)
+    unfinished[moved.number], failed[moved.number] = moved.status ~= 'done', has_failed(moved)
+    mission.waiting_on, mission.failed_on = dependencies_in(mission, unfinished), dependencies_in(mission, failed)
 
     if was_waiting and not statuses.is_waiting(mission) then
       dependencies.emit_ready(mission)
-    elseif is_dead(ended) and mission.status == 'queued' then
-      dependencies.park_if_dead(mission, ended)
-    else
-      local note = is_dead(ended) and bad_news(mission, ended) or nil
+    elseif not dependencies.park_or_release(mission) then
+      local note = has_failed(moved) and bad_news(moved) or nil
+      if note then log.append(mission.number, 'system', note) end
+      -- The boss's choices on it are no longer the ones that he was shown.
+      if mission.blocked_for == 'dependency' then mission.revision = mission.revision + 1 end
       missions.save(mission)
       missions.emit('task.updated', mission, {by = 'system', prev_status = mission.status, note = note})
     end

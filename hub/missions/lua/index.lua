@@ -40,7 +40,7 @@ function index.dependants(number)
 end
 
 local function uses_slot(mission)
-  return statuses[mission.status].leased and not mission.title:find('^[Gg][Oo][Aa][Ll]:') or nil
+  return statuses[mission.status].leased and not statuses.is_goal(mission) or nil
 end
 
 -- key -> score
@@ -121,6 +121,24 @@ function index.count(project, of_statuses)
     end
   end
   return count
+end
+
+-- The first `count` numbers in some sets that are scored by number, from beyond `after` (0 for the start).
+function index.merge(keys, after, count, newest_first)
+  local sign = newest_first and -1 or 1
+  local function comes_first(a, b) return sign * a < sign * b end
+
+  -- Once there are enough, no later set is read beyond the last of them.
+  local numbers = {}
+  for _, key in ipairs(keys) do
+    local from = after > 0 and '(' .. after or (newest_first and '+inf' or '-inf')
+    local to = numbers[count] or (newest_first and '-inf' or '+inf')
+    local range = {'ZRANGE', key, from, to, 'BYSCORE', 'LIMIT', 0, count, newest_first and 'REV' or nil}
+    for _, number in ipairs(redis.call(unpack(range))) do numbers[#numbers + 1] = tonumber(number) end
+    table.sort(numbers, comes_first)
+    for at = #numbers, count + 1, -1 do numbers[at] = nil end
+  end
+  return numbers
 end
 
 -- The numbers of the missions that an agent has a lease on.

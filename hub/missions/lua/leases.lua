@@ -3,10 +3,8 @@ local call = require 'storage/call'
 local counters = require 'storage/counters'
 local dependencies = require 'missions/dependencies'
 local index = require 'missions/index'
-local log = require 'missions/log'
 local missions = require 'missions/records'
 local move = require 'missions/move'
-local statuses = require 'missions/statuses'
 
 local leases = {}
 
@@ -21,16 +19,14 @@ local function expire(mission)
   if mission.expiries >= call.args.poison_after then
     move.to(mission, 'blocked', true)
     note = note .. 'that is ' .. mission.expiries .. ' in a row, so it waits for the boss or a lead to release it'
-    mission.assignee, mission.poisoned, mission.ask = nil, true, log.length(mission.number) + 1
+    mission.assignee, mission.blocked_for = nil, 'poisoned'
   else
     move.to(mission, 'queued', true)
-    dependencies.drop_dead(mission)
-    note = note .. 'back to queue, reserved for ' .. holder
+    note = note .. 'back to queue' .. (mission.reserved_for and ', reserved for ' .. holder or '')
   end
-  log.append(mission.number, 'system', note)
   counters.next('expiry')
-  missions.save(mission)
-  missions.emit(statuses[mission.status].event, mission, {by = 'system', prev_status = prev_status, note = note})
+  move.report(mission, prev_status, note)
+  dependencies.park_or_release(mission)
 end
 
 local function come_due(mission)

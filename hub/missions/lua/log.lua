@@ -1,4 +1,5 @@
--- A mission's log is a list of [time, by, note, activity?], so a write does not slow down as it grows.
+-- A mission's log is a list of [time, by, note, activity?, facts?], so a write does not slow down as it grows.
+-- facts: {from?, to?, changes?}: the statuses between which the line moved the mission, and its edits (see `edits`).
 local call = require 'storage/call'
 
 local log = {TAIL = 100}
@@ -10,10 +11,16 @@ function log.key(number)
 end
 
 -- Returns the new line's position, from 1.
-function log.append(number, by, note, activity)
+function log.append(number, by, note, facts, activity)
   call.changed('missions', number)
-  lengths[tonumber(number)] = redis.call('RPUSH', log.key(number), cjson.encode({call.now, by, note, activity}))
+  local line = {call.now, by, note, activity or facts and cjson.null, facts}
+  lengths[tonumber(number)] = redis.call('RPUSH', log.key(number), cjson.encode(line))
   return log.length(number)
+end
+
+-- The line at a position, as JSON.
+function log.line(number, position)
+  return position and redis.call('LINDEX', log.key(number), position - 1)
 end
 
 function log.length(number)

@@ -1,6 +1,7 @@
 -- The one way that a mission changes status. Claims, PATCHes, links and expiries all come through here.
 -- Needs args.seed, and args.reservation_ttl and args.link_ttl in ms.
 local call = require 'storage/call'
+local log = require 'missions/log'
 local missions = require 'missions/records'
 local roster = require 'roster/records'
 local statuses = require 'missions/statuses'
@@ -30,10 +31,10 @@ function move.issue_links(mission)
   end
 end
 
--- Whether it lapses is settled now, so that a later change to the roster cannot alter it.
+-- Whether it lapses with time is settled now, so that a later change of the agent's kind cannot alter it.
 local function reserve(mission)
   local pooled = roster.is_pooled(mission.assignee)
-  if pooled == nil then pooled = mission.pooled end
+  if pooled == nil and mission.assignee ~= 'human' then return end
   mission.reserved_for, mission.reserved_at = mission.assignee, call.now
   mission.lapses_at = pooled and call.now + call.args.reservation_ttl or nil
 end
@@ -44,35 +45,83 @@ end
 
 function move.to(mission, status, expired)
   local from = mission.status
-  mission.status, mission.moved_at = status, call.now
+  -- The count of expiries in a row restarts when a lease ends normally, or when a poisoned mission is released.
+  local ends_normally = statuses[from].leased and not (expired or statuses[status].leased)
+  if ends_normally or mission.blocked_for == 'poisoned' then mission.expiries = nil end
+
+  mission.status, mission.moved_at, mission.revision = status, call.now, mission.revision + 1
   move.unreserve(mission)
-  mission.links, mission.ask, mission.cleared_by = nil, nil, nil
+  mission.links, mission.ask, mission.cleared_by, mission.blocked_for = nil, nil, nil, nil
+  mission.own_edits, mission.before_claim = nil, nil
   mission.expired_from = expired and status == 'queued' and from or nil
-  -- Only a lease that ends in another way, or a release, breaks a row of expiries.
-  if mission.poisoned or not (expired or statuses[status].leased) and statuses[from].leased then mission.expiries = nil end
-  mission.poisoned = nil
 
   if not statuses[status].leased then mission.lease_until = nil end
-  if status == 'review' or status == 'blocked' then move.issue_links(mission) end
+  if statuses[status].parked then move.issue_links(mission) end
   if status == 'queued' then
-    if mission.assignee and (expired or from == 'review' or from == 'blocked') then reserve(mission) end
+    if mission.assignee and (expired or statuses[from].parked) then reserve(mission) end
     mission.assignee = nil
   end
 end
 
+-- Takes the last holder's rights away until it claims again. `line` is the position of the log line that says why.
+function move.stop(mission, by, line)
+  mission.stop = {holder = mission.holder, by = by, status = mission.status, line = line}
+  mission.expired_from = nil
+end
+
+function move.has_stopped(mission, name)
+  return mission.stop ~= nil and mission.stop.holder == name
+end
+
 -- Makes `agent` the holder, with a fresh lease. `same_run` keeps the lease_id of a run that picks its work up again.
 function move.claim(mission, status, agent, minutes, same_run)
-  local pooled = roster.is_pooled(agent)
-  if pooled ~= nil then roster.set(agent, {}) elseif agent ~= 'human' then roster.register(agent, {}) end
+  if roster.has(agent) then roster.set(agent, {}) elseif agent ~= 'human' then roster.register(agent, {}) end
   if mission.holder and mission.holder ~= agent then
     redis.call('HSET', missions.key(mission.number), 'held:' .. mission.holder, 'true')
     mission.contested = true
   end
   if not (same_run and mission.holder == agent) then mission.claims = (mission.claims or 0) + 1 end
+  if move.has_stopped(mission, agent) then mission.stop = nil end
 
   move.to(mission, status)
-  mission.assignee, mission.holder, mission.pooled = agent, agent, pooled or nil
+  mission.assignee, mission.holder = agent, agent
   return move.renew(mission, minutes)
+end
+
+local CHANGED_BY_A_CLAIM = {
+  'reserved_for', 'reserved_at', 'lapses_at', 'lapsed', 'holder', 'contested', 'stop', 'expired_from', 'expiries',
+}
+
+-- What `undo_claim` needs to find in mission.before_claim.
+function move.before_claim(mission)
+  local before = {}
+  for _, field in ipairs(CHANGED_BY_A_CLAIM) do before[field] = mission[field] end
+  return before
+end
+
+function move.undo_claim(mission)
+  local before = mission.before_claim
+  move.to(mission, 'queued')
+  for _, field in ipairs(CHANGED_BY_A_CLAIM) do mission[field] = before[field] end
+end
+
+-- Logs, saves and announces a move that the hub itself has made.
+function move.report(mission, from, note)
+  local line = log.append(mission.number, 'system', note, {from = from, to = mission.status})
+  if mission.status == 'blocked' then mission.ask = line end
+  missions.save(mission)
+  missions.emit(statuses[mission.status].event, mission, {by = 'system', prev_status = from, note = note})
+end
+
+-- The hub takes a queued mission out of the queue, for the boss to look at.
+function move.park(mission, reason, note)
+  -- So that the answer sends it back to whoever it was reserved for.
+  mission.assignee = not mission.lapsed and mission.reserved_for or nil
+  move.to(mission, 'blocked')
+  mission.blocked_for = reason
+  local keeps_an_earlier_stop = move.has_stopped(mission, mission.holder)
+  if mission.holder and not keeps_an_earlier_stop then move.stop(mission, 'system', log.length(mission.number) + 1) end
+  move.report(mission, 'queued', note)
 end
 
 return move

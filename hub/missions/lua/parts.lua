@@ -1,4 +1,4 @@
--- Works out a mission's new brief, items and artifacts. It may refuse, so it writes nothing.
+-- Works out a mission's new items and artifacts. It may refuse, so it writes nothing.
 local call = require 'storage/call'
 local missions = require 'missions/records'
 
@@ -51,11 +51,6 @@ end
 -- Returns the JSON texts of the parts that change, and the verdicts' log line.
 function parts.changed(mission, change, actor)
   local texts, verdict_line = {}, nil
-
-  if change.body then
-    local body = cjson.encode(change.body)
-    if body ~= missions.part(mission, 'body') then texts.body = body end
-  end
 
   if change.items or change.verdicts then
     local items = parts.items(mission)

@@ -2,17 +2,26 @@
 -- `artifacts`, which may be large; and `held:<name>` for each agent that held it before another did.
 --
 -- Beside what the API shows, the record has:
---   project       the project's key            holder        who claimed it last
---   claims        how often it was claimed     pooled        whether the holder was a pool worker then
---   contested     it has had a second holder   expired_from  its status when the lease ran out, while it waits
---   lapses_at     when the reservation lapses  lapsed        it has lapsed
---   moved_at      when its status last changed
---   links         {approve, sendback} or {answer}, with exp
---   ask           the position of the log line that parked it: the question, or the critic's note
---   depends_on    the numbers of other missions     waiting_on    those of them that are not done
---   delayed       not_before has not come yet       is_parent     some mission names it as its parent
---   expiries      how many leases ran out in a row  poisoned      it was parked for that
---   require_review is nil while the mission follows its project.
+--   project        the project's key
+--   holder         who claimed it last
+--   claims         how often it was claimed
+--   contested      it has had a second holder
+--   before_claim   what a waiting claim changed, in case that claim does not reach its caller
+--   expired_from   its status when the lease ran out, while the holder may still report late
+--   expiries       how many leases ran out in a row
+--   stop           {holder, by, status, line?}: who took it from which holder, and the log line that says why
+--   lapses_at      when the reservation lapses; `lapsed` once it has
+--   moved_at       when its status last changed
+--   links          {approve, sendback} or {answer}, with exp
+--   blocked_for    question, hand_over, stopped (by the boss), dependency, poisoned or rounds
+--   ask, answer    the positions of the log lines that parked it, and that sent it back
+--   rounds         how often agents have put it back in the queue since the boss last moved it
+--   reworded       {by, ts}: the last time that an agent changed its title or brief
+--   own_edits      {from, to}: revisions between which only the boss changed it
+--   depends_on     the numbers of other missions; `waiting_on` are not done, and `failed_on` never will be
+--   delayed        not_before has not come yet
+--   is_parent      some mission names it as its parent
+--   require_review is nil while the mission follows its project
 local call = require 'storage/call'
 local index = require 'missions/index'
 local log = require 'missions/log'
@@ -75,6 +84,10 @@ function missions.requires_review(mission)
   return mission.require_review
 end
 
+function missions.revision(mission)
+  return mission.revision
+end
+
 local function children(mission)
   local counts = {}
   for _, status in ipairs(statuses.ALL) do counts[status] = redis.call('ZCARD', index.by_parent(mission.number, status)) end
@@ -100,9 +113,9 @@ end
 function missions.view(mission, log_length)
   local number = mission.number
   local body, items, artifacts = unpack(redis.call('HMGET', missions.key(number), 'body', 'items', 'artifacts'))
-  local ask = mission.ask and redis.call('LINDEX', log.key(number), mission.ask - 1)
   log_length = log_length or log.length(number)
-  return '{' .. head(mission) .. member('items', items) .. member('artifacts', artifacts) .. member('ask', ask)
+  return '{' .. head(mission) .. member('items', items) .. member('artifacts', artifacts)
+    .. member('ask', log.line(number, mission.ask)) .. member('answer', log.line(number, mission.answer))
     .. string.format(',"log_total":%d,"body":', log_length) .. body
     .. ',"log":[' .. table.concat(log.tail(number, log_length), ',') .. ']}'
 end

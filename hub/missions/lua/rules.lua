@@ -1,6 +1,8 @@
 -- Who may change a mission, and how. The rules run in order; the first that objects refuses the whole change.
--- Each sees the mission as it is, the actor, the change, and the status that the change would leave it in.
+-- Each sees the mission as it is, the actor, the change, the status that the change would leave it in, and its edits.
 local call = require 'storage/call'
+local edits = require 'missions/edits'
+local lease_rules = require 'missions/lease_rules'
 local missions = require 'missions/records'
 local move = require 'missions/move'
 local statuses = require 'missions/statuses'
@@ -20,21 +22,13 @@ function rules.may_set_critic_gate(actor)
   end
 end
 
-local function lease_is_not_lost(mission, actor, change)
-  if change.lease_id and change.lease_id ~= move.lease_id(mission) then
-    refuse(409, 'lease_lost', 'this lease_id is not that of the newest claim on t-' .. mission.number
-      .. '; stop work on it (a note without lease_id is still taken)')
-  end
-  if not (mission.contested and actor.declared and (change.status or change.lease_minutes)) then return end
-  if actor.boss or actor.name == mission.holder or (actor.judge and mission.status == 'review') then return end
-  if missions.part(mission, 'held:' .. actor.name) then
-    refuse(409, 'lease_lost', 'your lease on t-' .. mission.number .. ' is lost: ' .. mission.holder
-      .. ' has claimed it since; stop work on it (a note is still taken)')
-  end
-end
-
 local function it_is_what_was_read(mission, actor, change)
-  if change.if_revision and change.if_revision ~= mission.revision then
+  local seen = change.if_revision
+  if not seen then return end
+  local revision, own = missions.revision(mission), mission.own_edits
+  -- The boss's own edits make no decision of his stale. A rewrite would overwrite them, so it must have seen them.
+  local only_he_edited = actor.boss and own and own.to == revision and own.from <= seen and seen < revision
+  if seen ~= revision and not (only_he_edited and not (change.title or change.body)) then
     refuse(409, 'stale_revision', 'This mission changed while you were reading. Nothing was decided: '
       .. 'look at it again as it is now.')
   end
@@ -69,11 +63,36 @@ end
 
 local function a_lead_rearranges(mission, actor, change, to)
   if actor.lead then return end
-  if mission.poisoned and to ~= mission.status and not statuses[to].closed then
+  if mission.blocked_for == 'poisoned' and to ~= mission.status and not statuses[to].closed then
     refuse(403, 'poisoned', 'too many leases on t-' .. mission.number .. ' expired; only the boss or a lead releases it')
   end
   if change.project then forbid('only the boss or a lead moves a mission to another project') end
   if change.release and mission.reserved_for then forbid('only the boss or a lead releases a reservation') end
+end
+
+local function the_boss_releases_what_is_his(mission, actor, change, to)
+  if not call.args.strict or actor.boss or to == mission.status then return end
+  if mission.blocked_for == 'stopped' then forbid('the boss blocked t-' .. mission.number .. ', and only he releases it') end
+  if mission.blocked_for == 'rounds' then
+    forbid('t-' .. mission.number .. ' has gone back to the queue too often; only the boss releases it')
+  end
+end
+
+local function terms_are_the_filers(mission, actor, change, to, edited)
+  if not call.args.strict or actor.boss then return end
+  local is_filer = actor.name == mission.created_by and actor.name ~= 'unknown'
+  local is_holder = actor.name ~= nil and actor.name == mission.holder and not move.has_stopped(mission, actor.name)
+  for _, edit in ipairs(edited) do
+    if edits.TERMS[edit.field] then
+      if statuses.is_in_boss_review(mission) then
+        forbid(edit.field .. ': t-' .. mission.number .. ' is in boss review, where only the boss changes that; leave a note')
+      end
+      if not (actor.lead or is_filer or (is_holder and edits.only_delays(edit))) then
+        forbid(edit.field .. ': only the filer of t-' .. mission.number .. ', a lead or the boss changes that; '
+          .. (actor.declared and 'leave a note instead' or 'say who you are with agent'))
+      end
+    end
+  end
 end
 
 local function protection_is_kept(mission, actor, change)
@@ -131,20 +150,24 @@ local function verdicts_come_from_a_judge(mission, actor, change)
 end
 
 local IN_ORDER = {
-  lease_is_not_lost,
+  lease_rules.lease_is_not_lost,
   it_is_what_was_read,
   caller_is_known,
+  lease_rules.there_is_a_lease_to_renew,
+  lease_rules.nobody_else_is_at_it,
   closed_stays_closed,
+  the_boss_releases_what_is_his,
   a_lead_rearranges,
   protection_is_kept,
   boss_review_is_guarded,
   mover_has_standing,
   review_is_not_skipped,
+  terms_are_the_filers,
   verdicts_come_from_a_judge,
 }
 
-function rules.check(mission, actor, change, to)
-  for _, rule in ipairs(IN_ORDER) do rule(mission, actor, change, to) end
+function rules.check(mission, actor, change, to, edited)
+  for _, rule in ipairs(IN_ORDER) do rule(mission, actor, change, to, edited) end
 end
 
 return rules

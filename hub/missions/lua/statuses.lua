@@ -1,14 +1,14 @@
 -- What each status means. `rules` says who may move a mission; `move` does it.
 local statuses = {
-  --              has a holder and a lease    is over          what arriving here emits
-  queued      = {                                              event = 'task.requeued'},
-  claimed     = {leased = true,                                event = 'task.updated'},
-  in_progress = {leased = true,                                event = 'task.updated'},
-  blocked     = {                                              event = 'task.blocked'},
-  review      = {                                              event = 'task.review'},
-  done        = {                             closed = true,   event = 'task.done'},
-  failed      = {                             closed = true,   event = 'task.failed'},
-  discarded   = {                             closed = true,   event = 'task.updated'},
+  --             is held         awaits a decision  is over         what arriving here emits
+  queued      = {                                                   event = 'task.requeued'},
+  claimed     = {leased = true,                                     event = 'task.updated'},
+  in_progress = {leased = true,                                     event = 'task.updated'},
+  blocked     = {                parked = true,                     event = 'task.blocked'},
+  review      = {                parked = true,                     event = 'task.review'},
+  done        = {                                   closed = true,  event = 'task.done'},
+  failed      = {                                   closed = true,  event = 'task.failed'},
+  discarded   = {                                   closed = true,  event = 'task.updated'},
 }
 
 statuses.OPEN = {'queued', 'claimed', 'in_progress', 'blocked', 'review'}
@@ -19,6 +19,20 @@ statuses.GATES = {'boss', 'critic'}
 -- A queued mission that waits for another, or for its time. It is indexed apart, under the status `waiting`.
 function statuses.is_waiting(mission)
   return mission.status == 'queued' and (mission.waiting_on or mission.delayed) and true or false
+end
+
+function statuses.is_in_boss_review(mission)
+  return mission.status == 'review' and mission.gate == 'boss'
+end
+
+function statuses.is_goal(mission)
+  return mission.title:find('^[Gg][Oo][Aa][Ll]:') ~= nil
+end
+
+-- Whether the note of a blocked mission asks for a review, and not for an answer.
+function statuses.is_hand_over(note)
+  local awaited = (note or ''):sub(1, 200):lower():match('^%s*waiting on:?%s*(.*)') or ''
+  return (awaited:find('^review') or awaited:find('^boss approval')) ~= nil
 end
 
 -- The names under which the missions of a status are indexed. `ready` picks one of the two for queued.

@@ -1,14 +1,18 @@
 #!lua
--- number; agent?; change: see missions/change
+-- number; agent?; change: see missions/change; retry?: the number of a failed dependency to reopen instead
 local call = require 'storage/call'
 local actors = require 'missions/actors'
 local answer = require 'missions/answer'
-local apply = require 'missions/change'
+local changes = require 'missions/change'
 local leases = require 'missions/leases'
 local missions = require 'missions/records'
 
+local args = call.args
+
 return answer(function()
-  local mission = missions.get(call.args.number)
+  local mission = missions.get(args.number)
   leases.settle(mission)
-  return mission, apply(mission, actors.on(mission), call.args.change)
+  local actor = actors.on(mission)
+  if args.retry then return changes.retry_dependency(mission, actor, args.retry, args.change), {prev_status = mission.status} end
+  return mission, changes.make(mission, actor, args.change)
 end)

@@ -1,11 +1,12 @@
 #!lua
 -- The boss's decision, made on a capability page.
 -- token; note?; revision?: the one that the form showed; approve?: on an answer link, close the mission instead
+-- On the answer link of a mission whose dependency failed: retry?, that dependency's number; choice?: go_on or discard
 -- rulings: [{id, verdict?, comment?}], one for each item on the form, changed or not
 local call = require 'storage/call'
 local actors = require 'missions/actors'
 local answer = require 'missions/answer'
-local apply = require 'missions/change'
+local changes = require 'missions/change'
 local links = require 'missions/links'
 local parts = require 'missions/parts'
 
@@ -15,6 +16,8 @@ local DECISIONS = {
   approve = {status = 'done', note = 'approved'},
   sendback = {status = 'queued', missing = 'Write a note that says what to change.'},
   answer = {status = 'queued', missing = 'Write your answer first.'},
+  go_on = {status = 'queued', note = 'go on without the dependency that failed'},
+  discard = {status = 'discarded', note = 'discarded, since a dependency failed'},
 }
 
 -- Later, on an item that someone else ruled on, takes that advice off it: only what the boss accepted stands.
@@ -33,12 +36,19 @@ end
 
 return answer(function()
   local mission, kind = links.open(args.token)
-  if kind == 'answer' and args.approve then kind = 'approve' end
+  local boss = actors.named('human')
+  if (args.retry or args.choice) and mission.blocked_for ~= 'dependency' then
+    call.refuse(409, 'stale_revision', 'This mission is not waiting on a failed dependency. Nothing was decided.')
+  end
+  if args.retry then
+    return changes.retry_dependency(mission, boss, args.retry, {note = args.note, if_revision = args.revision}), {decision = 'retry'}
+  end
+  kind = args.choice or kind == 'answer' and args.approve and 'approve' or kind
   local decision = DECISIONS[kind]
 
   if not (args.note or decision.note) then call.refuse(400, 'invalid', decision.missing, {field = 'note'}) end
 
-  apply(mission, actors.named('human'), {
+  changes.make(mission, boss, {
     if_revision = args.revision,
     status = decision.status,
     note = args.note or decision.note,

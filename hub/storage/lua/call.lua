@@ -17,6 +17,13 @@ function call.refuse(status, code, message, details)
   error({refusal = refusal})
 end
 
+-- Runs a step that may refuse, and returns its refusal, or nil. Any other fault still ends the call.
+function call.refusal_of(step, ...)
+  local ok, fault = pcall(step, ...)
+  if ok then return nil end
+  return type(fault) == 'table' and fault.refusal or error(fault)
+end
+
 -- While an export or import runs, this key says which stage it is in. See backup/.
 call.GATE = call.prefix .. 'backup'
 call.CHANGED = call.prefix .. 'backup-changed'

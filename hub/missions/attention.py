@@ -1,0 +1,52 @@
+"""Why a mission waits for the boss. The scripts store a word for it; this puts it in a sentence."""
+
+from typing import Any, Literal
+
+from typing_extensions import TypedDict
+
+Reason = Literal[
+    "review", "question", "hand_over", "stopped", "dependency", "poisoned", "rounds", "absent", "no_lead", "proposal"
+]
+
+
+class NeedsBoss(TypedDict):
+    reason: Reason
+    detail: str
+
+
+def _detail(reason: Reason, record: dict[str, Any]) -> str:
+    match reason:
+        case "review":
+            return "It waits for your review."
+        case "question":
+            return "It waits for your answer."
+        case "hand_over":
+            return "It was handed over for review."
+        case "stopped":
+            return "You blocked it. It waits until you release it."
+        case "dependency":
+            # The event of the edit that takes the last one away comes before the mission's release.
+            failed = ", ".join(f"t-{number}" for number in record.get("failed_on", ())) or "a mission"
+            return f"It depends on {failed}, which failed or was discarded."
+        case "poisoned":
+            return f"Its lease expired {record['expiries']} times in a row."
+        case "rounds":
+            return f"Agents have put it back in the queue {record['rounds']} times."
+        case "absent" if record["reserved_for"] == "human":
+            return "It is reserved for you, so no agent will claim it."
+        case "absent":
+            return f"It is reserved for {record['reserved_for']}, who has gone silent or cannot see its project."
+        case "no_lead":
+            return "It is a goal, and no lead that can see its project has been active lately."
+        case "proposal":
+            return "It proposes a project, which only you can create."
+
+
+def needs_boss(record: dict[str, Any]) -> NeedsBoss | None:
+    reason: Reason | None = record.get("stranded")
+    if record["status"] == "blocked":
+        # An event from before the data was upgraded does not say why.
+        reason = record.get("blocked_for", "question")
+    elif record["status"] == "review" and record["gate"] == "boss":
+        reason = "review"
+    return {"reason": reason, "detail": _detail(reason, record)} if reason else None

@@ -1,0 +1,54 @@
+-- The fields to which a change gives another value, each as {field, old?, new?}. Repeating a value is no edit, so a
+-- client may send back what it read.
+local missions = require 'missions/records'
+local projects = require 'projects/records'
+
+local edits = {}
+
+-- The fields that say what the work is and when it is due. `rules` guards who changes them.
+edits.TERMS = {title = true, body = true, priority = true, depends_on = true, not_before = true, parent = true}
+
+local IN_ORDER = {'title', 'body', 'priority', 'depends_on', 'not_before', 'parent', 'project', 'gate', 'require_review'}
+
+local function includes_all(numbers, others)
+  local included = {}
+  for _, number in ipairs(numbers or {}) do included[number] = true end
+  for _, number in ipairs(others or {}) do
+    if not included[number] then return false end
+  end
+  return true
+end
+
+local function edit_of(mission, field, new)
+  local old = mission[field]
+  if field == 'body' then
+    old = cjson.decode(missions.part(mission, 'body'))
+  elseif field == 'require_review' then
+    old = missions.requires_review(mission)
+  elseif field == 'project' then
+    return {field = field, old = projects.load(old).id, new = new}
+  elseif field == 'depends_on' then
+    if includes_all(old, new) and includes_all(new, old) then return nil end
+  elseif field ~= 'priority' and new == 0 then
+    new = nil
+  end
+  if old ~= new then return {field = field, old = old, new = new} end
+end
+
+-- A list, which also has each edit under the name of its field.
+function edits.made_by(change, mission)
+  local made = {}
+  for _, field in ipairs(IN_ORDER) do
+    local edit = change[field] ~= nil and edit_of(mission, field, change[field])
+    if edit then made[#made + 1], made[field] = edit, edit end
+  end
+  return made
+end
+
+-- Whether an edit only makes the mission wait for more.
+function edits.only_delays(edit)
+  if edit.field == 'depends_on' then return includes_all(edit.new, edit.old) end
+  return edit.field == 'not_before' and (edit.new or 0) > (edit.old or 0)
+end
+
+return edits

@@ -1,0 +1,86 @@
+-- The rules that keep one mission in one run's hands. `rules` says when each is applied.
+local call = require 'storage/call'
+local text = require 'storage/text'
+local log = require 'missions/log'
+local missions = require 'missions/records'
+local move = require 'missions/move'
+local queue = require 'missions/queue'
+local statuses = require 'missions/statuses'
+
+local lease_rules = {}
+
+local REASON_BYTES = 500
+
+local function lose(mission, why, details)
+  call.refuse(409, 'lease_lost', 'your lease on t-' .. mission.number .. ' is lost: ' .. why
+    .. '; stop work on it (a note is still taken)', details)
+end
+
+local function lose_to_a_stop(mission)
+  local stop = mission.stop
+  local who = stop.by == 'human' and 'the boss' or stop.by == 'system' and 'the hub' or 'the agent ' .. stop.by
+  local reason = stop.line and text.cut(cjson.decode(log.line(mission.number, stop.line))[3], REASON_BYTES)
+  local why = who .. ' set it to ' .. stop.status .. (reason and ' ("' .. reason .. '")' or '')
+  if mission.status == 'queued' then why = why .. ', and only a new claim gets it back' end
+  lose(mission, why, {stopped_by = stop.by, reason = reason})
+end
+
+local function is_a_new_claim(mission, change)
+  return change.starts and mission.status == 'queued' and not change.lease_id
+end
+
+local function has_lost_it(mission, actor)
+  if actor.boss or not actor.name then return false end
+  if actor.name == mission.holder then return move.has_stopped(mission, actor.name) end
+  if actor.judge and mission.status == 'review' then return false end
+  return mission.contested and missions.part(mission, 'held:' .. actor.name)
+end
+
+function lease_rules.lease_is_not_lost(mission, actor, change, to)
+  local acts_as_holder = (change.status or change.lease_minutes) and not is_a_new_claim(mission, change)
+  -- Any agent that tries to take work out of boss review is refused by the gate, in words that clients look for.
+  local meets_the_gate = statuses.is_in_boss_review(mission) and to ~= 'review' and not change.lease_minutes
+  if acts_as_holder and not meets_the_gate and has_lost_it(mission, actor) then
+    if move.has_stopped(mission, actor.name) then lose_to_a_stop(mission) end
+    lose(mission, mission.holder .. ' has claimed it since')
+  end
+  if change.lease_id and change.lease_id ~= move.lease_id(mission) then
+    call.refuse(409, 'lease_lost', 'this lease_id is not that of the newest claim on t-' .. mission.number
+      .. '; stop work on it (a note without lease_id is still taken)')
+  end
+end
+
+function lease_rules.there_is_a_lease_to_renew(mission, actor, change, to)
+  local is_holder = actor.name ~= nil and actor.name == mission.holder
+  local renews_closed = is_holder and statuses[mission.status].closed and statuses[to].leased
+  if change.lease_minutes and (renews_closed or not (change.status or statuses[to].leased)) then
+    call.refuse(409, 'lease_lost', 't-' .. mission.number .. ' is ' .. mission.status .. ', so there is no lease to renew')
+  end
+
+  local comes_back_late = is_holder and mission.expired_from and statuses[to].leased and not is_a_new_claim(mission, change)
+  if comes_back_late and not (statuses.is_goal(mission) or queue.has_room(mission.project)) then
+    call.refuse(409, 'lease_lost', 'your lease on t-' .. mission.number .. ' expired, and other work has taken its '
+      .. 'place in the project; stop work on it and claim again (a result that you already have is still taken)')
+  end
+end
+
+function lease_rules.refuse_as_taken(mission, advice)
+  local state = mission.lease_until and 'held by ' .. mission.assignee .. ' (' .. mission.status .. ')' or mission.status
+  call.refuse(409, 'not_queued', 't-' .. mission.number .. ' is ' .. state .. ', not queued; ' .. (advice or 'claim another'))
+end
+
+function lease_rules.nobody_else_is_at_it(mission, actor, change)
+  if not (actor.name and change.status and statuses[change.status].leased) then return end
+  local is_assignee = actor.name == mission.assignee
+  if statuses[mission.status].leased then
+    if not (is_assignee or actor.boss) then lease_rules.refuse_as_taken(mission) end
+    -- Several runs can share a name, and only the lease_id tells them apart.
+    if change.starts and not change.lease_id then
+      lease_rules.refuse_as_taken(mission, 'if that claim was yours, give its lease_id; if not, another run has it, so claim another')
+    end
+  elseif change.starts and mission.status ~= 'queued' and not (mission.status == 'blocked' and is_assignee) then
+    lease_rules.refuse_as_taken(mission)
+  end
+end
+
+return lease_rules

@@ -1,0 +1,56 @@
+-- A round is one pass of a mission through an agent's hands. This keeps what was asked and answered in the current
+-- one, and counts the rounds that the boss had no part in.
+local call = require 'storage/call'
+local move = require 'missions/move'
+local statuses = require 'missions/statuses'
+
+local rounds = {}
+
+-- To be called before the move. Returns whether an agent is sending the mission round again.
+function rounds.count(mission, actor, to)
+  if to == mission.status then return false end
+  if actor.boss then mission.rounds = nil end
+  local was_parked_by_the_hub = mission.blocked_for == 'dependency' or mission.blocked_for == 'poisoned'
+  if actor.boss or to ~= 'queued' or was_parked_by_the_hub then return false end
+  mission.rounds = (mission.rounds or 0) + 1
+  return true
+end
+
+function rounds.park_after_too_many(mission)
+  if mission.status == 'queued' and mission.rounds >= call.args.most_rounds then
+    move.park(mission, 'rounds', 'agents have put it back in the queue ' .. mission.rounds .. ' times, so it waits for the boss')
+  end
+end
+
+-- Whether a change that repeats `blocked` or `review`, with a note, replaces the question or the reviewer's note.
+local function asks_again(mission, actor, change)
+  if not (change.note and change.status and statuses[change.status].parked) then return false end
+  if actor.boss then return mission.status == 'blocked' end
+  local is_holder = actor.name ~= nil and actor.name == mission.holder
+  if mission.status == 'review' then return actor.judge or (is_holder and mission.gate == 'critic') end
+  local an_agent_asked = mission.blocked_for == 'question' or mission.blocked_for == 'hand_over'
+  return an_agent_asked and (is_holder or actor.judge or not call.args.strict)
+end
+
+local function why_blocked(actor, note)
+  return statuses.is_hand_over(note) and 'hand_over' or actor.boss and 'stopped' or 'question'
+end
+
+-- To be called after the move. `line` is the position of the change's log line. Returns whether the change asks.
+function rounds.note_what_was_said(mission, actor, change, event, line)
+  local parks = event == 'task.review' or event == 'task.blocked'
+  if parks or asks_again(mission, actor, change) then
+    if change.note then mission.ask = line end
+    if mission.status == 'blocked' then mission.blocked_for = why_blocked(actor, change.note) end
+    if not parks then mission.revision = mission.revision + 1 end
+    mission.answer = nil
+    return true
+  end
+
+  local sends_back = event == 'task.requeued' and actor.name ~= mission.holder
+  if change.note and (sends_back or (actor.boss and change.status == 'queued')) then mission.answer = line end
+  if mission.status == 'review' or statuses[mission.status].closed then mission.answer = nil end
+  return false
+end
+
+return rounds
