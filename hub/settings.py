@@ -68,6 +68,7 @@ class Settings(BaseSettings):
     reservation_ttl_min: float = Field(30, ge=0, le=1_000_000)
     poison_after: int = Field(5, ge=1, le=10**9)
     most_rounds: int = Field(10, ge=1, le=10**9)
+    silence_min: Span = 30
     link_ttl_days: Span = 7
     idempotency_ttl_min: Span = 60
     sweep_ms: Span = 250

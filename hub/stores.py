@@ -1,5 +1,6 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 from hub.access.sessions import Sessions
 from hub.access.store import Keys
@@ -8,6 +9,7 @@ from hub.brain.store import Brain
 from hub.errors import CannotStart
 from hub.events.store import Events
 from hub.messages.store import Mail
+from hub.migrations.runner import upgrade
 from hub.missions.store import Missions
 from hub.pokes.store import Pokes
 from hub.projects.store import Projects
@@ -37,7 +39,13 @@ class Stores:
 async def open_stores(settings: Settings) -> AsyncIterator[Stores]:
     if settings.redis_url is None:
         raise CannotStart("BUREAU_REDIS_URL: not set; name a Redis, or use `bureau up`, which brings its own")
-    database = Database(settings.redis_url, settings.redis_password, settings.namespace, settings.redis_wait_replicas)
+    database = Database(
+        settings.redis_url,
+        settings.redis_password,
+        settings.namespace,
+        settings.redis_wait_replicas,
+        partial(upgrade, settings=settings),
+    )
     try:
         await database.check()
         yield Stores(database, settings)

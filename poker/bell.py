@@ -1,15 +1,16 @@
-"""`work.waiting`: rings for work that is already sitting in the queue or in review."""
+"""`work.waiting`: rings for work that is already sitting in the queue, in review or blocked."""
 
 from hub.access.callers import Caller
 from hub.errors import Invalid
 from hub.missions.models import MissionFilter
 from hub.missions.views import Mission
-from hub.pokes.models import Subscription
+from hub.pokes.models import BELL_STATUSES, Subscription
 from hub.pokes.outbox import Outbox
 from hub.pokes.payloads import Payloads, delivery, passes
 from hub.stores import Stores
 from hub.times import iso
 
+# What rings when the filter names no status.
 STANDING = ("queued", "review")
 # A filter on these alone is answered by the sizes of indexes.
 COUNTED = {"status", "gate", "project"}
@@ -37,8 +38,9 @@ class Bell:
 
     async def _waiting(self, subscription: Subscription) -> tuple[Mission | None, int]:
         wanted = {name: value for name, value in subscription.filter.items() if name not in OF_THE_RING}
-        if not (statuses := [status for status in STANDING if wanted.get("status", status) == status]):
+        if wanted.get("status", "queued") not in BELL_STATUSES:
             return None, 0
+        statuses = [wanted["status"]] if "status" in wanted else list(STANDING)
         try:
             indexed = {name: wanted[name] for name in INDEXED & wanted.keys()}
             filter = MissionFilter.parse(indexed | {"status": statuses, "ready": True, "summary": True})

@@ -4,12 +4,14 @@ import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import aclosing, suppress
+from typing import Any
 
 from hub.errors import Refusal, Unavailable
 from hub.events.models import Event, EventId
 from hub.pokes.models import BELL
 from hub.pokes.outbox import Outbox
 from hub.pokes.payloads import Delivery, Payloads, delivery, passes
+from hub.pokes.store import Current
 from hub.process import logger, repeat, until_stopped
 from hub.settings import Settings
 from hub.storage.subscription import listen
@@ -24,6 +26,13 @@ DELIVERIES_A_SCRIPT = 200
 BELL_REST = 20
 
 
+def _filter_for(event: Event, filter: dict[str, Any], project: int | None) -> dict[str, Any]:
+    """An event names its project by the id that it had then, which may since have changed or gone to another."""
+    if not (project and filter.get("project") and event.project_key):
+        return filter
+    return filter | {"project": event.stored["project"] if event.project_key == project else None}
+
+
 class Poker:
     def __init__(self, stores: Stores, settings: Settings) -> None:
         self._stores = stores
@@ -33,7 +42,7 @@ class Poker:
         self._bell = Bell(stores, self._outbox, self._payloads)
         self._revision: str | None = None
         self._couriers: dict[str, Courier] = {}
-        self._since: dict[str, int] = {}
+        self._current: dict[str, Current] = {}
         self._rest_until: dict[str, float] = {}
         self._leaving: set[asyncio.Task[None]] = set()
         self._beats: asyncio.Task[None] | None = None
@@ -79,14 +88,14 @@ class Poker:
     async def _reload(self) -> None:
         is_first = self._revision is None
         self._revision, current = await self._stores.pokes.current()
-        self._since = {id: since for id, (_, since) in current.items()}
+        self._current = current
         for id, courier in list(self._couriers.items()):
-            if id not in current or current[id][0].digest() != courier.subscription.digest():
+            if id not in current or current[id].subscription.digest() != courier.subscription.digest():
                 self._leaving.add(task := asyncio.create_task(self._couriers.pop(id).stop()))
                 task.add_done_callback(self._leaving.discard)
                 self._rest_until.pop(id, None)
         for id in current.keys() - self._couriers.keys():
-            self._couriers[id] = Courier(id, current[id][0], self._outbox, self._settings)
+            self._couriers[id] = Courier(id, current[id].subscription, self._outbox, self._settings)
 
         wants_beats = any(HEARTBEAT in courier.subscription.types for courier in self._couriers.values())
         if wants_beats and not self._beats:
@@ -122,9 +131,10 @@ class Poker:
     def _deliveries(self, event: Event) -> Iterator[tuple[Courier, Delivery]]:
         payload = None
         for id, courier in self._couriers.items():
-            if event.type in courier.subscription.types and not 0 < event.id.number <= self._since[id]:
+            subscription, since, project = self._current[id]
+            if event.type in subscription.types and not 0 < event.id.number <= since:
                 payload = payload or self._payloads.of_event(event)
-                if passes(courier.subscription.filter, payload):
+                if passes(_filter_for(event, subscription.filter, project), payload):
                     slot, name = f"{event.id.number:014}", f"msg_{id}_{event.id}"
                     yield courier, delivery(courier.subscription, payload, slot=slot, id=name)
 

@@ -74,7 +74,7 @@ def test_another_brain_is_never_overwritten(exported, own_site):
         ("brain.bundle", lambda data: data[:-9], "brain.bundle is cut off"),
         ("tables.jsonl", None, "tables.jsonl is missing"),
         ("manifest.json", lambda data: data[:50], "manifest.json is damaged"),
-        ("manifest.json", lambda data: data.replace(b'export": 1', b'export": 99'), "upgrade Bureau"),
+        ("manifest.json", lambda data: data.replace(b'export": ', b'export": 99'), "upgrade Bureau"),
     ],
 )
 def test_damage_is_found_before_anything_is_imported(exported, tmp_path, name, damage, says):

@@ -201,6 +201,49 @@ def test_the_bell_is_silent_while_an_agent_is_seen_and_never_queues_up(boss, sin
     until(lambda: any(request.path == "/quiet" for request in sink.received))
 
 
+def test_the_bell_rings_for_blocked_work_if_asked_and_is_refused_if_it_never_could(boss, sink, poker):
+    boss.create()
+    blocked = boss.patch(boss.working(), "ada", status="blocked", note="Why?")["id"]
+    subscribe(boss, sink.url, "work.waiting", filter={"status": "blocked"})
+    assert [(ring.body["task"]["id"], ring.body["waiting"]) for ring in sink.take(1)] == [(blocked, 1)]
+    hopeless = {"url": sink.url, "events": "work.waiting", "filter": {"status": "done"}}
+    assert "never ring" in boss.refused("POST", "/api/pokes", hopeless)[2]
+
+
+def test_a_filter_follows_its_project_and_not_the_id(site, boss, sink):
+    by_project = subscribe(boss, sink.url, "task.created", filter={"project": "site"})
+    boss.project("site")
+    by_file = subscribe(boss, sink.url, "knowledge.written", filter={"file": "projects/site/STATE.md"})
+    boss.create("before", project="site")
+    boss.ok("POST", "/api/projects/rename", {"from": "site", "to": "shop"})
+    assert subscribe(boss, sink.url, "task.created", filter={"project": "site"}) == by_project
+    boss.project("site")
+    for project in ("site", "shop"):
+        boss.create(project, project=project)
+        boss.write(f"projects/{project}/STATE.md", "x")
+    with site.poker():
+        assert settled(boss, by_project, 2)["filter"] == {"project": "shop"}
+        settled(boss, by_file, 1)
+    heard = [
+        (request.body["task"] or {}).get("title") or request.body["knowledge"]["file"] for request in sink.received
+    ]
+    assert sorted(heard) == ["before", "projects/shop/STATE.md", "shop"]
+
+
+def test_a_deleted_projects_subscription_hears_its_successor_only_if_made_again(boss, sink, poker):
+    boss.project("site")
+    id = subscribe(boss, sink.url, "task.created", filter={"project": "site"})
+    everything = subscribe(boss, f"{sink.url}/all", "task.created")
+    boss.ok("DELETE", "/api/projects/site")
+    boss.create("unheard", project=boss.project("site")["id"])
+    settled(boss, everything, 1)
+    assert health(boss, id)["filter"] == {"project": "site@deleted-2"}
+    subscribe(boss, sink.url, "task.created", filter={"project": "site"})
+    boss.create("heard", project="site")
+    settled(boss, id, 1)
+    assert [request.body["task"]["title"] for request in sink.received if request.path == "/"] == ["heard"]
+
+
 def test_a_certificate_is_checked_against_the_name_and_not_the_address(site, boss, tmp_path):
     certificate, key = self_signed(tmp_path)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

@@ -111,3 +111,56 @@ def test_closed_missions_keep_the_id_of_a_deleted_project(boss):
     boss.patch(id, status="queued", project="site")
     assert listed(boss)["site"]["open"] == 1
     assert boss.try_claim("bob") == id
+
+
+@pytest.mark.parametrize("by_rename", [False, True])
+def test_nothing_of_a_deleted_project_passes_to_the_next_with_its_id_and_nothing_is_lost(own_site, by_rename):
+    own_site.sweeper()
+    replica = own_site.replica()
+    boss = own_site.boss(replica)
+    boss.project("site")
+    boss.write("projects/site/STATE.md", "the first client's password")
+    old = boss.patch(boss.working(project="site"), "ada", status="done")["id"]
+    boss.ok("DELETE", "/api/projects/site")
+    if by_rename:
+        boss.write(f"projects/{boss.project('draft')['id']}/STATE.md", "the second client")
+        reply = boss.ok("POST", "/api/projects/rename", {"from": "draft", "to": "site"})
+    else:
+        reply = boss.ok("POST", "/api/projects", {"label": "site"})
+        boss.write("projects/site/STATE.md", "the second client", mode="append")
+
+    newcomer = own_site.client(replica, boss.mint("bob", "site"))
+    assert (newcomer.read("projects/site/STATE.md"), newcomer.search("password")) == ("the second client", [])
+    assert newcomer.get("/api/knowledge")["files"] == ["projects/site/STATE.md"]
+    assert (
+        boss.ids(project="site"),
+        boss.ids(project="site", assignee="ada"),
+        boss.search("password", project="site"),
+    ) == ([], [], [])
+    assert boss.get("/api/tasks/counts", project="site")["counts"]["done"] == 0
+
+    assert (boss.ids(), boss.task(old)["project"], boss.task(old)["project_deleted"]) == ([old], "site", True)
+    assert boss.read(reply["old_notes"] + "STATE.md") == "the first client's password"
+    boss.sweep()
+    assert own_site.git("show", f"HEAD:{reply['old_notes']}STATE.md") == "the first client's password"
+    assert own_site.git("show", "HEAD:projects/site/STATE.md") == "the second client"
+    assert own_site.problems() == []
+
+
+def test_a_renamed_projects_old_name_is_refused_with_the_new_one(boss, minted):
+    boss.project("site")
+    ada, stranger = minted("ada", "site"), minted("bob", "general")
+    boss.ok("POST", "/api/projects/rename", {"from": "site", "to": "store"})
+    boss.ok("POST", "/api/projects/rename", {"from": "store", "to": "shop"})
+    append = {"file": "projects/site/STATE.md", "content": "x", "mode": "append"}
+    for client in (boss, ada):
+        status, code, error = client.refused("POST", "/api/knowledge", append)
+        assert (status, code, "projects/shop/STATE.md" in error) == (409, "project_renamed", True)
+        assert 'renamed to "shop"' in client.refused("POST", "/api/tasks", {"title": "x", "project": "site"})[2]
+    assert "projects/shop/STATE.md" in boss.refused("GET", "/api/knowledge?file=projects/site/STATE.md")[2]
+    for path, body in (("/api/knowledge", append), ("/api/tasks", {"title": "x", "project": "site"})):
+        assert "shop" not in stranger.refused("POST", path, body)[2]
+
+    boss.project("site")
+    assert ada.refused("POST", "/api/knowledge", append)[0] == 403
+    assert boss.ok("POST", "/api/knowledge", append)["file"] == append["file"]

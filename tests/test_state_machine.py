@@ -106,6 +106,8 @@ class Hub(RuleBasedStateMachine):
         self.patch(self.pick(position), agent, Change(status, gate, priority, lease_minutes), lapsing)
 
     def patch(self, mission, agent, change, lapsing):
+        if mission.lapsed:
+            self.site.settle()  # Or the call would do it, even if refused.
         before = self.boss.snapshot()
         reply = self.call(agent, "PATCH", f"/api/tasks/{mission.id}", change._asdict() | {"agent": agent}, lapsing)
         event = self.model.patch(mission, agent, change, lapsing)
@@ -124,6 +126,12 @@ class Hub(RuleBasedStateMachine):
         self.site.settle(reservation_ttl_min=0 if lapsing else 30, poison_after=POISON_AFTER)
         self.model.expire(mission, lapsing)
 
+    @precondition(lambda self: any(mission.reserved_for for mission in self.model.missions.values()))
+    @rule(agent=st.sampled_from(["ada", "cy"]))
+    def leave_and_return(self, agent):
+        assert self.boss.call("DELETE", f"/api/agents/{agent}").is_success == self.model.remove(agent)
+        self.boss.register(agent, ROLES[agent], kind="cowork")
+
     @rule(project=projects, capacity=st.integers(1, 3))
     def resize(self, project, capacity):
         self.boss.ok("PATCH", f"/api/projects/{project}", {"capacity": capacity})
@@ -137,6 +145,8 @@ class Hub(RuleBasedStateMachine):
         assert [[task.get(name) for name in fields] for task in tasks] == expected
         ready = [mission.id for mission in self.model.missions.values() if self.model.is_ready(mission)]
         assert self.boss.ids(status="queued", ready=1) == ready
+        waiting = [mission.id for mission in self.model.missions.values() if self.model.needs_boss(mission)]
+        assert self.boss.ids(needs_boss=1) == waiting
         assert all((task["status"] in LEASED) == bool(task["lease_until"]) for task in tasks)
 
     @invariant()

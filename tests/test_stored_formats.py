@@ -9,7 +9,7 @@ import shutil
 
 import pytest
 
-from hub.storage.schema import FORMAT
+from hub.storage.format import FORMAT
 from tests.harness.freeze import answers, folder_of
 from tests.harness.site import Site
 from tests.test_backup import done

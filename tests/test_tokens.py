@@ -94,3 +94,17 @@ def test_revoking_takes_effect_on_every_replica_and_ends_its_streams(own_site):
             watch.next()
     assert ada.call("GET", "/api/tasks").status_code == 401
     assert [token["agent"] for token in boss.get("/api/tokens")["tokens"]] == ["bob"]
+
+
+def test_a_token_need_not_name_itself_or_its_only_project(boss, agents, minted):
+    for id in ("site", "shop"):
+        boss.project(id)
+    ada = minted("ada", "site")
+    assert (ada.register(None)["name"], ada.beat(None)["name"], ada.create()["project"]) == ("ada", "ada", "site")
+    assert ada.ok("POST", "/api/v1/rooms", {"topic": "x"})["room"]["project"] == "site"
+    assert minted("bob", "site", "general").create()["project"] == "general"
+    error = minted("cy", "site", "shop").refused("POST", "/api/tasks", {"title": "x"})[2]
+    assert error == "project: is required; this token sees shop, site"
+    for client in (boss, agents):
+        for path in ("/api/agents/register", "/api/agents/heartbeat"):
+            assert client.refused("POST", path, {})[2].startswith("name: is required")

@@ -77,6 +77,15 @@ def test_one_mission_wakes_one_waiter_that_can_take_it_and_many_wake_many(site, 
     assert shared.create(project="b")["id"] == picky.result()
 
 
+def test_a_goal_wakes_a_lead_and_no_builder(agents, team, wait):
+    held = agents.working()
+    builder, lead = wait("bob"), wait("lead")
+    goal = agents.create("goal: x")["id"]
+    agents.patch(held, "ada", status="done")
+    assert (lead.result(), builder.done()) == (goal, False)
+    assert agents.create()["id"] == builder.result()
+
+
 def test_a_wait_ends_with_the_ordinary_answer(agents):
     reply = agents.call("POST", "/api/tasks/claim", {"agent": "ada", "wait": "0.05"})
     assert (reply.status_code, reply.json()) == (409, {"error": "queue_empty", "code": "queue_empty"})

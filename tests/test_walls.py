@@ -140,7 +140,10 @@ def test_every_route_and_tool_keeps_the_wall(walled, boss):
     for name, attempts in TOOL_CALLS.items():
         for attempt in attempts:
             assert_blind(str(door.call(name, **attempt)).replace("'", '"'), attempt)
-    assert boss.snapshot() == before
+    after = boss.snapshot()
+    for state in (before, after):
+        del state["agents"][0]["last_seen"]  # Its own, which an empty claim moves.
+    assert after == before
     assert not any(walled.get("/api/tasks/counts")["counts"].values())
 
 
@@ -186,6 +189,7 @@ def test_its_stream_holds_only_its_own_and_follows_a_rename(walled, boss):
     with walled.watch(last_id=start) as replayed:
         assert replayed.next()[1]["title"] == "seen"
     with walled.watch(last_id=live.last_id) as resumed:
+        boss.project("ours")
         for folder in ("ours", "new"):
             boss.write(f"projects/{folder}/b.md", "x")
         assert resumed.next()[1]["file"] == "projects/new/b.md"

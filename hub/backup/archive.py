@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from hub.errors import CannotStart
-from hub.storage.schema import FORMAT
+from hub.storage.format import FORMAT
 
 # In the order of restoring: missions need their projects.
 SECTIONS = ("tables", "missions", "messages", "files")
@@ -65,9 +65,11 @@ class Archive:
         self.mended: list[str] = []
         try:
             manifest = orjson.loads((folder / MANIFEST).read_bytes())
-            format, branch = manifest["bureau_export"], manifest["brain_branch"]
-            if format != FORMAT:
-                raise CannotStart(f"{MANIFEST}: has format {format}, and this Bureau reads {FORMAT}; upgrade Bureau")
+            self.format, branch = manifest["bureau_export"], manifest["brain_branch"]
+            if self.format not in range(1, FORMAT + 1):
+                raise CannotStart(
+                    f"{MANIFEST}: has format {self.format}, and this Bureau reads up to {FORMAT}; upgrade Bureau"
+                )
             names = [f"{section}.jsonl" for section in SECTIONS] + ([BUNDLE] if branch else [])
             files = {name: dict(manifest["files"][name]) for name in names}
         except (ValueError, LookupError, TypeError) as error:

@@ -28,6 +28,9 @@ def _table(key: str, kind: str, value: Any) -> tuple[str, Record]:
 class Reference:
     """Opening one converts all of it. `mended` then says what could not be taken as it was."""
 
+    # The stored format of the records that it gives. The migrations take them from there.
+    format = 1
+
     def __init__(self, folder: Path, settings: Settings) -> None:
         self.mended: list[str] = []
         self._settings = settings

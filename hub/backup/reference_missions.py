@@ -132,7 +132,7 @@ def mission(task: Mender, around: Surroundings) -> Record:
     earlier = sorted(map(str, set(holders) - set(holders[-1:])))
     if holders:
         record |= {"holder": holders[-1], "claims": len(holders)}
-        record |= dict.fromkeys(["contested"] * bool(earlier) + ["pooled"] * around.is_pooled(str(holders[-1])), True)
+        record |= {"contested": True} if earlier else {}
 
     parts = {name: part for name, part in {"items": _items(task, log), "artifacts": _artifacts(task)}.items() if part}
     record |= {f"{name}_total": len(part) for name, part in parts.items()}

@@ -18,6 +18,7 @@ from hub.backup.archive import MANIFEST, Archive, Record, stored
 from hub.backup.export import STAGE
 from hub.backup.reference import STATE, Reference
 from hub.errors import CannotStart
+from hub.migrations.runner import upgrade
 from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
@@ -56,6 +57,7 @@ async def restore(database: Database, settings: Settings, source: Archive | Refe
         async for _ in database.batches(WIPE, gate | {"after": "0"}):
             pass
         await _store(database, gate, source)
+        await upgrade(database, settings, imported=source.format)
         if history and not in_place:
             if repo.commit_of(folder):
                 raise CannotStart(f"BUREAU_BRAIN_DIR: {folder} holds another brain; move it away, and import again")
@@ -94,7 +96,9 @@ async def _store(database: Database, gate: dict[str, str], source: Archive | Ref
 def _steps(section: str, record: Record) -> Iterator[Step]:
     if section == "missions":
         parts: dict[str, str] = {
-            name: orjson.dumps(record[name]).decode() for name in ("body", "items", "artifacts") if name in record
+            name: orjson.dumps(record[name]).decode()
+            for name in ("body", "items", "artifacts", "images")
+            if name in record
         }
         parts |= {f"held:{name}": "true" for name in record["held"]}
         yield {"section": section, "record": record["record"], "parts": parts}, []

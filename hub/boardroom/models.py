@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 from hub.errors import Invalid
 from hub.inputs import AnyCase, BlankIsOmitted, Input, Name, Numeric, Title, at_most, line
 from hub.missions.models import LONGEST_WAIT_S, MissionId
-from hub.projects.models import DEFAULT_PROJECT, ProjectId
+from hub.projects.models import ProjectId
 
 LOBBY = "lobby"
 SEATS = 6
@@ -55,7 +55,7 @@ class Topic(Input):
 class NewRoom(Input):
     topic: Annotated[Title | None, BlankIsOmitted] = None
     task_id: Annotated[MissionId | None, BlankIsOmitted] = None
-    project: ProjectId = DEFAULT_PROJECT
+    project: ProjectId | None = None
     options: Options | None = None
     rounds: Annotated[int, Field(ge=1, le=10), Numeric] | None = None
     quorum: Annotated[int, Field(ge=1, le=SEATS), Numeric] = 1

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from typing import Annotated
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
 from urllib.parse import parse_qs
 
 from pydantic import AfterValidator
@@ -76,6 +77,12 @@ def cited_image(url: str) -> str | None:
         return file_path(named) if suffix(named.strip()) in IMAGE_TYPES and "://" not in named else None
     except ValueError:
         return None
+
+
+def cited_images(artifacts: Iterable[Mapping[str, Any]]) -> list[list[str]]:
+    """The distinct spellings of each image that some artifacts cite, the cited one first."""
+    paths = filter(None, (cited_image(artifact["url"]) for artifact in artifacts))
+    return [list(dict.fromkeys(spellings(path))) for path in paths]
 
 
 FolderPath = Annotated[str, AfterValidator(folder_path)]

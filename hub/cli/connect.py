@@ -6,6 +6,7 @@ from typing import TypeVar
 from hub.cli.embedded import embedded_redis
 from hub.cli.folder import DataFolder, FolderInUse
 from hub.errors import CannotStart
+from hub.migrations.runner import upgrade
 from hub.settings import Settings
 from hub.stores import Stores, open_stores
 
@@ -18,6 +19,7 @@ async def connected(settings: Settings, *, create: bool = False) -> AsyncIterato
     with ExitStack() as stack:
         url = settings.redis_url or _embedded_url(DataFolder(settings.data_dir), stack, create)
         async with open_stores(settings.model_copy(update={"redis_url": url})) as stores:
+            await upgrade(stores.database, settings, unless_in_use=True)
             yield stores
 
 

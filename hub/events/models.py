@@ -89,6 +89,12 @@ class Event(NamedTuple):
     def ts(self) -> str:
         return iso(self.id.microseconds // 1000)
 
+    @property
+    def project_key(self) -> int | None:
+        """For the event of a mission or a room."""
+        key: int | None = self.stored["record"]["project"] if self.type.startswith("task.") else self.stored.get("key")
+        return key if self.type.startswith(("task.", "room.")) else None
+
     def is_for(self, caller: Caller) -> bool:
         subject = self.type.partition(".")[0]
         if subject == "token":

@@ -20,7 +20,7 @@ from hub.inputs import (
     at_most,
     line,
 )
-from hub.projects.models import DEFAULT_PROJECT, PROJECTS_AT_ONCE, ProjectId
+from hub.projects.models import PROJECTS_AT_ONCE, ProjectId
 from hub.roster.models import Activity
 from hub.times import from_iso
 
@@ -106,7 +106,7 @@ class NewMission(Ties):
     title: Title
     body: Text = ""
     priority: Priority = 3
-    project: Annotated[ProjectId, BeforeValidator(lambda id: DEFAULT_PROJECT if id == "" else id)] = DEFAULT_PROJECT
+    project: Annotated[ProjectId | None, BlankIsOmitted] = None
     gate: Annotated[Gate, AnyCase] | None = None
     require_review: Flag | None = None
     created_by: OptionalName = None
@@ -180,6 +180,7 @@ class MissionFilter(Paging):
     reserved_for: OptionalName = None
     parent: MissionId | None = None
     ready: Flag | None = None
+    needs_boss: Flag | None = None
     order: Annotated[Literal["oldest", "newest"], AnyCase] = "oldest"
     summary: Flag = False
 

@@ -70,10 +70,9 @@ async def update_mission(call: Call, change: Change) -> Reply:
 async def count_missions(call: Call, counting: Counting) -> Reply:
     """How many missions have each status, and how many wait for the boss."""
     filters = [MissionFilter(status=[status], project=counting.project) for status in get_args(Status)]
-    boss_review = MissionFilter(status=["review"], gate="boss", project=counting.project)
-    in_boss_review, *sizes = await call.stores.missions.count(call.caller, boss_review, *filters)
-    counts = dict(zip(get_args(Status), sizes, strict=True))
-    return {"counts": counts, "needs_boss": in_boss_review + counts["blocked"]}
+    for_the_boss = MissionFilter(needs_boss=True, project=counting.project)
+    needs_boss, *sizes = await call.stores.missions.count(call.caller, for_the_boss, *filters)
+    return {"counts": dict(zip(get_args(Status), sizes, strict=True)), "needs_boss": needs_boss}
 
 
 @endpoints.add("GET", "/api/tasks/{id}", gives=OneMission)

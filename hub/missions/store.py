@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from hub.access.callers import HUMAN, Caller
-from hub.brain.paths import cited_image
+from hub.brain.paths import cited_images
 from hub.errors import Refusal
 from hub.missions import views
 from hub.missions.models import Change, Claim, Decision, MissionFilter, NewMission, Status, mission_number
@@ -25,6 +25,7 @@ READ_LOG = Script("missions/read_log")
 LIST = Script("missions/list")
 COUNT = Script("missions/count")
 READ_LINK = Script("missions/read_link")
+LOCATE_IMAGE = Script("missions/locate_image")
 USE_LINK = Script("missions/use_link")
 SETTLE = Script("missions/settle")
 
@@ -57,6 +58,7 @@ def lifetimes(settings: Settings) -> dict[str, int]:
         "reservation_ttl": round(settings.reservation_ttl_min * MINUTE),
         "link_ttl": round(settings.link_ttl_days * DAY),
         "poison_after": settings.poison_after,
+        "silence": max(1, round(settings.silence_min * MINUTE)),
         "most_rounds": settings.most_rounds,
     }
 
@@ -91,16 +93,19 @@ class Missions:
 
     async def update(self, caller: Caller, id: str, change: Change, *, starts: bool = False) -> Changed:
         """With `starts`, the caller means to begin work, and is refused if another run is at it."""
-        fields = change.for_script() | ({"starts": True} if starts else {})
+        fields = change.for_script()
+        if starts:
+            fields["starts"] = True
         retry = mission_number(fields.pop("retry_dependency", "")) or None
         agent = caller.acting_as(fields.pop("agent", None), "agent")
         if "artifact" in fields:
             fields["artifacts"] = [fields.pop("artifact"), *fields.get("artifacts", ())]
-        fields = {name: value for name, value in fields.items() if value != [] or name == "depends_on"}
+        fields["images"] = cited_images(fields.get("artifacts", ()))
         if caller.wall:
             # The mission's pages show whatever image it cites.
-            for image in filter(None, (cited_image(artifact["url"]) for artifact in fields.get("artifacts", ()))):
-                caller.wall.must_read(image)
+            for path, *_ in fields["images"]:
+                caller.wall.must_read(path)
+        fields = {name: value for name, value in fields.items() if value != [] or name == "depends_on"}
         number = mission_number(id)
         mission, outcome = await self._write(UPDATE, caller, agent, number=number, change=fields, retry=retry)
         cascade = await self._discard_descendants(caller, agent, number) if change.cascade else None
@@ -153,7 +158,7 @@ class Missions:
         return Page(read, filter.limit)
 
     async def count(self, caller: Caller, *filters: MissionFilter) -> list[int]:
-        """For filters on status, gate and project alone."""
+        """For filters on status, gate, project and a true needs_boss alone."""
         return list(
             await self._database.run(COUNT, caller.reading() | {"filters": [filter.conditions() for filter in filters]})
         )
@@ -164,6 +169,10 @@ class Missions:
     async def parked(self, token: str) -> Parked:
         found = await self._database.run(READ_LINK, {"token": token})
         return Parked(found["kind"], views.mission(found["mission"], with_links=True))
+
+    async def locate_image(self, cited: str, *, token: str | None = None, view_token: str | None = None) -> str:
+        """Where the brain now has an image that the mission behind a link cites."""
+        return str(await self._database.run(LOCATE_IMAGE, {"path": cited, "token": token, "view_token": view_token}))
 
     async def decide(self, caller: Caller, token: str, decision: Decision) -> tuple[Mission, str]:
         """Returns the mission, and which of the link's decisions was made."""

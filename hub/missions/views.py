@@ -107,6 +107,7 @@ class Mission(TypedDict):
     children: NotRequired[dict[Status, int]]
     expiries: NotRequired[int]
     poisoned: NotRequired[bool]
+    project_deleted: NotRequired[bool]
     status_since: str
     require_review: bool
     revision: int
@@ -223,9 +224,11 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
         view["expiries"] = record["expiries"]
     if record.get("blocked_for") == "poisoned":
         view["poisoned"] = True
+    if "project_deleted" in stored:
+        view["project_deleted"] = True
     view["status_since"] = iso(record.get("moved_at", record["created_at"]))
     view["require_review"] = stored["require_review"]
-    view["revision"] = record["revision"]
+    view["revision"] = stored.get("revision", record["revision"])
     view["log_total"] = stored.get("log_total")
     return cast(Mission, view)
 

@@ -19,12 +19,13 @@ from hub.storage.subscription import listen
 from hub.stores import Stores
 
 POOL = "="
+GOALS = "@*"
 WAITERS = Gauge("bureau_waiting_claims", "Claims that wait for work on this replica.")
 
 
 class News(NamedTuple):
     project: int
-    # POOL; `@` and the name of an agent that has work reserved there; or nothing, for a free slot alone.
+    # POOL; GOALS; `@` and the name of an agent that has work reserved there; or nothing, for a free slot alone.
     whose: str
 
 
@@ -33,6 +34,7 @@ class Waiter:
         self.agent = agent
         self.among: set[int] | None = None
         self.reserved: set[int] = set()
+        self.takes_goals = False
         self.woken = asyncio.Event()
         # What woke it, and what came while it was at Redis and no other waiter took.
         self.news: set[News] = set()
@@ -40,10 +42,13 @@ class Waiter:
     def learn(self, interest: dict[str, Any]) -> None:
         self.among = set(interest["among"]) if "among" in interest else None
         self.reserved = set(map(int, interest["reserved"]))
+        self.takes_goals = interest["goals"]
 
     def wants(self, news: News) -> bool:
         if self.among is not None and news.project not in self.among:
             return False
+        if news.whose == GOALS:
+            return self.takes_goals
         if news.whose.startswith("@"):
             return news.whose[1:] == self.agent
         return news.whose == POOL or news.project in self.reserved

@@ -6,7 +6,7 @@ import json
 import re
 from collections import Counter
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 import orjson
@@ -18,6 +18,7 @@ from hub.inputs import AnyCase, BlankIsOmitted, Input, Listed, Name, Numeric, Ti
 from hub.missions.models import Gate, Priority, Status
 
 BELL = "work.waiting"
+BELL_STATUSES = ("queued", "review", "blocked")
 MOST = 100
 
 OWN_HEADERS = (
@@ -139,6 +140,13 @@ class Subscription(Input):
     @property
     def _asks_for_bell(self) -> bool:
         return any(pattern.startswith("work") for pattern in self.events)
+
+    def following(self, project: str) -> Self:
+        """With the project that its filter names under the name that it has now."""
+        if self.filter.get("project"):
+            return self.model_copy(update={"filter": self.filter | {"project": project}})
+        file = f"projects/{project}/{self.filter['file'].split('/', 2)[2]}"
+        return self.model_copy(update={"filter": self.filter | {"file": file}})
 
     def digest(self, *left_out: str) -> str:
         fields = self.model_dump(exclude=set(left_out), exclude_defaults=True)

@@ -10,7 +10,7 @@ from hub.api.endpoints import Call, Endpoints, Reply
 from hub.errors import Invalid
 from hub.inputs import Input
 from hub.pokes.addresses import RefusedAddress, resolve
-from hub.pokes.models import Subscription
+from hub.pokes.models import BELL, BELL_STATUSES, Subscription
 from hub.pokes.store import Failure
 from hub.projects.routes import Deleted
 
@@ -38,6 +38,8 @@ class Queued(TypedDict):
 @endpoints.add("POST", "/api/pokes", gives=OnePoke, access=Access.BOSS)
 async def subscribe(call: Call, subscription: Subscription) -> Reply:
     """Subscribe an address to events. The same object again gives the same subscription."""
+    if subscription.types == {BELL} and subscription.filter.get("status", "queued") not in BELL_STATUSES:
+        raise Invalid("filter", f"{BELL} would never ring: its status should be one of {', '.join(BELL_STATUSES)}")
     try:
         # A receiver's name may not exist yet. The poker looks again before every delivery.
         with suppress(OSError):

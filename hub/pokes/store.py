@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 from typing_extensions import TypedDict
 
@@ -32,13 +32,26 @@ class Failure(TypedDict):
     error: str
 
 
+class Current(NamedTuple):
+    subscription: Subscription
+    # The number of the event after which it hears.
+    since: int
+    # The key of the project that its filter names.
+    project: int | None
+
+
+def _subscription(stored: dict[str, Any]) -> Subscription:
+    subscription = Subscription.parse(stored["config"])
+    return subscription.following(stored["project_name"]) if "project_name" in stored else subscription
+
+
 def _view(stored: dict[str, Any]) -> dict[str, Any]:
     def time_of(field: str) -> str | None:
         return iso(stored[field]) if field in stored else None
 
     return {
         "id": stored["id"],
-        **Subscription.parse(stored["config"]).shown(),
+        **_subscription(stored).shown(),
         **{flag: stored.get(flag, False) for flag in ("declared", "disabled")},
         **{count: stored.get(count, 0) for count in ("backlog", "delivered", "gave_up")},
         "last_success": time_of("last_success"),
@@ -66,11 +79,11 @@ class Pokes:
     async def all(self) -> list[dict[str, Any]]:
         return [_view(stored) for stored in (await self._database.run(LIST, {}))["pokes"]]
 
-    async def current(self) -> tuple[str, dict[str, tuple[Subscription, int]]]:
-        """Their revision; and by id, each with its secrets and the number of the event after which it hears."""
+    async def current(self) -> tuple[str, dict[str, Current]]:
+        """Their revision; and by id, each with its secrets."""
         found = await self._database.run(LIST, {})
         return found["revision"], {
-            each["id"]: (Subscription.parse(each["config"]), each["since"]) for each in found["pokes"]
+            each["id"]: Current(_subscription(each), each["since"], each.get("project")) for each in found["pokes"]
         }
 
     async def failures(self) -> list[Failure]:
@@ -93,6 +106,10 @@ class Pokes:
         payload = {"event": "poke.test", "ts": iso(time.time_ns() // 10**6), "task": None, "by": HUMAN}
         payload |= {"prev_status": None, "note": None}
         name = f"msg_{id}_test{secrets.token_hex(6)}"
-        ring = delivery(subscriptions[id][0], payload, slot=name, id=name)._asdict() if id in subscriptions else None
+        ring = (
+            delivery(subscriptions[id].subscription, payload, slot=name, id=name)._asdict()
+            if id in subscriptions
+            else None
+        )
         arguments = {"id": id, "delivery": ring, "backlog": self._settings.poke_backlog}
         return str(await self._database.run(TEST, caller.writing(None) | arguments))

@@ -16,6 +16,7 @@ class OneProject(TypedDict):
 
 class CreatedProject(OneProject):
     created: bool
+    old_notes: NotRequired[str]
 
 
 class ProjectList(TypedDict):
@@ -26,6 +27,7 @@ class ProjectList(TypedDict):
 class Renamed(TypedDict):
     renamed: int
     brain: dict[str, bool]
+    old_notes: NotRequired[str]
 
 
 class Deleted(TypedDict):
@@ -41,7 +43,7 @@ async def list_projects(call: Call, paging: Paging) -> Reply:
 @endpoints.add("POST", "/api/projects", gives=CreatedProject, access=Access.BOSS)
 async def create_project(call: Call, new: NewProject) -> Reply:
     """Create a project."""
-    return {"created": True, "project": await call.stores.projects.create(call.caller, new)}
+    return await call.stores.projects.create(call.caller, new)
 
 
 @endpoints.add("POST", "/api/projects/rename", gives=Renamed, access=Access.BOSS)

@@ -21,15 +21,16 @@ class Projects:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def create(self, caller: Caller, new: NewProject) -> Project:
-        return models.project(await self._write(CREATE, caller, {"project": new.record()}))
+    async def create(self, caller: Caller, new: NewProject) -> dict[str, Any]:
+        project, *old_notes = await self._write(CREATE, caller, {"project": new.record()})
+        return {"created": True, "project": models.project(project), **_old_notes(*old_notes)}
 
     async def edit(self, caller: Caller, id: str, change: ProjectChange) -> Project:
         return models.project(await self._write(EDIT, caller, {"id": id, "change": change.given()}))
 
     async def rename(self, caller: Caller, rename: Rename) -> dict[str, Any]:
-        missions, moved = await self._write(RENAME, caller, {"from": rename.old, "to": rename.to})
-        return {"renamed": missions, "brain": {"moved": moved}}
+        missions, moved, *old_notes = await self._write(RENAME, caller, {"from": rename.old, "to": rename.to})
+        return {"renamed": missions, "brain": {"moved": moved}, **_old_notes(*old_notes)}
 
     async def delete(self, caller: Caller, id: str) -> None:
         await self._write(DELETE, caller, {"id": id})
@@ -48,3 +49,8 @@ class Projects:
 
     async def _write(self, script: Script, caller: Caller, arguments: dict[str, Any]) -> Any:
         return await self._database.run(script, caller.writing(None) | arguments)
+
+
+def _old_notes(folder: str | None = None) -> dict[str, str]:
+    """Where the notes of a deleted project have gone, if another has just taken its id."""
+    return {"old_notes": folder} if folder else {}

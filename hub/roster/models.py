@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, NotRequired, cast, get_args
 from pydantic import BeforeValidator
 from typing_extensions import TypedDict
 
-from hub.inputs import BlankIsOmitted, Input, Name, Text, at_most, line
+from hub.inputs import BlankIsOmitted, Input, OptionalName, Text, at_most, line
 from hub.times import iso
 
 Verb = Literal["editing", "reading", "executing", "thinking", "waiting_input", "waiting_permission", "blocked", "idle"]
@@ -58,13 +58,13 @@ Activity = Annotated[Verb, BeforeValidator(_activity)]
 
 
 class Registration(Input):
-    name: Name
+    name: OptionalName = None
     kind: Annotated[Annotated[str, line(100)] | None, BlankIsOmitted] = None
     capabilities: Annotated[list[Annotated[str, line(100)]], at_most(100)] | None = None
 
 
 class Heartbeat(Input):
-    name: Name
+    name: OptionalName = None
     note: Text | None = None
     activity: Activity | None = None
     sub_agents: Annotated[list[SubAgent], BeforeValidator(_fleet)] | None = None

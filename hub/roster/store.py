@@ -20,6 +20,7 @@ from hub.storage.scripts import Script
 REGISTER = Script("roster/register")
 HEARTBEAT = Script("roster/heartbeat", shared=True)
 REMOVE = Script("roster/remove")
+RECHECK = Script("missions/recheck")
 LIST = Script("roster/list")
 
 
@@ -31,7 +32,7 @@ class Roster:
     async def register(self, caller: Caller, registration: Registration) -> Agent:
         if registration.name in (HUMAN, SYSTEM, EVERYONE):
             raise Invalid("name", f'"{registration.name}" is reserved; pick another name')
-        name, capabilities = caller.named(registration.name, "name"), registration.capabilities
+        name, capabilities = _own_name(caller, registration.name), registration.capabilities
         if caller.grant and (capabilities is not None or caller.grant.roles):
             # The roster shows the roles that the token has, whatever it declares.
             capabilities = [each for each in capabilities or () if each not in ROLES] + caller.grant.roles
@@ -46,9 +47,7 @@ class Roster:
             ),
             "fleet_line": _fleet_line(fleet),
         }
-        return models.agent(
-            await self._database.run(HEARTBEAT, caller.writing(caller.named(beat.name, "name")) | report)
-        )
+        return models.agent(await self._database.run(HEARTBEAT, caller.writing(_own_name(caller, beat.name)) | report))
 
     async def remove(self, caller: Caller, name: str) -> None:
         name = unicodedata.normalize("NFC", name.strip())
@@ -56,6 +55,9 @@ class Roster:
             REMOVE,
             caller.writing(caller.named(name, "name") if caller.grant else name) | self._lifetimes | {"name": name},
         )
+        # Its reservations lapse, in short scripts. Should this be cut off, the sweeper does the rest.
+        while await self._database.run(RECHECK, self._lifetimes | {"who": name}):
+            pass
 
     def find(self, caller: Caller, paging: Paging) -> Page[Agent]:
         start = paging.after()
@@ -67,6 +69,13 @@ class Roster:
                 yield [(str(position), models.agent(stored)) for position, stored in batch]
 
         return Page(read, paging.limit)
+
+
+def _own_name(caller: Caller, name: str | None) -> str:
+    """Only a minted token may leave it out. The boss's would stand for `human`, who is not on the roster."""
+    if name is None and not caller.grant:
+        raise Invalid("name", "is required: say who you are")
+    return caller.named(name, "name")
 
 
 def _texts(**fields: Any) -> dict[str, str]:

@@ -7,7 +7,7 @@ Idempotency-Key, can retry it safely.
 import asyncio
 import logging
 from collections import deque
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
 from contextvars import Context
 from dataclasses import dataclass
 from typing import Any
@@ -22,7 +22,7 @@ from hub.storage.replication import Replication
 from hub.storage.scripts import Script
 
 TIMEOUT_S = 3
-# An export holds writes back for a moment. They wait this long at most.
+# An export holds writes back for a moment, and an upgrade holds back all calls. They wait this long at most.
 PAUSE_S = 15
 PAUSE_POLL_S = 0.02
 PIPELINE_LENGTH = 256
@@ -60,7 +60,16 @@ class _Call:
 
 
 class Database:
-    def __init__(self, url: str, password: str | None, namespace: str, wait_replicas: int | None) -> None:
+    def __init__(
+        self,
+        url: str,
+        password: str | None,
+        namespace: str,
+        wait_replicas: int | None,
+        upgrade: Callable[["Database"], Coroutine[Any, Any, None]],
+    ) -> None:
+        self._upgrade = upgrade
+        self._upgrading: asyncio.Task[None] | None = None
         self.prefix = f"{{{namespace}}}:"
         self.pool = address.connection_pool(
             url,
@@ -96,6 +105,8 @@ class Database:
             logger.warning("Redis has appendonly off, so its restart loses writes that were acknowledged")
 
     async def close(self) -> None:
+        if self._upgrading:
+            self._upgrading.cancel()
         if self._lanes:
             await asyncio.wait(self._lanes)
         await address.close(self.pool)
@@ -124,12 +135,23 @@ class Database:
             if not _is_refusal(reply := await call.reply):
                 return reply
             refusal = Refusal(**orjson.loads(reply[1:]))
-            if refusal.code == "importing":
+            if refusal.code in ("importing", "newer_format"):
                 raise Unavailable(refusal.message)
-            if refusal.code != "paused":
+            if refusal.code == "old_format":
+                await self._upgraded()
+            elif refusal.code == "paused":
+                await asyncio.sleep(PAUSE_POLL_S)
+            else:
                 raise refusal
-            await asyncio.sleep(PAUSE_POLL_S)
         raise Unavailable("an export holds writes back")
+
+    async def _upgraded(self) -> None:
+        """The first call to meet older data starts the upgrade, which goes on even if that call gives up."""
+        if self._upgrading is None or self._upgrading.done():
+            self._upgrading = asyncio.create_task(self._upgrade(self), context=Context())
+        if not (done := (await asyncio.wait([self._upgrading], timeout=PAUSE_S))[0]):
+            raise Unavailable("the stored data is being upgraded")
+        done.pop().result()
 
     async def _greet(self, connection: AbstractConnection) -> None:
         try:

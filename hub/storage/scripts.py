@@ -8,6 +8,8 @@ import re
 from functools import cache, cached_property
 from importlib.resources import files
 
+from hub.storage.format import FORMAT
+
 REQUIRE = re.compile(r"require '([a-z_/]+)'")
 
 
@@ -22,8 +24,9 @@ class Script:
 
     @cached_property
     def source(self) -> str:
-        kind = "backup" if self.name.startswith("backup/") else "write" if self.writes else "read"
-        serve = f"return (require 'storage/call').serve('{kind}', {str(self.shared).lower()}, function()"
+        folder = self.name.partition("/")[0]
+        kind = folder if folder in ("backup", "migrations", "storage") else "write" if self.writes else "read"
+        serve = f"return (require 'storage/call').serve({FORMAT}, '{kind}', {str(self.shared).lower()}, function()"
         modules: dict[str, str] = {}
         body = _link(f"{serve}\n{self._main}end)", modules)
         return "\n".join([self._flags, *modules.values(), body])

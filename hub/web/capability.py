@@ -10,7 +10,6 @@ from starlette.responses import Response
 from hub.api.admission import Access
 from hub.api.endpoints import Call, Endpoints
 from hub.api.requests import read_fields, read_text, url_encoded
-from hub.brain.evidence import read_evidence
 from hub.brain.routes import raw_response
 from hub.errors import Invalid, Refusal
 from hub.inputs import Input
@@ -72,15 +71,15 @@ async def show_record(call: Call, _: Input) -> Response:
 @endpoints.add("GET", "/r/{token}/img", gives="image/*", access=Access.LINK)
 async def show_link_image(call: Call, image: Image) -> Response:
     """A brain image that the mission cites."""
-    parked = await call.stores.missions.parked(call.path["token"])
-    return raw_response(await read_evidence(call.stores.brain, parked.mission, image.file))
+    path = await call.stores.missions.locate_image(image.file, token=call.path["token"])
+    return raw_response(await call.stores.brain.read(path))
 
 
 @endpoints.add("GET", "/m/{view_token}/img", gives="image/*", access=Access.LINK)
 async def show_record_image(call: Call, image: Image) -> Response:
     """A brain image that the mission cites."""
-    mission = await call.stores.missions.record(call.path["view_token"])
-    return raw_response(await read_evidence(call.stores.brain, mission, image.file))
+    path = await call.stores.missions.locate_image(image.file, view_token=call.path["view_token"])
+    return raw_response(await call.stores.brain.read(path))
 
 
 async def _form(call: Call, typed: Decision, refusal: Refusal | None = None) -> Response:

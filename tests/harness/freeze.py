@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from hub.storage.schema import FORMAT
+from hub.storage.format import FORMAT
 from tests.harness.processes import ROOT
 from tests.harness.site import Site
 from tests.harness.stock import stock

@@ -100,7 +100,7 @@ class Model:
             offered = [
                 mission
                 for mission in self.missions.values()
-                if self.is_ready(mission) and (mission.reserved_for in (None, agent) or mission.lapsed)
+                if self.is_ready(mission) and self._is_offered(mission, agent)
                 if self.sees(agent, mission.project) and project in (None, mission.project)
             ]
             if not (free := [mission for mission in offered if self._has_room(mission.project)]):
@@ -112,6 +112,27 @@ class Model:
             return "not_queued"
         self._move(self.missions[id], "claimed", agent)
         return id
+
+    def _is_offered(self, mission, agent):
+        if mission.reserved_for and not mission.lapsed:
+            return mission.reserved_for == agent
+        return self.is_lead(agent) or not (self.strict and mission.goal)
+
+    def needs_boss(self, mission):
+        """Nobody is silent for long here, so only a wall, or the boss's own name, strands a reservation."""
+        holder = None if mission.lapsed else mission.reserved_for
+        is_stranded = (
+            self.is_ready(mission) and holder and (holder == "human" or not self.sees(holder, mission.project))
+        )
+        return bool(is_stranded) or mission.status == "blocked" or (mission.status, mission.gate) == ("review", "boss")
+
+    def remove(self, agent):
+        """It leaves the roster and joins again. False if it holds a lease."""
+        if any(mission.status in LEASED and mission.assignee == agent for mission in self.missions.values()):
+            return False
+        for mission in self.missions.values():
+            mission.lapsed |= mission.reserved_for == agent
+        return True
 
     def expire(self, mission, lapsing):
         status, holder, expiries = mission.status, mission.assignee, mission.expiries + 1

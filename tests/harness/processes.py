@@ -143,9 +143,10 @@ class Redis(Process):
         super().__exit__()
 
 
-def bureau_process(name, **settings):
+def bureau_process(name, cwd=None, **settings):
+    """With `cwd`, it is the code in that folder that runs."""
     port = free_port()
-    return Process([sys.executable, "-m", name], clean_environment(**{"PORT": port} | settings), port)
+    return Process([sys.executable, "-m", name], clean_environment(**{"PORT": port} | settings), port, cwd)
 
 
 def bureau_command(*arguments, cwd=None, **settings):

@@ -76,7 +76,7 @@ class Site(ExitStack):
         """Empty the hub. Its brain is left open, as a scribe that found an empty folder would leave it."""
         self.redis.client.flushall()
         self.redis.client.hset("{bureau}:brain", mapping={"open": 1, "commit": ""})
-        self.redis.client.eval(schema.SET_UP.source, 1, "{bureau}:", f'{{"format": {schema.FORMAT}}}')
+        self.redis.client.eval(schema.SET_UP.source, 1, "{bureau}:", "{}")
 
     def command(self, *arguments, **settings):
         return bureau_command(*arguments, **self.settings | settings)

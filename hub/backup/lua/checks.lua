@@ -1,3 +1,3 @@
 local exam = require 'doctor/exam'
 
-return {backup = exam.expires, ['backup-changed'] = exam.is_a('set')}
+return {['backup-stage'] = exam.expires, ['backup-changed'] = exam.is_a('set')}

@@ -12,7 +12,7 @@ local WRITERS = {messages = messages.save}
 
 -- args.parts: the mission's other fields, as JSON texts
 function WRITERS.missions()
-  missions.save(record, call.args.parts)
+  missions.store(record, call.args.parts)
 end
 
 function WRITERS.files()

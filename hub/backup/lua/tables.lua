@@ -3,6 +3,7 @@
 -- indexes that follow from those, and what expires. Also the event from which the stream is copied.
 local call = require 'storage/call'
 local pokes = require 'pokes/records'
+local presence = require 'roster/presence'
 local projects = require 'projects/records'
 local rooms = require 'boardroom/records'
 local roster = require 'roster/records'
@@ -11,9 +12,10 @@ local stream = require 'events/stream'
 local RECENT = 200
 
 local keys = {
-  'counters', 'projects', 'project-keys', 'project-ids', 'roster', 'events', 'mcp-token',
+  'counters', 'projects', 'project-keys', 'project-ids', 'roster', 'presence-changes', 'events', 'mcp-token',
   'tokens', 'token-digests', 'token-owners', 'hours', 'rooms',
-  'brain', 'brain-journal', 'brain-pending', 'brain-stale', 'brain-unfit', 'pokes', 'poke-state', 'poke-failures',
+  'brain', 'brain-journal', 'brain-pending', 'brain-stale', 'brain-unfit', 'brain-image-changes',
+  'renamed-projects', 'pokes', 'poke-state', 'poke-failures',
 }
 local function add(key)
   keys[#keys + 1] = key:sub(#call.prefix + 1)
@@ -23,7 +25,10 @@ for _, text in ipairs(redis.call('HVALS', projects.RECORDS)) do
   local project = cjson.decode(text)
   if project.deleted then add(projects.deleted_key(project.id)) end
 end
-for _, name in ipairs(redis.call('ZRANGE', roster.ORDER, 0, -1)) do add(roster.key(name)) end
+for _, name in ipairs(redis.call('ZRANGE', roster.ORDER, 0, -1)) do
+  add(roster.key(name))
+  for _, key in ipairs(presence.lead_keys(redis.call('HGET', roster.key(name), 'reach'))) do add(key) end
+end
 for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
   add(pokes.key(id))
   add(pokes.queue_key(id))

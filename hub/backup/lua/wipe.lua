@@ -7,7 +7,9 @@ local gate = require 'backup/gate'
 
 gate.must_be_mine()
 local cursor, keys = unpack(redis.call('SCAN', call.args.after, 'MATCH', call.prefix .. '*', 'COUNT', 500))
+-- The last keeps processes of format 1 out: see migrations/next.
+local KEPT = {[call.GATE] = true, [call.FORMAT] = true, [call.prefix .. 'backup'] = true}
 for _, key in ipairs(keys) do
-  if key ~= call.GATE and key ~= call.prefix .. 'format' then redis.call('UNLINK', key) end
+  if not KEPT[key] then redis.call('UNLINK', key) end
 end
 return json.object({records = '[]', more = tostring(cursor ~= '0'), last = '"' .. cursor .. '"'})

@@ -2,6 +2,7 @@
 local call = require 'storage/call'
 local log = require 'missions/log'
 local missions = require 'missions/records'
+local projects = require 'projects/records'
 local rooms = require 'boardroom/records'
 local stream = require 'events/stream'
 local write = require 'brain/writing'
@@ -9,7 +10,7 @@ local write = require 'brain/writing'
 local minutes = {}
 
 function minutes.path(room)
-  return 'projects/' .. rooms.project(room).id .. '/boardroom/' .. room.id .. '.md'
+  return projects.folder(rooms.project(room)) .. 'boardroom/' .. room.id .. '.md'
 end
 
 function minutes.announce(type, room, by)

@@ -8,6 +8,7 @@ local text = require 'storage/text'
 local chair = require 'boardroom/chair'
 local minutes = require 'boardroom/minutes'
 local missions = require 'missions/records'
+local presence = require 'roster/presence'
 local projects = require 'projects/records'
 local rooms = require 'boardroom/records'
 
@@ -17,7 +18,7 @@ local args, given = call.args, call.args.room
 
 return once(function()
   local mission = args.number and missions.get(args.number)
-  local project = mission and mission.project or projects.chosen(args.project).key
+  local project = mission and mission.project or projects.chosen_or_default(args.project).key
   if redis.call('ZCARD', rooms.DEADLINES) > MOST then
     call.refuse(409, 'too_many', 'a hub holds at most ' .. MOST .. ' rooms; close one, or wait until one is cleaned up')
   end
@@ -29,6 +30,7 @@ return once(function()
     room.brief = text.cut(cjson.decode(missions.part(mission, 'body')), BRIEF_BYTES)
   end
   chair.rest(room, true)
+  presence.seen(args.agent)
   rooms.save(room)
   minutes.announce('room.opened', room, room.topic_by)
   return rooms.view(room, 0), room.id

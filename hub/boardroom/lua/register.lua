@@ -5,6 +5,7 @@ local call = require 'storage/call'
 local json = require 'storage/json'
 local once = require 'storage/once'
 local chair = require 'boardroom/chair'
+local presence = require 'roster/presence'
 local rooms = require 'boardroom/records'
 
 local args, seat = call.args, call.args.seat
@@ -29,6 +30,7 @@ return once(function()
   seat.id, seat.grant = 'a-' .. call.secret('seat'):sub(1, 12), args.grant
   seat.state, seat.expires = 'reserved', call.now + args.rules.grace
   room.seats[tostring(seat.number)] = seat
+  if not args.anonymous then presence.seen(args.agent) end
   rooms.save(room)
   local memo = {id = seat.id, nonce = args.nonce}
   return reply(memo, room), memo

@@ -4,6 +4,7 @@
 local call = require 'storage/call'
 local once = require 'storage/once'
 local chair = require 'boardroom/chair'
+local presence = require 'roster/presence'
 local rooms = require 'boardroom/records'
 
 local room = rooms.get(rooms.LOBBY)
@@ -11,6 +12,7 @@ once(function()
   room.topic, room.topic_at, room.topic_by = call.args.topic, call.now, call.args.agent or 'unknown'
   room.proposal, room.ballot, room.result, room.votes = nil, nil, nil, {}
   rooms.emit(room, {type = 'topic_changed', topic = room.topic, by = room.topic_by})
+  presence.seen(call.args.agent)
   chair.rest(room, true)
   chair.advance(room)
   return true

@@ -1,5 +1,6 @@
 local exam = require 'doctor/exam'
 local files = require 'brain/files'
+local images = require 'brain/images'
 local journal = require 'brain/journal'
 local state = require 'brain/state'
 
@@ -32,6 +33,10 @@ end
 
 checks['brain-pending'] = function()
   exam.each_field(function(path, count) expect(tonumber(count) > 0, 'miscounts ' .. path) end)
+end
+
+checks['brain-image-changes'] = function()
+  exam.each_field(function(path, count) expect(images.is_image(path) and tonumber(count) > 0, 'miscounts ' .. path) end)
 end
 
 checks['brain-stale'] = exam.is_a('set')

@@ -1,6 +1,7 @@
 -- The brain's current files. One that git has and the hub cannot serve has a problem in place of content.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
+local images = require 'brain/images'
 local state = require 'brain/state'
 
 local files = {
@@ -74,8 +75,11 @@ local function touch(path, growth, version)
   return version
 end
 
+-- `version` is given for a file that is being restored.
 function files.put(path, content, problem, version)
   local growth = #content - files.size(path)
+  local changes_an_image = not version and images.is_image(path) and (growth ~= 0 or redis.call('GET', files.key(path)) ~= content)
+  if changes_an_image then images.changed(path) end
   redis.call('SET', files.key(path), content)
   if problem then redis.call('HSET', files.PROBLEMS, path, problem) else redis.call('HDEL', files.PROBLEMS, path) end
   return touch(path, growth, version)
@@ -96,6 +100,7 @@ local function unlist(path, size)
 end
 
 function files.remove(path)
+  if images.is_image(path) then images.changed(path) end
   unlist(path, files.size(path))
   redis.call('DEL', files.key(path))
 end

@@ -15,6 +15,7 @@ local SUBJECTS = {
   require 'brain/checks',
   require 'events/checks',
   require 'messages/checks',
+  require 'migrations/checks',
   require 'missions/checks',
   require 'pokes/checks',
   require 'projects/checks',

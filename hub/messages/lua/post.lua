@@ -5,6 +5,7 @@ local counters = require 'storage/counters'
 local once = require 'storage/once'
 local messages = require 'messages/records'
 local missions = require 'missions/records'
+local presence = require 'roster/presence'
 local stream = require 'events/stream'
 
 local message = call.args.message
@@ -15,6 +16,7 @@ return once(function()
   message.project = about and about.project
   message.number = counters.next('message')
   message.ts = counters.raise('message-time', call.now)
+  presence.seen(message.from)
   local text = messages.save(message)
   stream.emit('message.posted', text)
   return text, {message.number, message.ts}

@@ -7,9 +7,7 @@ local actors = {}
 
 function actors.named(name)
   if name == 'human' then return {name = name, by = name, declared = true, boss = true, lead = true, judge = true} end
-  -- A minted token has the roles that it was minted with, and any other caller those that it registered with.
-  local roles = call.args.roles and {} or roster.roles(name)
-  for _, role in ipairs(call.args.roles or {}) do roles[role] = true end
+  local roles = roster.roles_of_caller(redis.call('HGET', roster.key(name), 'capabilities'))
   return {name = name, by = name, declared = true, lead = roles.lead, judge = roles.lead or roles.critic}
 end
 

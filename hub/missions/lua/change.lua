@@ -1,7 +1,8 @@
 -- Makes one change to a mission, whole or not at all. A PATCH and a capability link both come through here.
 -- change: {status?, note?, activity?, lease_minutes?, lease_id?, if_revision?, title?, body?, priority?, gate?,
---          require_review?, items?, verdicts?, artifacts?, project?, release?}, with no empty list; what
---          dependencies.set takes; and starts?: the caller means to begin work, so nobody else may be at it
+--          require_review?, items?, verdicts?, artifacts?, project?, release?}, with no empty list;
+--          images?: those that the artifacts cite (see `evidence`); what dependencies.set takes;
+--          and starts?: the caller means to begin work, so nobody else may be at it
 -- Needs args.most_rounds, and what `move` needs.
 local call = require 'storage/call'
 local dependencies = require 'missions/dependencies'
@@ -10,6 +11,7 @@ local log = require 'missions/log'
 local missions = require 'missions/records'
 local move = require 'missions/move'
 local parts = require 'missions/parts'
+local presence = require 'roster/presence'
 local projects = require 'projects/records'
 local roster = require 'roster/records'
 local rounds = require 'missions/rounds'
@@ -157,6 +159,7 @@ function changes.make_quietly(mission, actor, change)
   local asked = rounds.note_what_was_said(mission, actor, change, event, line)
   if actor.boss and to == from and not asked then note_own_edit(mission, revision, missions.revision(mission, texts)) end
 
+  presence.seen(actor.by)
   missions.save(mission, texts)
   missions.emit(event, mission, {by = actor.by, prev_status = from, note = change.note, activity = change.activity})
   if change.activity and roster.has(actor.by) then roster.set(actor.by, {activity = cjson.encode(change.activity)}) end

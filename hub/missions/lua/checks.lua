@@ -18,6 +18,7 @@ local function is_coherent(mission)
   expect(status.leased or not mission.lease_until, 'has a lease while ' .. mission.status)
   expect(mission.status ~= 'queued' or not mission.assignee, 'is queued with an assignee')
   expect(mission.status == 'queued' or not mission.reserved_for, 'is reserved while ' .. mission.status)
+  expect(mission.status == 'queued' or not mission.stranded, 'is stranded while ' .. mission.status)
   expect(not status.parked == not mission.links, 'has the wrong links for ' .. mission.status)
   expect((mission.status == 'blocked') == (mission.blocked_for ~= nil), 'is wrong about why, or whether, it is blocked')
   expect(not (status.leased and mission.stop and mission.stop.holder == mission.assignee), 'is held by an agent that was stopped')
@@ -30,6 +31,7 @@ local function is_coherent(mission)
     expect(failed or mission.blocked_for ~= 'dependency', 'is parked for a dependency that has not failed')
   end
   expect(missions.part(mission, 'body'), 'has no brief')
+  expect(not mission.has_images == not missions.part(mission, 'images'), 'is wrong about whether it cites images')
   for _, part in ipairs({'items', 'artifacts'}) do
     local stored = #cjson.decode(missions.part(mission, part) or '[]')
     expect(stored == (mission[part .. '_total'] or 0), 'has another number of ' .. part .. ' than its record says')
@@ -64,7 +66,7 @@ end
 
 for _, family in ipairs({
   'by-status', 'by-project', 'by-assignee', 'by-reservation', 'by-parent', 'dependants',
-  'slots', 'leases', 'lapses', 'delays',
+  'slots', 'leases', 'lapses', 'delays', 'rechecks', 'goals',
 }) do
   checks[family] = holds_its_own
 end
@@ -72,9 +74,9 @@ end
 local function has_right_heads(project, lane)
   local best = queue.best(queue.key(project, lane))
   expect(exam.score(queue.heads_key(lane), project) == best, 'project ' .. project .. ' has the wrong head')
-  if lane == queue.POOL then
+  if queue.READY[lane] then
     local offered = best and queue.has_room(project) and best or nil
-    expect(exam.score(queue.READY, project) == offered, 'project ' .. project .. ' is wrongly offered or withheld')
+    expect(exam.score(queue.READY[lane], project) == offered, 'project ' .. project .. ' is wrongly offered or withheld')
   end
 end
 
@@ -89,6 +91,10 @@ end
 
 function checks.ready()
   checks.heads(queue.POOL)
+end
+
+checks['ready-goals'] = function()
+  checks.heads(queue.GOALS)
 end
 
 function checks.views()

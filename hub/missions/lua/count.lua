@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- How many missions match each filter, from the sizes of the indexes.
--- filters: a list, of status, gate and project alone
+-- filters: a list, of status, gate, project and needs_boss alone
 local call = require 'storage/call'
 local json = require 'storage/json'
 local filters = require 'missions/filter'

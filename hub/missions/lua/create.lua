@@ -1,5 +1,5 @@
 #!lua
--- agent: who files it, if known; mission: {title, body, priority, project, gate?, require_review?}, and what
+-- agent: who files it, if known; mission: {title, body, priority, project?, gate?, require_review?}, and what
 -- dependencies.set takes
 local call = require 'storage/call'
 local counters = require 'storage/counters'
@@ -7,6 +7,7 @@ local actors = require 'missions/actors'
 local answer = require 'missions/answer'
 local dependencies = require 'missions/dependencies'
 local missions = require 'missions/records'
+local presence = require 'roster/presence'
 local projects = require 'projects/records'
 local rules = require 'missions/rules'
 
@@ -19,7 +20,7 @@ local function require_review(project)
 end
 
 return answer(function()
-  local project = projects.chosen(given.project)
+  local project = projects.chosen_or_default(given.project)
   if given.gate == 'critic' then rules.may_set_critic_gate(args.agent and actors.named(args.agent) or {}) end
   if given.depends_on then dependencies.check(nil, given.depends_on) end
   if given.parent and given.parent > 0 then dependencies.check_parent(nil, given.parent) end
@@ -39,6 +40,7 @@ return answer(function()
   }
   dependencies.set(mission, given)
   mission.waiting_on, mission.failed_on = dependencies.unfinished(mission)
+  presence.seen(args.agent)
   missions.save(mission, {body = cjson.encode(given.body)})
   missions.emit('task.created', mission, {by = mission.created_by})
   dependencies.park_or_release(mission)

@@ -1,5 +1,5 @@
 -- Finds missions through the smallest indexes that cover a filter.
--- A filter is {status?: [...], gate?, project?, assignee?, reserved_for?, parent?, ready?}.
+-- A filter is {status?: [...], gate?, project?, assignee?, reserved_for?, parent?, ready?, needs_boss?}.
 local call = require 'storage/call'
 local index = require 'missions/index'
 local projects = require 'projects/records'
@@ -8,19 +8,26 @@ local wall = require 'access/wall'
 
 local filters = {}
 
--- The sorted sets that hold every match, and how many missions are in them. With no more than status, ready, gate
--- and project in the filter, they hold nothing else.
+-- The names under which a filter's missions of one status and gate are indexed.
+local function states(filter, status, gate)
+  if not filter.needs_boss then return statuses.indexed(status, filter.ready) end
+  if status == 'queued' then return {filter.ready ~= false and 'stranded' or nil} end
+  return {statuses.needs_boss({status = status, gate = gate}) and status or nil}
+end
+
+-- The sorted sets that hold every match, and how many missions are in them. With no more than status, ready, gate,
+-- project and a true needs_boss in the filter, they hold nothing else.
 function filters.sources(filter)
   local keys = call.args.wall
   if filter.project then
     keys = {}
-    for _, key in ipairs(projects.keys_showing(filter.project)) do keys[#keys + 1] = wall.admits(key) and key or nil end
+    for _, key in ipairs(projects.keys_meant_by(filter.project)) do keys[#keys + 1] = wall.admits(key) and key or nil end
   end
 
   local by_state, by_assignee, by_parent = {}, filter.assignee and {}, filter.parent and {}
   for _, status in ipairs(filter.status or statuses.ALL) do
-    for _, state in ipairs(statuses.indexed(status, filter.ready)) do
-      for _, gate in ipairs(filter.gate and {filter.gate} or statuses.GATES) do
+    for _, gate in ipairs(filter.gate and {filter.gate} or statuses.GATES) do
+      for _, state in ipairs(states(filter, status, gate)) do
         if not keys then by_state[#by_state + 1] = index.by_status(state, gate) end
         for _, key in ipairs(keys or {}) do by_state[#by_state + 1] = index.by_project(key, state, gate) end
       end
@@ -47,7 +54,8 @@ function filters.matches(filter, mission)
     if filter[field] and mission[field] ~= filter[field] then return false end
   end
   if mission.status == 'queued' and filter.ready == statuses.is_waiting(mission) then return false end
-  if filter.project and projects.load(mission.project).id ~= filter.project then return false end
+  if filter.needs_boss == not statuses.needs_boss(mission) then return false end
+  if filter.project and not projects.is_meant_by(filter.project, projects.load(mission.project)) then return false end
   for _, status in ipairs(filter.status or statuses.ALL) do
     if mission.status == status then return true end
   end

@@ -9,6 +9,8 @@ local index = {
   LEASES = prefix .. 'leases',   -- scored by deadline
   LAPSES = prefix .. 'lapses',   -- reservations that will lapse, scored by deadline
   DELAYS = prefix .. 'delays',   -- scored by not_before, until it has come
+  RECHECKS = prefix .. 'rechecks',  -- scored by when it may become stranded
+  GOALS = prefix .. 'goals',     -- the goals that wait for a lead's pool claim
   LINKS = prefix .. 'links',     -- hash: review or answer token -> number
   VIEWS = prefix .. 'views',     -- hash: view token -> number
   LINK_KINDS = {'approve', 'sendback', 'answer'},
@@ -51,6 +53,11 @@ function index.places(mission)
     [index.by_status(state, mission.gate)] = number,
     [index.by_project(mission.project, state, mission.gate)] = number,
   }
+  if mission.stranded then
+    places[index.by_status('stranded', mission.gate)] = number
+    places[index.by_project(mission.project, 'stranded', mission.gate)] = number
+  end
+  if lane == queue.GOALS then places[index.GOALS] = number end
   if mission.parent then places[index.by_parent(mission.parent, status)] = number end
   if mission.depends_on and not statuses[status].closed then
     for _, other in ipairs(mission.depends_on) do places[index.dependants(other)] = number end
@@ -62,6 +69,7 @@ function index.places(mission)
   if lane then places[queue.key(mission.project, lane)] = queue.rank(mission) end
   places[index.LEASES] = mission.lease_until
   places[index.LAPSES] = mission.lapses_at
+  places[index.RECHECKS] = mission.recheck_at
   return places
 end
 

@@ -5,6 +5,7 @@ local dependencies = require 'missions/dependencies'
 local index = require 'missions/index'
 local missions = require 'missions/records'
 local move = require 'missions/move'
+local stranding = require 'missions/stranding'
 
 local leases = {}
 
@@ -34,10 +35,11 @@ local function come_due(mission)
   if mission.status == 'queued' and not mission.waiting_on then dependencies.emit_ready(mission) else missions.save(mission) end
 end
 
--- The reservation stays on the record until the next claim; only the lane changes.
 local function lapse(mission)
-  mission.lapses_at, mission.lapsed = nil, true
+  local was_stranded = mission.stranded
+  stranding.lapse(mission)
   missions.save(mission)
+  if mission.stranded ~= was_stranded then missions.emit('task.updated', mission, {by = 'system', prev_status = 'queued'}) end
 end
 
 function leases.settle(mission)

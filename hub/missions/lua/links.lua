@@ -5,15 +5,19 @@ local missions = require 'missions/records'
 
 local links = {}
 
--- Returns the mission and the link's kind.
-function links.open(token)
+-- Returns the mission and the link's kind, or nil.
+function links.find(token)
   local mission = missions.load(redis.call('HGET', index.LINKS, token))
   if mission and mission.links.exp > call.now then
     for _, kind in ipairs(index.LINK_KINDS) do
       if mission.links[kind] == token then return mission, kind end
     end
   end
-  call.refuse(410, 'link_gone', 'This link has been used or has expired.')
+end
+
+function links.open(token)
+  local mission, kind = links.find(token)
+  return mission or call.refuse(410, 'link_gone', 'This link has been used or has expired.'), kind
 end
 
 return links

@@ -75,7 +75,7 @@ end
 
 -- Makes `agent` the holder, with a fresh lease. `same_run` keeps the lease_id of a run that picks its work up again.
 function move.claim(mission, status, agent, minutes, same_run)
-  if roster.has(agent) then roster.set(agent, {}) elseif agent ~= 'human' then roster.register(agent, {}) end
+  roster.join(agent)
   if mission.holder and mission.holder ~= agent then
     redis.call('HSET', missions.key(mission.number), 'held:' .. mission.holder, 'true')
     mission.contested = true

@@ -1,5 +1,6 @@
 -- Works out a mission's new items and artifacts. It may refuse, so it writes nothing.
 local call = require 'storage/call'
+local evidence = require 'missions/evidence'
 local missions = require 'missions/records'
 
 local parts = {}
@@ -66,6 +67,10 @@ function parts.changed(mission, change, actor)
   if change.artifacts then
     count(mission, 'artifacts', change.artifacts)
     texts.artifacts = with_artifacts(mission, change.artifacts, actor)
+  end
+
+  if change.images then
+    texts.images, mission.has_images = evidence.with(missions.part(mission, 'images'), change.images), true
   end
 
   for part, text in pairs(texts) do

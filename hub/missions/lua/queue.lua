@@ -1,14 +1,15 @@
 -- The queue, kept so that a claim reads one entry however many missions and projects there are.
--- A lane is '' for the pool, or the name of an agent for the missions reserved for it.
+-- A lane is '' for the pool, '*' for the goals, or the name of an agent for the missions reserved for it.
 --   queue:<project>:<lane>  the claimable missions, scored by rank
 --   heads:<lane>            the projects with something in that lane, scored by their best rank
---   ready                   the pool's heads whose project has a free slot
+--   ready, ready-goals      the heads of the pool, and of the goals, whose project has a free slot
 --   slots:<project>         the missions that use the project's capacity
 local call = require 'storage/call'
 local projects = require 'projects/records'
 local statuses = require 'missions/statuses'
 
-local queue = {POOL = '', READY = call.prefix .. 'ready'}
+local queue = {POOL = '', GOALS = '*'}
+queue.READY = {[queue.POOL] = call.prefix .. 'ready', [queue.GOALS] = call.prefix .. 'ready-goals'}
 
 local NUMBERS = 2 ^ 40
 
@@ -32,7 +33,9 @@ end
 -- nil unless a pool claim may get the mission.
 function queue.lane(mission)
   if mission.status ~= 'queued' or statuses.is_waiting(mission) then return nil end
-  return not mission.lapsed and mission.reserved_for or queue.POOL
+  if mission.reserved_for and not mission.lapsed then return mission.reserved_for end
+  if statuses.is_proposal(mission) then return nil end
+  return statuses.is_goal(mission) and queue.GOALS or queue.POOL
 end
 
 function queue.slots_used(project)
@@ -57,13 +60,19 @@ function queue.refresh(project, lane)
   local best = queue.best(queue.key(project, lane))
   place(queue.heads_key(lane), project, best)
   local has_room = queue.has_room(project)
-  if lane == queue.POOL then place(queue.READY, project, has_room and best) end
+  if queue.READY[lane] then place(queue.READY[lane], project, has_room and best) end
 
-  -- Waiting claims hear of a project with a free slot, and of whose work is in it: `=` is the pool, `@` an agent.
-  if has_room or (best and lane ~= queue.POOL) then
+  -- Waiting claims hear of a project with a free slot, and of whose work is in it: `=` is the pool, `@` another lane.
+  if has_room or (best and not queue.READY[lane]) then
     local whose = not best and '' or lane == queue.POOL and '=' or '@' .. lane
     redis.call('PUBLISH', call.prefix .. 'work', project .. ' ' .. whose)
   end
+  -- The pool is refreshed whenever the slots or the capacity change, and goals need a free slot too.
+  if lane == queue.POOL and redis.call('ZSCORE', queue.heads_key(queue.GOALS), project) then queue.refresh(project, queue.GOALS) end
+end
+
+function queue.has_goals()
+  return redis.call('EXISTS', queue.heads_key(queue.GOALS)) == 1
 end
 
 local function best_reserved(agent, to_beat)
@@ -80,21 +89,22 @@ local function best_reserved(agent, to_beat)
 end
 
 -- The number of the mission that this agent's pool claim gets, or nil; and whether there is work for it at all.
--- among?: the keys of the projects to choose from
-function queue.next_for(agent, among)
+-- among?: the keys of the projects to choose from; with_goals: there are goals, and it may have one
+function queue.next_for(agent, among, with_goals)
   local rank, has_work
   if among then
     for _, project in ipairs(among) do
-      for _, lane in ipairs({queue.POOL, agent}) do
+      for _, lane in ipairs({queue.POOL, agent, with_goals and queue.GOALS or nil}) do
         local best = tonumber(redis.call('ZSCORE', queue.heads_key(lane), project))
         has_work = has_work or best
         if best and (not rank or best < rank) and queue.has_room(project) then rank = best end
       end
     end
   else
-    local pooled = queue.best(queue.READY)
+    local pooled, goal = queue.best(queue.READY[queue.POOL]), with_goals and queue.best(queue.READY[queue.GOALS])
+    if goal and not (pooled and pooled < goal) then pooled = goal end
     rank = best_reserved(agent, pooled) or pooled
-    has_work = rank or redis.call('EXISTS', queue.heads_key(queue.POOL), queue.heads_key(agent)) > 0
+    has_work = rank or with_goals or redis.call('EXISTS', queue.heads_key(queue.POOL), queue.heads_key(agent)) > 0
   end
   return rank and rank % NUMBERS, has_work
 end

@@ -1,5 +1,5 @@
--- A mission is a hash of JSON texts: `record`, which is small and read by every call; `body`, `items` and
--- `artifacts`, which may be large; and `held:<name>` for each agent that held it before another did.
+-- A mission is a hash of JSON texts: `record`, which is small and read by every call; `body`, `items`, `artifacts`
+-- and `images` (see `evidence`), which may be large; and `held:<name>` for each agent that held it before another did.
 --
 -- Beside what the API shows, the record has:
 --   project        the project's key
@@ -11,6 +11,7 @@
 --   expiries       how many leases ran out in a row
 --   stop           {holder, by, status, line?}: who took it from which holder, and the log line that says why
 --   lapses_at      when the reservation lapses; `lapsed` once it has
+--   stranded       why no agent will pick it up: absent, no_lead or proposal; or else `recheck_at`. See `stranding`.
 --   moved_at       when its status last changed
 --   links          {approve, sendback} or {answer}, with exp
 --   blocked_for    question, hand_over, stopped (by the boss), dependency, poisoned or rounds
@@ -20,13 +21,16 @@
 --   own_edits      {from, to}: revisions between which only the boss changed it
 --   depends_on     the numbers of other missions; `waiting_on` are not done, and `failed_on` never will be
 --   delayed        not_before has not come yet
+--   has_images     it has an `images` part
 --   is_parent      some mission names it as its parent
 --   require_review is nil while the mission follows its project
 local call = require 'storage/call'
+local evidence = require 'missions/evidence'
 local index = require 'missions/index'
 local log = require 'missions/log'
 local projects = require 'projects/records'
 local statuses = require 'missions/statuses'
+local stranding = require 'missions/stranding'
 local stream = require 'events/stream'
 local wall = require 'access/wall'
 
@@ -60,8 +64,8 @@ function missions.get(number)
   return missions.find(number) or call.refuse(404, 'not_found', 'not_found')
 end
 
--- parts: {body?, items?, artifacts?} as JSON texts
-function missions.save(mission, parts)
+-- Writes the mission exactly as it is. parts: {body?, items?, artifacts?, images?} as JSON texts
+function missions.store(mission, parts)
   local key = missions.key(mission.number)
   local before = placements[mission] or texts[mission] and index.placement(cjson.decode(texts[mission]))
   texts[mission], placements[mission] = cjson.encode(mission), index.placement(mission)
@@ -75,6 +79,11 @@ function missions.save(mission, parts)
   index.update(mission, before, placements[mission])
 end
 
+function missions.save(mission, parts)
+  stranding.assess(mission)
+  missions.store(mission, parts)
+end
+
 function missions.part(mission, part)
   return redis.call('HGET', missions.key(mission.number), part)
 end
@@ -84,8 +93,10 @@ function missions.requires_review(mission)
   return mission.require_review
 end
 
-function missions.revision(mission)
-  return mission.revision
+-- Grows whenever something changes that a decision rests on. parts?: those that are about to be saved
+function missions.revision(mission, parts)
+  if not mission.has_images then return mission.revision end
+  return mission.revision + evidence.changes(parts and parts.images or missions.part(mission, 'images') or '[]')
 end
 
 local function children(mission)
@@ -96,8 +107,11 @@ end
 
 -- The members of a JSON object. These are on every call's path, so they are joined in one step.
 local function head(mission)
-  return '"record":' .. (texts[mission] or cjson.encode(mission)) .. ',"project":"' .. projects.load(mission.project).id
+  local project = projects.load(mission.project)
+  return '"record":' .. (texts[mission] or cjson.encode(mission)) .. ',"project":"' .. project.id
     .. (missions.requires_review(mission) and '","require_review":true' or '","require_review":false')
+    .. (project.deleted and ',"project_deleted":true' or '')
+    .. (mission.has_images and ',"revision":' .. missions.revision(mission) or '')
     .. (mission.is_parent and ',"children":' .. children(mission) or '')
 end
 

@@ -25,8 +25,16 @@ function statuses.is_in_boss_review(mission)
   return mission.status == 'review' and mission.gate == 'boss'
 end
 
+function statuses.needs_boss(mission)
+  return mission.status == 'blocked' or statuses.is_in_boss_review(mission) or mission.stranded ~= nil
+end
+
 function statuses.is_goal(mission)
   return mission.title:find('^[Gg][Oo][Aa][Ll]:') ~= nil
+end
+
+function statuses.is_proposal(mission)
+  return mission.title:sub(1, 16):lower() == 'propose project:'
 end
 
 -- Whether the note of a blocked mission asks for a review, and not for an answer.

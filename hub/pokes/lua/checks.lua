@@ -1,6 +1,7 @@
 local exam = require 'doctor/exam'
 local deliveries = require 'pokes/deliveries'
 local pokes = require 'pokes/records'
+local projects = require 'projects/records'
 
 local checks = {}
 local expect = exam.expect
@@ -13,6 +14,7 @@ end
 function checks.poke(id)
   expect(redis.call('SISMEMBER', pokes.IDS, id) == 1, 'is not listed')
   expect(cjson.decode(pokes.field(id, 'config')).url and pokes.field(id, 'since'), 'is not whole')
+  expect(not pokes.field(id, 'project') or projects.load(pokes.field(id, 'project')), 'follows no project')
 end
 
 checks['poke-queue'] = function(id)

@@ -1,8 +1,9 @@
 -- A subscription is a hash: `config` (JSON), `since` (the event after which it hears), and as they arise `declared`
 -- (it comes from BUREAU_POKES), `disabled`, `held_until`, `rung_at`, `last_success`, `last_error`, `last_error_at`,
--- `delivered` and `gave_up`.
+-- `delivered`, `gave_up` and `project` (the key of the project that its filter names, so that it follows a rename).
 local call = require 'storage/call'
 local json = require 'storage/json'
+local projects = require 'projects/records'
 local stream = require 'events/stream'
 
 local pokes = {
@@ -52,6 +53,33 @@ function pokes.changed()
   redis.call('HSET', pokes.STATE, 'revision', call.microseconds)
 end
 
+-- The id of the project that a filter names, as its `project` or in its `file`.
+local function named_project(id)
+  local filter = cjson.decode(pokes.field(id, 'config')).filter or {}
+  if type(filter.project) == 'string' then return filter.project end
+  return type(filter.file) == 'string' and projects.split(filter.file)
+end
+
+-- Ties a subscription to the project that its filter names. One that has a project keeps it, unless `afresh` and a
+-- live project has that id now.
+function pokes.tie_to_project(id, afresh)
+  local named, is_tied = named_project(id), pokes.field(id, 'project')
+  if not named or (is_tied and not afresh) then return end
+  local project = projects.find(named) or not is_tied and projects.renamed_from(named)
+  if project and tostring(project.key) ~= is_tied then
+    redis.call('HSET', pokes.key(id), 'project', project.key)
+    pokes.changed()
+  end
+end
+
+-- To be called when a project has got an id.
+function pokes.follow_projects()
+  for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
+    pokes.tie_to_project(id)
+    if pokes.field(id, 'project') then pokes.changed() end
+  end
+end
+
 function pokes.put(id, config)
   if pokes.field(id, 'config') == config then return end
   local newest = stream.newest_id()
@@ -59,6 +87,7 @@ function pokes.put(id, config)
   redis.call('HSET', pokes.key(id), 'config', config)
   redis.call('HSETNX', pokes.key(id), 'since', stream.number(newest))
   redis.call('HSETNX', pokes.STATE, 'cursor', newest)
+  pokes.tie_to_project(id)
   pokes.changed()
 end
 
@@ -77,6 +106,8 @@ function pokes.view(id)
   local flat = redis.call('HGETALL', pokes.key(id))
   local fields = {id = cjson.encode(id), backlog = redis.call('ZCARD', pokes.queue_key(id))}
   for at = 1, #flat, 2 do fields[flat[at]] = flat[at + 1] end
+  local project = fields.project and projects.load(fields.project)
+  fields.project_name = project and cjson.encode(project.folder or project.id)
   return json.object(fields)
 end
 

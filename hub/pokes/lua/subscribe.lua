@@ -12,6 +12,7 @@ once(function()
     call.refuse(400, 'too_many', 'a hub holds at most ' .. args.most .. ' subscriptions; delete one')
   end
   pokes.put(args.id, args.config)
+  pokes.tie_to_project(args.id, true)
   pokes.enable(args.id)
   return true
 end)

@@ -23,6 +23,12 @@ end
 checks['project-keys'] = function() exam.each_field(is_live) end
 checks['project-ids'] = function() exam.each_member(is_live) end
 
+checks['renamed-projects'] = function()
+  exam.each_field(function(id, key)
+    exam.expect(projects.load(key) and not projects.find(id), 'holds ' .. id .. ', which is no former id')
+  end)
+end
+
 checks['deleted-projects'] = function(id)
   for _, key in ipairs(redis.call('SMEMBERS', exam.key)) do
     local project = projects.load(key)

@@ -1,6 +1,7 @@
--- A project is {key, id, label, capacity, entity?, repo?, require_review?, deleted?}.
+-- A project is {key, id, label, capacity, entity?, repo?, require_review?, former_ids?, deleted?, folder?}.
 -- Missions hold the key, which never changes, so a rename does not rewrite them. A deleted project's record
--- stays, since its closed missions still show its id.
+-- stays, since its closed missions still show its id. Once another project has taken that id, `folder` names where
+-- its notes went.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local wall = require 'access/wall'
@@ -10,6 +11,7 @@ local projects = {
   RECORDS = call.prefix .. 'projects',      -- hash: key -> record
   KEYS = call.prefix .. 'project-keys',     -- hash: live id -> key
   IDS = call.prefix .. 'project-ids',       -- sorted set of live ids, by spelling
+  RENAMED = call.prefix .. 'renamed-projects',  -- hash: a former id that no project has taken since -> key
 }
 
 local loaded = {}
@@ -30,6 +32,44 @@ end
 function projects.find(id)
   local key = redis.call('HGET', projects.KEYS, id)
   return key and projects.load(key) or nil
+end
+
+-- The project that last had this id, if it was renamed.
+function projects.renamed_from(id)
+  local key = redis.call('HGET', projects.RENAMED, id)
+  return key and projects.load(key) or nil
+end
+
+-- The deleted projects whose notes are still under this id, oldest first.
+function projects.deleted_under(id)
+  local found = {}
+  for _, key in ipairs(redis.call('SMEMBERS', projects.deleted_key(id))) do
+    local project = projects.load(key)
+    found[#found + 1] = not project.folder and project or nil
+  end
+  table.sort(found, function(a, b) return a.key < b.key end)
+  return found
+end
+
+-- For a path in the brain under projects/: the folder's name, and the rest.
+function projects.split(path)
+  return path:match('^projects/([^/]+)/(.+)$')
+end
+
+-- The project whose notes are, or were last, in the folder of this name.
+function projects.of_folder(name)
+  return projects.find(name) or projects.renamed_from(name) or table.remove(projects.deleted_under(name))
+end
+
+function projects.folder(project)
+  return 'projects/' .. (project.folder or project.id) .. '/'
+end
+
+-- Every folder that its notes have been in.
+function projects.all_folders(project)
+  local folders = {'projects/' .. project.id .. '/', project.folder and projects.folder(project)}
+  for _, id in ipairs(project.former_ids or {}) do folders[#folders + 1] = 'projects/' .. id .. '/' end
+  return folders
 end
 
 -- The project that a call's path names.
@@ -53,19 +93,38 @@ end
 function projects.chosen(id)
   local project = projects.find(id)
   if project and wall.admits(project.key) then return project end
-  local ids = projects.ids('', 1000)
-  call.refuse(400, 'unknown_project', 'unknown project "' .. id .. '": pick one that exists, or file a mission titled '
-    .. '"Propose project: <label>" in general', {
+  local ids, renamed = projects.ids('', 1000), projects.renamed_from(id)
+  local advice = 'pick one that exists, or file a mission titled "Propose project: <label>" in general'
+  if renamed and not renamed.deleted and wall.admits(renamed.key) then
+    advice = 'it has been renamed to "' .. renamed.id .. '"'
+  elseif call.args.wall then
+    advice = ids[1] and 'give project as one that this token sees: ' .. table.concat(ids, ', ') or "this token's projects were deleted"
+  end
+  call.refuse(400, 'unknown_project', 'unknown project "' .. id .. '": ' .. advice, {
     projects = ids[1] and ids,
     projects_total = call.args.wall and #ids or redis.call('ZCARD', projects.IDS),
   })
 end
 
--- The keys of every project, live or deleted, whose missions show this id.
-function projects.keys_showing(id)
-  local keys = redis.call('SMEMBERS', projects.deleted_key(id))
-  keys[#keys + 1] = redis.call('HGET', projects.KEYS, id) or nil
-  return keys
+-- With no id: general, or the only project of a token that cannot see general.
+function projects.chosen_or_default(id)
+  if id then return projects.chosen(id) end
+  local general = projects.find(projects.DEFAULT)
+  if wall.admits(general.key) then return general end
+  local ids = projects.ids('', 1000)
+  if #ids == 1 then return projects.find(ids[1]) end
+  call.refuse(400, 'invalid', 'project: is required; this token sees ' .. (ids[1] and table.concat(ids, ', ') or 'none'),
+    {field = 'project', projects = ids[1] and ids})
+end
+
+-- The keys of the projects that a filter on this id means: the live one, or if there is none, the deleted ones.
+function projects.keys_meant_by(id)
+  local live = redis.call('HGET', projects.KEYS, id)
+  return live and {live} or redis.call('SMEMBERS', projects.deleted_key(id))
+end
+
+function projects.is_meant_by(id, project)
+  return project.id == id and not (project.deleted and projects.find(id))
 end
 
 function projects.save(project)
@@ -77,6 +136,7 @@ end
 function projects.list_id(project)
   redis.call('HSET', projects.KEYS, project.id, project.key)
   redis.call('ZADD', projects.IDS, 0, project.id)
+  redis.call('HDEL', projects.RENAMED, project.id)
 end
 
 function projects.unlist_id(project)

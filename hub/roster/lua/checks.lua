@@ -1,4 +1,5 @@
 local exam = require 'doctor/exam'
+local presence = require 'roster/presence'
 local roster = require 'roster/records'
 
 local checks = {}
@@ -12,5 +13,17 @@ end
 function checks.roster()
   exam.each_member(function(name) exam.expect(roster.has(name), 'lists ' .. name .. ', who has no record') end)
 end
+
+function checks.leads()
+  exam.each_member(function(name)
+    local belongs = false
+    for _, key in ipairs(presence.lead_keys(redis.call('HGET', roster.key(name), 'reach'))) do
+      belongs = belongs or key == exam.key
+    end
+    exam.expect(belongs, 'lists ' .. name .. ', who is no lead there')
+  end)
+end
+
+checks['presence-changes'] = exam.is_a('zset')
 
 return checks

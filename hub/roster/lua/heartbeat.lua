@@ -4,6 +4,7 @@ local call = require 'storage/call'
 local once = require 'storage/once'
 local index = require 'missions/index'
 local log = require 'missions/log'
+local presence = require 'roster/presence'
 local roster = require 'roster/records'
 local stream = require 'events/stream'
 
@@ -14,6 +15,7 @@ return once(function()
   if not known then roster.get(name) end
 
   roster.set(name, fields)
+  presence.seen(name)
   if fleet ~= (fields.fleet or false) then
     if not fields.fleet then redis.call('HDEL', roster.key(name), 'sub_agents', 'fleet') end
     for _, number in ipairs(index.held_by(name)) do log.append(number, name, call.args.fleet_line) end

@@ -1,5 +1,5 @@
 -- An agent is a hash of JSON texts: name, kind, capabilities, registered_at, last_seen, note?, activity?,
--- sub_agents?. `fleet` is a digest of the sub-agents that ignores their order.
+-- sub_agents?. `fleet` is a digest of the sub-agents that ignores their order. `presence` keeps two more.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local json = require 'storage/json'
@@ -26,9 +26,10 @@ function roster.get(name)
     'agent "' .. name .. '" is not registered; POST /api/agents/register first')
 end
 
--- fields: JSON texts. Marks the agent as seen.
+-- fields: JSON texts
 function roster.set(name, fields)
-  local command = {'HSET', roster.key(name), 'last_seen', call.now}
+  if not next(fields) then return end
+  local command = {'HSET', roster.key(name)}
   for field, text in pairs(fields) do
     command[#command + 1] = field
     command[#command + 1] = text
@@ -41,10 +42,16 @@ function roster.register(name, fields)
     redis.call('ZADD', roster.ORDER, counters.next('agent'), name)
     roster.set(name, {name = cjson.encode(name), kind = '"other"', capabilities = '[]', registered_at = call.now})
   end
+  roster.set(name, {last_seen = call.now})
   roster.set(name, fields)
   local view = roster.view(name)
   stream.emit('agent.registered', view)
   return view
+end
+
+-- An agent that asks for work has joined the fleet.
+function roster.join(name)
+  if name ~= 'human' and not roster.has(name) then roster.register(name, {}) end
 end
 
 -- Whether the agent is an interchangeable pool worker; nil if it is not on the roster.
@@ -54,9 +61,11 @@ function roster.is_pooled(name)
   return nil
 end
 
-function roster.roles(name)
-  local roles, capabilities = {}, redis.call('HGET', roster.key(name), 'capabilities')
-  for _, capability in ipairs(capabilities and cjson.decode(capabilities) or {}) do roles[capability] = true end
+-- A minted token has the roles that it was minted with, and any other caller those that it registered with.
+-- capabilities: its stored text, or false
+function roster.roles_of_caller(capabilities)
+  local roles = {}
+  for _, role in ipairs(call.args.roles or capabilities and cjson.decode(capabilities) or {}) do roles[role] = true end
   return roles
 end
 

@@ -2,10 +2,13 @@
 -- agent; fields: {kind?, capabilities?} as JSON texts
 local call = require 'storage/call'
 local once = require 'storage/once'
+local presence = require 'roster/presence'
 local roster = require 'roster/records'
 
 return once(function()
-  return roster.register(call.args.agent, call.args.fields), true
+  local view = roster.register(call.args.agent, call.args.fields)
+  presence.seen(call.args.agent)
+  return view, true
 end, function()
   return roster.get(call.args.agent)
 end)

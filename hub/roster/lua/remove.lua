@@ -5,6 +5,7 @@ local once = require 'storage/once'
 local index = require 'missions/index'
 local leases = require 'missions/leases'
 local missions = require 'missions/records'
+local presence = require 'roster/presence'
 local roster = require 'roster/records'
 local stream = require 'events/stream'
 
@@ -27,9 +28,10 @@ return once(function()
       {missions = held})
   end
 
-  for _, number in ipairs(overdue) do leases.settle(missions.load(number)) end
+  presence.forget(name)
   redis.call('DEL', roster.key(name))
   redis.call('ZREM', roster.ORDER, name)
+  for _, number in ipairs(overdue) do leases.settle(missions.load(number)) end
   stream.emit('agent.removed', view)
   return 'true'
 end)

@@ -25,7 +25,7 @@ function call.refusal_of(step, ...)
 end
 
 -- While an export or import runs, this key says which stage it is in. See backup/.
-call.GATE = call.prefix .. 'backup'
+call.GATE = call.prefix .. 'backup-stage'
 call.CHANGED = call.prefix .. 'backup-changed'
 local stage
 
@@ -51,7 +51,19 @@ local function identify()
   end
 end
 
+-- Holds the stored format's number, or `1>2` while it is being migrated. `call.format` is the one that this code knows.
+call.FORMAT = call.prefix .. 'format'
+local stored_format
+
+-- Checked in the same step as the call, so that a process which outlives an upgrade cannot damage newer data.
+local function must_know_the_format()
+  if not stored_format or tonumber(stored_format) == call.format then return end
+  if tonumber(stored_format:match('%d+$')) <= call.format then call.refuse(503, 'old_format', 'old_format') end
+  call.refuse(503, 'newer_format', 'a newer Bureau has upgraded the data, so this process must be replaced')
+end
+
 local function admit(kind, script)
+  must_know_the_format()
   if stage == 'importing' then call.refuse(503, stage, 'an import is under way, or was cut off and must be run again') end
   if stage == 'paused' and kind == 'write' then call.refuse(503, stage, stage) end
   identify()
@@ -67,8 +79,12 @@ local function answer(kind, script)
 end
 
 -- If it is `shared`, each of ARGV is the arguments of one call; otherwise the rest are the first call's blobs.
-function call.serve(kind, shared, script)
-  stage = kind ~= 'backup' and redis.call('HGET', call.GATE, 'stage')
+-- kind: read or write; or the folder of a script that runs when others must wait: backup, migrations or storage
+function call.serve(format, kind, shared, script)
+  local is_ordinary = kind == 'read' or kind == 'write'
+  call.format = format
+  stored_format = (is_ordinary or kind == 'backup') and redis.call('GET', call.FORMAT)
+  stage = is_ordinary and redis.call('HGET', call.GATE, 'stage')
   if not shared then return answer(kind, script) end
   local replies = {}
   for at, text in ipairs(ARGV) do

@@ -1,0 +1,87 @@
+#!lua flags=allow-oom
+-- Brings a batch of missions from format 1 to 2.
+-- last: the batch's last number; images: by number, [{by, spellings}] of the images that its artifacts cite
+local call = require 'storage/call'
+local counters = require 'storage/counters'
+local dependencies = require 'missions/dependencies'
+local files = require 'brain/files'
+local index = require 'missions/index'
+local log = require 'missions/log'
+local missions = require 'missions/records'
+local progress = require 'migrations/progress'
+local projects = require 'projects/records'
+local queue = require 'missions/queue'
+local statuses = require 'missions/statuses'
+
+local args = call.args
+
+-- Format 1 did not say why a mission was blocked, so this reads it from the log line that parked it.
+local function explain_block(mission)
+  local _, by, note = unpack(cjson.decode(log.line(mission.number, mission.ask) or '[]'))
+  if mission.poisoned then
+    mission.blocked_for = 'poisoned'
+  elseif by == 'system' and note:find('^depends on t%-') then
+    mission.blocked_for = 'dependency'
+  elseif statuses.is_hand_over(note) then
+    mission.blocked_for = 'hand_over'
+  else
+    mission.blocked_for = by == 'human' and 'stopped' or 'question'
+  end
+  if mission.blocked_for == 'stopped' and mission.holder then
+    mission.stop = {holder = mission.holder, by = by, status = 'blocked', line = mission.ask}
+  end
+end
+
+local tokens
+
+-- False unless it is certain. A hub that has minted tokens may have revoked the author's walled one.
+local function could_read(author, project)
+  if author == 'human' or counters.read('token') == 0 then return true end
+  tokens = tokens or redis.call('HVALS', call.TOKENS)
+  for _, text in ipairs(tokens) do
+    local token = text:find(cjson.encode(author), 1, true) and cjson.decode(text)
+    for _, key in ipairs(token and token.agent == author and (token.projects or {project.key}) or {}) do
+      if key == project.key then return true end
+    end
+  end
+  return false
+end
+
+-- For an image that was missing, format 1 looked in the mission's own project, in case that had been renamed.
+local function pinned(mission, image)
+  local path, own = image.spellings[1], projects.load(mission.project)
+  local id, rest = projects.split(path)
+  local named = id and (id == own.id and own or projects.of_folder(id))
+  local entry = {spellings = image.spellings, project = named and named.key or nil}
+  if not id or named == own or files.version(files.named(image.spellings)) then return entry end
+  if files.version(projects.folder(own) .. rest) and could_read(image.by, own) then entry.project = own.key end
+  return entry.project and entry or nil
+end
+
+local function upgrade(mission)
+  local images = {}
+  for _, image in ipairs(args.images[tostring(mission.number)] or {}) do images[#images + 1] = pinned(mission, image) end
+  local is_open = not statuses[mission.status].closed
+  local leaves_the_pool = mission.status == 'queued' and queue.lane(mission) ~= queue.POOL
+  if not (images[1] or leaves_the_pool or mission.status == 'blocked' or (is_open and mission.waiting_on)) then return end
+
+  if leaves_the_pool then
+    redis.call('ZREM', queue.key(mission.project, queue.POOL), mission.number)
+    queue.refresh(mission.project)
+    index.update(mission, nil, index.placement(mission))
+  end
+  if is_open then mission.waiting_on, mission.failed_on = dependencies.unfinished(mission) end
+  if mission.status == 'blocked' then explain_block(mission) end
+  mission.poisoned, mission.has_images = nil, images[1] and true
+  missions.save(mission, {images = images[1] and cjson.encode(images)})
+  -- Frees a mission that was left blocked although its dependency had been reopened.
+  dependencies.park_or_release(mission)
+end
+
+return progress.batch(function(after)
+  for number = after + 1, args.last do
+    local mission = missions.load(number)
+    if mission then upgrade(mission) end
+  end
+  return args.last < counters.read('mission') and args.last or nil
+end)

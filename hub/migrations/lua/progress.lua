@@ -1,0 +1,26 @@
+-- How far the migration under way has come: {format, step, cursor}. `format` is the one that it leads to, `step` counts
+-- from 0, and `cursor` is the step's own, 0 at its start.
+local call = require 'storage/call'
+
+local progress = {KEY = call.prefix .. 'migration'}
+
+function progress.read()
+  local text = redis.call('GET', progress.KEY)
+  return text and cjson.decode(text) or nil
+end
+
+function progress.write(at)
+  redis.call('SET', progress.KEY, cjson.encode(at))
+end
+
+-- Does the batch at args.at, unless another process has done it. `work` is given the cursor, and returns the next
+-- one, or nil when the step is over.
+function progress.batch(work)
+  local at, asked = progress.read(), call.args.at
+  if not (at and at.format == asked.format and at.step == asked.step and at.cursor == asked.cursor) then return 'false' end
+  local cursor = work(at.cursor)
+  progress.write({format = at.format, step = cursor and at.step or at.step + 1, cursor = cursor or 0})
+  return 'true'
+end
+
+return progress

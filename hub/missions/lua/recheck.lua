@@ -1,0 +1,7 @@
+#!lua
+-- Looks again at a batch of the missions that wait for an agent, or for the leads. Answers whether there were any.
+-- who; and what missions/stranding needs
+local call = require 'storage/call'
+local rechecks = require 'missions/rechecks'
+
+return tostring(rechecks.after_change_of(call.args.who) > 0)

@@ -1,0 +1,26 @@
+-- Guards a path under projects/ against a rename or a reuse of the id that the caller has not heard of.
+local call = require 'storage/call'
+local projects = require 'projects/records'
+local wall = require 'access/wall'
+
+local folders = {}
+
+-- Where a path is now, if its project has been renamed.
+function folders.moved(path)
+  local id, rest = projects.split(path)
+  local project = id and projects.renamed_from(id)
+  return project and wall.admits(project.key) and projects.folder(project) .. rest or nil
+end
+
+function folders.must_be_writable(path)
+  local moved, id = folders.moved(path), projects.split(path)
+  if moved then
+    call.refuse(409, 'project_renamed', 'the project "' .. id .. '" has been renamed; write to ' .. moved, {file = moved})
+  end
+  local project = id and call.args.wall and projects.find(id)
+  if id and call.args.wall and not (project and wall.admits(project.key)) then
+    call.refuse(403, 'forbidden', 'projects/' .. id .. "/ is not the folder of one of this token's projects")
+  end
+end
+
+return folders
