@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
 
 from tests.harness.waiting import until
+from tests.test_mcp import Door
 
 
 def post(client, body, **fields):
@@ -72,3 +73,41 @@ def test_old_messages_are_trimmed(site, agents):
     until(lambda: trim(message_retention_days=1e-9) or not bodies(agents.get("/api/messages")))
     post(agents, "new")
     assert bodies(agents.get("/api/messages", since=old["id"])) == ["new"]
+
+
+def send_to(client, name, **options):
+    reply = client.ok("POST", "/api/messages", {"from": "ada", "to": name, "body": "x"}, **options)
+    return reply["message"]["to"], reply.get("warning")
+
+
+def test_one_clear_match_is_delivered_and_any_other_name_is_stored_with_a_warning(agents):
+    for name in ("Grace", "Zoë", "twin", "Twin", "Boss"):
+        agents.register(name)
+    for given, meant in [
+        ("grace", "Grace"),
+        (" @GRACE", "Grace"),
+        ("ZOE\u0308", "Zoë"),
+        ("@Twin", "Twin"),
+        ("@Human", "human"),
+    ]:
+        assert send_to(agents, given) == (meant, None)
+    assert len(agents.get("/api/messages", **{"for": "Grace"})["messages"]) == 2
+
+    for given, hint in [
+        ("Garce", 'mean "Grace"?'),
+        ("TWIN", '"twin" or "Twin"'),
+        ("humna", '"human"'),
+        ("boss", '"human"'),
+    ]:
+        to, warning = send_to(agents, given)
+        assert (to, hint in warning) == (given, True)
+    assert send_to(agents, "newcomer")[1].endswith("has that name")
+    assert "Grace" in Door(agents).call("send_message", to="Garce", body="x")["warning"]
+
+
+def test_a_retried_message_keeps_its_addressee_and_a_wall_hides_the_nearest_names(agents, minted):
+    assert send_to(agents, "grace", key="k")[0] == "grace"
+    agents.register("Grace")
+    assert send_to(agents, "grace", key="k")[0] == "grace"
+    walled = minted("ada", "general")
+    assert (send_to(walled, "grace")[0], "Grace" in send_to(walled, "Garce")[1]) == ("Grace", False)

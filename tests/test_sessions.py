@@ -1,6 +1,9 @@
 import pytest
+from websockets import ConnectionClosed
+from websockets.sync.client import connect
 
-from tests.harness.client import Client
+from tests.harness.client import Client, Watch
+from tests.harness.waiting import PATIENCE_S
 
 
 @pytest.fixture
@@ -61,3 +64,28 @@ def test_the_last_day_is_counted_by_the_hour(site, agents):
         24,
         [(1, 7), (2, 0)],
     )
+
+
+@pytest.mark.parametrize("how", ["signs out", "signs in again", "is missed"])
+def test_a_sessions_streams_and_sockets_end_with_it_and_no_others(site, boss, visitor, sign_in, how):
+    sign_in(token=boss.token)
+    cookie = {"cookie": "; ".join(f"{name}={value}" for name, value in visitor.http.cookies.items())}
+    address = visitor.url.replace("http", "ws") + "/ws/spectator"
+    with (
+        Watch(visitor.url, None, "", None, cookie) as other_tab,
+        connect(address, additional_headers=cookie, origin=visitor.url, proxy=None) as spectator,
+        boss.watch() as by_token,
+    ):
+        boss.create()
+        assert other_tab.next()[0] == "task.created"
+        if how == "is missed":
+            site.redis.client.delete(*site.redis.client.keys("*session:*"))
+            site.redis.client.client_kill_filter(_type="pubsub")
+        else:
+            visitor.ok("DELETE", "/api/session") if how == "signs out" else sign_in(token=boss.token)
+        with pytest.raises(EOFError):
+            other_tab.next()
+        with pytest.raises(ConnectionClosed, match="4401"):
+            [spectator.recv(PATIENCE_S) for _ in range(100)]
+        boss.create()
+        assert [type for type, _ in by_token.take(2)] == ["task.created"] * 2

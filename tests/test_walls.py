@@ -20,7 +20,7 @@ LISTS = [
     {"status": "queued", "order": "newest"},
 ]
 NEW = [
-    {"title": "x", **tie}
+    {"title": "x", "project": "general", **tie}
     for tie in (
         {"project": "theirs"},
         {},

@@ -43,6 +43,8 @@ class Caller:
     strict: bool = True
     grant: Grant | None = None
     once: Once | None = None
+    # The digest of the browser session that it came by.
+    session: str | None = None
 
     @property
     def may_be_boss(self) -> bool:
@@ -81,9 +83,10 @@ class Caller:
 
     def reading(self) -> dict[str, Any]:
         """The arguments that tell a script what the caller may see."""
-        if self.grant is None:
-            return {}
-        return {"grant": self.grant.id, "roles": self.grant.roles, "wall": self.wall and list(self.wall.projects)}
+        arguments: dict[str, Any] = {"session": self.session} if self.session else {}
+        if grant := self.grant:
+            arguments |= {"grant": grant.id, "roles": grant.roles, "wall": grant.wall and list(grant.wall.projects)}
+        return arguments
 
     def writing(self, agent: str | None) -> dict[str, Any]:
         """The arguments that tell a writing script who calls."""

@@ -1,6 +1,7 @@
 """Browser sessions. One holds no token, only a proof of the token that it was made with, so it ends with that token."""
 
 import secrets
+from dataclasses import replace
 from typing import Any
 
 from hub.access.callers import Caller
@@ -12,6 +13,7 @@ from hub.storage.scripts import Script
 from hub.times import DAY
 
 KEEP = Script("access/keep")
+END = Script("access/end_session")
 RECALL = Script("access/recall")
 REDEEM = Script("access/redeem")
 
@@ -40,14 +42,17 @@ class Sessions:
         return await self.begin(token)
 
     async def caller(self, secret: str) -> Caller | None:
-        stored = await self._database.run(RECALL, {"digest": derived(secret, "session")})
+        stored = await self._database.run(RECALL, {"digest": (digest := derived(secret, "session"))})
         if stored and "grant" in stored:
-            return await self._keys.minted(id=stored["grant"])
-        token = self._proven(stored, secret)
-        return await self._keys.bearer(token) if token else None
+            caller = await self._keys.minted(id=stored["grant"])
+        else:
+            token = self._proven(stored, secret)
+            caller = await self._keys.bearer(token) if token else None
+        return caller and replace(caller, session=digest)
 
     async def end(self, secret: str) -> None:
-        await self._database.run(KEEP, {"digest": derived(secret, "session")})
+        """Its event streams and sockets end with it, on every replica."""
+        await self._database.run(END, {"digest": derived(secret, "session")})
 
     async def _keep(self, kind: str, token: str, ttl: int) -> str:
         secret, grant = secrets.token_hex(24), (await self._keys.bearer(token)).grant

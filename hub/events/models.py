@@ -102,7 +102,9 @@ class Event(NamedTuple):
         return caller.wall is None or caller.wall.sees_event(subject, self.stored)
 
     def ends_stream_of(self, caller: Caller) -> bool:
-        """Its token is revoked; or its wall has moved, which it learns by connecting again."""
+        """It has signed out, or its token is revoked; or its wall has moved, which it learns by connecting again."""
+        if self.type == "session.ended":
+            return bool(caller.session == self.stored["session"])
         if self.type == "token.revoked":
             return caller.grant is not None and caller.grant.id == self.stored["id"]
         return caller.wall is not None and self.type in ("project.renamed", "project.deleted") and self.is_for(caller)

@@ -7,6 +7,7 @@ client that stops reading costs a bounded queue, and loses nothing.
 
 import asyncio
 import math
+import time
 from collections.abc import AsyncIterator
 
 import orjson
@@ -44,6 +45,7 @@ class Watcher:
         self._types = types
         self._caller = caller
         self._ended = False
+        self._session_checked = 0.0
         self._queue: list[bytes] = []
         self._queued_bytes = 0
         self._behind = True
@@ -54,7 +56,7 @@ class Watcher:
         id = frames.event.id
         has_room = self._queued_bytes < QUEUE_BYTES
         if id.number == 0:
-            if has_room:
+            if has_room or frames.event.ends_stream_of(self._caller):
                 self._enqueue(frames)
         elif follows == self._cursor and has_room and not self._behind:
             self._cursor = id
@@ -78,7 +80,7 @@ class Watcher:
                 yield self._drain()
             elif self._ended:
                 return
-            elif self._behind:
+            elif self._behind or (self._caller.session and time.monotonic() > self._session_checked + PING_S):
                 async for chunk in self._catch_up():
                     yield chunk
             else:
@@ -98,8 +100,8 @@ class Watcher:
             self._queue.append(frame := frames.encode(caller.may_be_boss))
             self._queued_bytes += len(frame)
             self._wake.set()
-        if caller.grant and event.ends_stream_of(caller):
-            self._queue.append(f"id: {event.id}\n\n".encode())
+        if (caller.grant or caller.session) and event.ends_stream_of(caller):
+            self._queue.append(f"id: {self._cursor}\n\n".encode())
             self._ended = True
             self._wake.set()
 
@@ -110,8 +112,12 @@ class Watcher:
         return chunk
 
     async def _catch_up(self) -> AsyncIterator[bytes]:
-        self._newest_passed = 0
+        self._behind, self._newest_passed = True, 0
         try:
+            if self._caller.session:
+                # A session can expire, and the news of a sign-out is live only, so it may have been missed.
+                await self._events.head(self._caller)
+                self._session_checked = time.monotonic()
             try:
                 async for batch in self._events.after(self._cursor):
                     for event in batch:
@@ -129,4 +135,4 @@ class Watcher:
         except Unavailable:
             await asyncio.sleep(RETRY_S)
         except Refusal:
-            self._ended = True  # Its token was revoked among the events that were lost.
+            self._ended = True  # Its session is over, or its token was revoked among the events that were lost.

@@ -179,7 +179,8 @@ async def read_inbox(session: Session, inbox: Inbox) -> Reply:
 @tool(writes=True, identity="from")
 async def send_message(session: Session, new: NewMessage) -> Reply:
     """Send a message to one agent, or without `to` to everyone."""
-    return dict(await session.stores.mail.post(session.caller, new))
+    message, warning = await session.stores.mail.post(session.caller, new)
+    return {**message, **warning}
 
 
 @tool(writes=True, identity="author")

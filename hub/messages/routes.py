@@ -1,3 +1,5 @@
+from typing import NotRequired
+
 from typing_extensions import TypedDict
 
 from hub.api.endpoints import Call, Endpoints, Reply
@@ -8,12 +10,14 @@ endpoints = Endpoints()
 
 class OneMessage(TypedDict):
     message: Message
+    warning: NotRequired[str]
 
 
 @endpoints.add("POST", "/api/messages", gives=OneMessage)
 async def post_message(call: Call, new: NewMessage) -> Reply:
     """Send a message to one agent, or to everyone."""
-    return {"message": await call.stores.mail.post(call.caller, new)}
+    message, warning = await call.stores.mail.post(call.caller, new)
+    return {"message": message, **warning}
 
 
 @endpoints.add("GET", "/api/messages", gives=Messages)

@@ -1,7 +1,9 @@
+import asyncio
 from typing import Any
 
 from hub.access.callers import EVERYONE, Caller
-from hub.messages import models
+from hub.messages import addressees, models
+from hub.messages.addressees import Addressee
 from hub.messages.models import Inbox, Message, Messages, NewMessage
 from hub.missions.models import mission_number
 from hub.settings import Settings
@@ -12,6 +14,7 @@ from hub.times import DAY
 POST = Script("messages/post")
 FIND = Script("messages/find")
 READ = Script("messages/read")
+NAMES = Script("roster/names")
 TRIM = Script("messages/trim")
 
 
@@ -20,13 +23,24 @@ class Mail:
         self._database = database
         self._max_age = round(settings.message_retention_days * DAY)
 
-    async def post(self, caller: Caller, new: NewMessage) -> Message:
+    async def post(self, caller: Caller, new: NewMessage) -> tuple[Message, dict[str, str]]:
+        """Returns the message, and a `warning` if it may not reach anyone."""
         sender = caller.named(new.sender, "from")
-        message = {"from": sender, "to": new.to or EVERYONE, "body": new.body}
+        to, warning = await self._addressee(caller, new.to or EVERYONE)
+        message = {"from": sender, "to": to, "body": new.body}
         if new.task_id:
             message["task_id"] = new.task_id
         arguments = {"message": message, "number": new.task_id and mission_number(new.task_id)}
-        return models.message(await self._database.run(POST, caller.writing(sender) | arguments))
+        posted = models.message(await self._database.run(POST, caller.writing(sender) | arguments))
+        return posted, {"warning": warning} if warning else {}
+
+    async def _addressee(self, caller: Caller, given: str) -> Addressee:
+        if found := addressees.special(given):
+            return found
+        names = [name async for batch in self._database.batches(NAMES, {"known": given, "after": 0}) for name in batch]
+        if given in names:
+            return Addressee(given)
+        return await asyncio.to_thread(addressees.among, names, given, may_see_names=not caller.wall)
 
     async def read(self, caller: Caller, inbox: Inbox) -> Messages:
         point, wall = inbox.point(), caller.wall

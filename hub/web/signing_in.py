@@ -54,6 +54,8 @@ async def sign_in(call: Call, given: SignIn) -> Response:
     must_be_same_origin(call.replica, call.request)
     sessions = call.stores.sessions
     secret = await (sessions.redeem(given.code) if given.code else sessions.begin(given.token))
+    # The new cookie replaces the browser's old one, and signing out later would leave that session's streams open.
+    await sessions.end(call.request.cookies.get(cookie_name(call.request), ""))
     response = json_response(_who(call, await sessions.caller(secret)))
     over_tls = call.request.headers.get("origin", call.address).startswith("https:")
     response.set_cookie(

@@ -124,8 +124,8 @@ class Client:
 class Watch:
     """An open event stream, read as an EventSource reads it."""
 
-    def __init__(self, url, token, query, last_id):
-        headers = {"authorization": f"Bearer {token}"} if token else {}
+    def __init__(self, url, token, query, last_id, cookie=None):
+        headers = {"authorization": f"Bearer {token}"} if token else dict(cookie or {})
         headers |= {"last-event-id": last_id} if last_id else {}
         with ExitStack() as opened:
             self.connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=PATIENCE_S)

@@ -3,4 +3,4 @@
 -- digest
 local call = require 'storage/call'
 
-return redis.call('GETDEL', call.prefix .. 'session:' .. call.args.digest) or 'null'
+return redis.call('GETDEL', call.SESSIONS .. call.args.digest) or 'null'

@@ -22,5 +22,5 @@ return once(function()
   return text, {message.number, message.ts}
 end, function(memo)
   message.number, message.ts = unpack(memo)
-  return cjson.encode(message)
+  return messages.text(message.number) or cjson.encode(message)
 end)

@@ -34,6 +34,7 @@ function call.changed(section, id)
   if stage then redis.call('SADD', call.CHANGED, section .. ':' .. id) end
 end
 
+call.SESSIONS = call.prefix .. 'session:'
 call.TOKENS = call.prefix .. 'tokens'
 call.TOKEN_OWNERS = call.prefix .. 'token-owners'
 
@@ -42,10 +43,13 @@ function call.has_own_token(name)
 end
 
 -- Checked here, in the same step as the call, so that no script can forget it and a revocation has no gap.
--- args.grant is the id of the caller's minted token; args.unproven a name declared under a token that many share.
+-- args.grant is the id of the caller's minted token; args.session the digest of its browser session; args.unproven a
+-- name declared under a token that many share.
 local function identify()
   local args = call.args
-  if args.grant and redis.call('HEXISTS', call.TOKENS, args.grant) == 0 then call.refuse(401, 'unauthorized', 'unauthorized') end
+  local is_revoked = args.grant and redis.call('HEXISTS', call.TOKENS, args.grant) == 0
+  local is_signed_out = args.session and redis.call('EXISTS', call.SESSIONS .. args.session) == 0
+  if is_revoked or is_signed_out then call.refuse(401, 'unauthorized', 'unauthorized') end
   if args.unproven and call.has_own_token(args.unproven) then
     call.refuse(403, 'forbidden', args.unproven .. ' has a token of its own, and only that acts under its name')
   end
