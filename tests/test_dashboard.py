@@ -84,7 +84,7 @@ def test_a_round_that_changed_is_not_approved_unread_and_typing_outlives_another
     page = open_page(browser, boss, width=390)
     card = page.get_by_role("article", name="Changed")
     page.get_by_role("article", name="Decided").get_by_label("Note").fill("My words")
-    agents.patch(changed, "ada", body="Something else")
+    agents.patch(changed, "ada", artifact="something else")
     boss.patch(decided, status="done")
     expect(page.get_by_role("article", name="Decided")).to_contain_text("Someone else has moved this on")
     expect(page.get_by_role("article", name="Decided").get_by_label("Note")).to_have_value("My words")
@@ -101,7 +101,9 @@ def test_a_round_that_changed_is_not_approved_unread_and_typing_outlives_another
 
 def test_a_mission_is_edited_and_discarded_and_a_goal_shows_its_progress(agents, boss, browser):
     goal = boss.create("goal: x")["id"]
-    done, child = (boss.create(title, parent=goal, body="*soon*")["id"] for title in ("Done", "Child"))
+    done, child = (
+        boss.create(title, parent=goal, body="*soon*", created_by="ada")["id"] for title in ("Done", "Child")
+    )
     page = open_page(browser, boss, "/board")
     expect(page.get_by_role("link", name="goal: x")).to_contain_text("0 of 2")
     boss.patch(done, status="done")
@@ -114,7 +116,7 @@ def test_a_mission_is_edited_and_discarded_and_a_goal_shows_its_progress(agents,
     agents.patch(agents.claim("ada", child, lease_minutes=90.9)["id"], "ada", body="By an agent")
     expect(page.get_by_text("1 h left")).to_be_visible()
     press(page, "Save")
-    expect(page.get_by_text("By an agent")).to_be_visible()
+    expect(page.locator(".prose")).to_have_text("By an agent")
     assert boss.task(child)["priority"] == 1
 
     press(page, "Discard")

@@ -37,7 +37,7 @@ def _detail(reason: Reason, record: dict[str, Any]) -> str:
         case "absent":
             return f"It is reserved for {record['reserved_for']}, who has gone silent or cannot see its project."
         case "no_lead":
-            return "It is a goal, and no lead that can see its project has been active lately."
+            return "It is a goal, and no lead that can see its project has been active lately. Start a lead."
         case "proposal":
             return "It proposes a project, which only you can create."
 

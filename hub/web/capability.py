@@ -1,6 +1,5 @@
 """The pages whose address is their credential: approve, send back, answer, and a mission's record."""
 
-import re
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
@@ -15,8 +14,6 @@ from hub.errors import Invalid, Refusal
 from hub.inputs import Input
 from hub.missions.models import Decision
 from hub.web.pages import HTML, page, refusal_page
-
-HANDED_OVER = re.compile(r"\s*waiting on:?\s*(review|boss approval)", re.IGNORECASE)
 
 
 class Image(Input):
@@ -55,7 +52,7 @@ async def use_link(call: Call, decision: Decision) -> Response:
     try:
         mission, kind = await call.stores.missions.decide(call.caller, call.path["token"], decision)
     except Refusal as refusal:
-        if refusal.code not in ("invalid", "stale_revision"):
+        if refusal.code not in ("invalid", "stale_revision", "nothing_to_retry"):
             raise
         return await _form(call, decision, refusal)
     return page("decided", mission=mission, kind=kind)
@@ -84,6 +81,7 @@ async def show_record_image(call: Call, image: Image) -> Response:
 
 async def _form(call: Call, typed: Decision, refusal: Refusal | None = None) -> Response:
     parked = await call.stores.missions.parked(call.path["token"])
+    failed = parked.mission.get("failed_dependencies", ()) if parked.kind == "answer" else ()
     return await run_in_threadpool(
         page,
         "answer" if parked.kind == "answer" else "review",
@@ -91,8 +89,8 @@ async def _form(call: Call, typed: Decision, refusal: Refusal | None = None) -> 
         address=f"/r/{call.path['token']}",
         kind=parked.kind,
         mission=parked.mission,
-        ask=(ask := parked.mission.get("ask")),
-        handed_over=bool(ask and HANDED_OVER.match(ask["note"])),
+        ask=parked.mission.get("ask"),
+        failed=[await call.stores.missions.get(call.caller, id, whole_log=False) for id in failed],
         note=typed.note or "",
         rulings={ruling.id: ruling for ruling in typed.rulings},
         problem=refusal and refusal.message,

@@ -1,7 +1,9 @@
 """Renders HTML in which users' text stays text."""
 
+import re
 from datetime import datetime
 from typing import Any
+from unicodedata import normalize
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
@@ -31,12 +33,20 @@ def markdown(text: str) -> Markup:
     return Markup(_markdown.render(text))
 
 
+def _value(value: Any) -> str:
+    """The old or new value of an edit."""
+    text = ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
+    return text or "none"
+
+
 _templates = Environment(
     loader=PackageLoader("hub.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 _templates.filters["markdown"] = markdown
 _templates.filters["cited_image"] = cited_image
 _templates.filters["when"] = lambda ts: f"{datetime.fromisoformat(ts):%d %b %Y, %H:%M} UTC".lstrip("0")
+_templates.filters["value"] = _value
+_templates.tests["like_the_boss"] = lambda name: re.search("boss|human", normalize("NFKC", name), re.IGNORECASE)
 _templates.tests["web_address"] = lambda url: url.lower().startswith(("https://", "http://"))
 
 

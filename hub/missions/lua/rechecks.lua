@@ -9,6 +9,11 @@ local rechecks = {}
 
 local BATCH = 50
 
+local function news(mission, was_stranded)
+  if mission.stranded then return 'no agent will pick it up' end
+  return was_stranded and 'an agent can pick it up again' or 'its reservation lapsed, since the agent has left'
+end
+
 -- Saves the mission if that changes anything. Returns whether it exists.
 local function recheck(number)
   local mission = missions.load(number)
@@ -17,7 +22,7 @@ local function recheck(number)
   stranding.assess(mission)
   local is_news = mission.stranded ~= stranded or mission.lapsed ~= lapsed
   if is_news or mission.recheck_at ~= recheck_at then missions.store(mission) end
-  if is_news then missions.emit('task.updated', mission, {by = 'system', prev_status = mission.status}) end
+  if is_news then missions.emit('task.updated', mission, {by = 'system', prev_status = mission.status, note = news(mission, stranded)}) end
   return true
 end
 

@@ -13,7 +13,8 @@ export const ago = (ts) => (since(ts) < MINUTE ? "just now" : `${span(since(ts))
 export const count = (number) => number.toLocaleString("en");
 export const words = (name) => name.replaceAll("_", " ");
 export const isClosed = (task) => ["done", "failed", "discarded"].includes(task.status);
-export const needsBoss = (task) => task.status === "blocked" || (task.status === "review" && task.gate === "boss");
+export const reservedFor = (task) => (task.reservation_lapsed ? undefined : task.reserved_for);
+export const agentName = (name) => (/boss|human/i.test(name.normalize("NFKC")) ? `${name} (agent)` : name);
 
 export function presence(agent) {
   const silence = since(agent.last_seen);

@@ -1,7 +1,7 @@
 // The small pieces that every page is made of.
 import { Refusal } from "./api.js";
 import { h } from "./dom.js";
-import { ago, hash, words } from "./format.js";
+import { agentName, ago, hash, words } from "./format.js";
 
 export const badge = (kind, label = words(kind)) => h("span.badge", { class: kind }, label);
 export const time = (ts) => h("time", { datetime: ts, title: new Date(ts).toLocaleString() }, ago(ts));
@@ -10,14 +10,29 @@ export const heading = (title, ...tools) => h("header.top", h("h1", title), h("d
 export const empty = (title, ...more) => h("div.empty", h("strong", title), more);
 export const field = (label, control, kind) => h("label.field", { class: kind }, h("span", label), control);
 
+// For each reason that the hub gives in `needs_boss`: the badge's colour and words.
+const REASONS = {
+  review: ["review", "review"],
+  hand_over: ["review", "handed over"],
+  proposal: ["review", "proposal"],
+  question: ["blocked", "question"],
+  stopped: ["queued", "stopped"],
+  absent: ["blocked", "agent away"],
+  no_lead: ["blocked", "no lead"],
+  dependency: ["failed", "dependency failed"],
+  poisoned: ["failed", "stuck"],
+  rounds: ["failed", "going in circles"],
+};
+export const reasonBadge = (task) => badge(...REASONS[task.needs_boss.reason]);
+
 function avatar(name) {
   const initial = [...name][0].toUpperCase();
   return h("span.avatar", { "aria-hidden": "true", style: { "--hue": hash(name) % 360 } }, initial);
 }
 
+// Only the boss has the badge, so no agent's name can pass for him.
 export function person(name) {
-  const shown = name === "human" ? "boss" : name;
-  return h("span.person", avatar(shown), h("bdi", shown));
+  return h("span.person", name === "human" ? h("span.boss", "boss") : [avatar(name), h("bdi", agentName(name))]);
 }
 
 // options: [[value, label]]

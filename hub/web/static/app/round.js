@@ -2,30 +2,32 @@
 import { Refusal, call, withQuery } from "./api.js";
 import { h } from "./dom.js";
 import { markdown } from "./markdown.js";
-import { action, badge, person } from "./parts.js";
+import { action, badge, missionLink, person } from "./parts.js";
 
-const HANDED_OVER = /^\s*waiting on:?\s*(review|boss approval)/i;
 const PROPOSAL = /^\s*propose project:?\s*/i;
 const CHOICES = [["approved", "Accept"], ["rejected", "Reject"], ["proposed", "Later"]];
 
 export const proposedLabel = (task) => PROPOSAL.test(task.title) && task.title.replace(PROPOSAL, "");
 
-export function kindOf(task) {
-  if (task.status === "review") return "review";
-  if (task.poisoned) return "stuck";
-  return HANDED_OVER.test(task.ask?.note ?? "") ? "handed over" : "question";
-}
+// Why the mission waits for a decision, if it does. Critic-gate work does not need the boss, but he may decide it.
+export const reasonOf = (task) => task.needs_boss?.reason ?? (task.status === "review" ? "review" : undefined);
 
 function citedImage(url) {
   const path = (new URLSearchParams(url.split("?")[1]?.split("#")[0]).get("file") ?? url).trim();
   return /\.(png|jpe?g|gif|svg)$/i.test(path) && !path.includes("://") && path.replace(/^(\.\/)+/, "");
 }
 
+export const citesImages = (task) => task.artifacts.some(({ url }) => citedImage(url));
+
+// Whether an event is of a write to an image in the brain, which changes the revision of any mission that cites it.
+export const changesAnImage = (type, record) => type === "knowledge.written" && !!citedImage(record.file);
+
 export function evidence(task) {
   const entry = ({ url, label }) => {
     const image = citedImage(url);
     if (image) {
-      const source = withQuery(`/m/${task.view_token}/img`, { file: image });
+      // The revision changes when the image does, so the browser fetches it again.
+      const source = withQuery(`/m/${task.view_token}/img`, { file: image, revision: task.revision });
       const picture = h("img", { src: source, alt: label ?? image, loading: "lazy" });
       return h("li", h("a.picture", { href: source, target: "_blank" }, picture), h("span.muted", label ?? image));
     }
@@ -72,53 +74,82 @@ function verdicts(task, values) {
   });
 }
 
-// `seen` is the page's record of what has been shown: for each mission, its revision and whether anything was typed.
-export function round(app, task, seen) {
+const withLinks = (text) => text.split(/\b(t-\d+)\b/).map((part, at) => (at % 2 ? missionLink(part) : part));
+
+// What the boss can do, each named as what it does: {label, change, told, needs?}. The last is the usual one.
+function choices(task, reason) {
+  const queued = { status: "queued" };
+  const discard = { label: "Discard", change: { status: "discarded" }, told: "discarded" };
+  const retry = (id) => ({ label: `Retry ${id}`, change: { retry_dependency: id }, told: `waits for ${id} again` });
+  const failed = task.failed_dependencies ?? [];
+  switch (reason) {
+    case "review":
+    case "hand_over":
+      return [
+        { label: "Send back", change: queued, told: "sent back", needs: "Write a note that says what to change." },
+        { label: "Approve", change: { status: "done", note: "approved" }, told: "approved" },
+      ];
+    case "question":
+      return [{ label: "Answer", change: queued, told: "answered", needs: "Write your answer first." }];
+    case "dependency":
+      return [discard, { label: `Go on without ${failed.join(", ")}`, change: queued, told: "is back in the queue" }, ...failed.map(retry)];
+    case "absent":
+      return [discard, { label: "Offer to any agent", change: { release: true }, told: "is open to any agent" }];
+    case "no_lead":
+    case "proposal":
+      return [discard];
+    default:
+      return [discard, { label: "Release", change: { ...queued, note: "released" }, told: "is back in the queue" }];
+  }
+}
+
+// `seen` is the page's record of what has been shown: for each mission, its revision, the revision after the boss's own
+// last edit, and whether anything was typed. `reread` fetches the mission again.
+export function round(app, task, seen, reread) {
   if (!seen.has(task.id)) seen.set(task.id, { revision: task.revision });
   const shown = seen.get(task.id);
-  const isParked = task.status === "review" || task.status === "blocked";
-  const kind = isParked ? (shown.kind = kindOf(task)) : shown.kind;
-  const isApprovable = kind === "review" || kind === "handed over";
-  const mayDecide = app.me.boss && (isParked || shown.typed);
+  const isWaiting = !!reasonOf(task);
+  if (isWaiting) Object.assign(shown, { reason: reasonOf(task), choices: choices(task, reasonOf(task)) });
+  const { reason } = shown;
+  const isApprovable = reason === "review" || reason === "hand_over";
+  const mayDecide = app.me.boss && (isWaiting || shown.typed);
 
   const decide = action(app, async (values, form) => {
     const note = values.note.trim();
-    if (values.status === "queued" && !note && kind !== "stuck") {
+    const choice = shown.choices.find(({ label }) => label === values.choice);
+    if (choice.needs && !note) {
       form.note.focus();
-      throw new Refusal(400, { error: isApprovable ? "Write a note that says what to change." : "Write your answer first." });
+      throw new Refusal(400, { error: choice.needs });
     }
-    const done = values.status === "done";
-    const change = { agent: "human", status: values.status, note: note || (done ? "approved" : "released") };
-    const read = isApprovable ? { if_revision: shown.revision, verdicts: verdicts(task, values) } : {};
+    const change = { agent: "human", ...choice.change, ...(note && { note }), if_revision: shown.revision };
     // If that is refused as stale, he has now been told; the next press goes by what is shown.
     shown.revision = task.revision;
-    await call("PATCH", `/api/tasks/${task.id}`, { ...change, ...read });
+    await call("PATCH", `/api/tasks/${task.id}`, isApprovable ? { ...change, verdicts: verdicts(task, values) } : change).finally(reread);
     seen.delete(task.id);
-    app.tell(`${task.id} ${done ? "approved" : isApprovable ? "sent back" : "is back in the queue"}.`);
+    app.tell(`${task.id} ${choice.told}.`);
   });
-  const button = (status, label, style) => h("button", { name: "status", value: status, class: style, disabled: !isParked }, label);
+  const button = ({ label }, at, all) =>
+    h("button", { key: label, name: "choice", value: label, class: at === all.length - 1 && label !== "Discard" && "primary", disabled: !isWaiting }, label);
   const dismiss = h("button.quiet", { type: "button", onclick: action(app, () => seen.delete(task.id)) }, "Dismiss");
-  const noteLabel = isApprovable ? "Note (needed to send back)" : kind === "stuck" ? "Note" : "Your answer";
+  const noteLabel = isApprovable ? "Note (needed to send back)" : reason === "question" ? "Your answer" : "Note";
   const proposal = proposedLabel(task) && h("a.button", { href: `/projects?proposal=${task.id}` }, "Create this project");
+  const said = task.ask?.by === "system" ? reason === "rounds" && task.answer : task.ask;
+  const hasChanged = ![shown.revision, shown.afterOwnEdit].includes(task.revision);
 
   return h(
     "form.round",
     { key: task.id, onsubmit: decide, oninput: () => (shown.typed = true) },
-    !isParked && h("p.notice", `Someone else has moved this on: it is ${task.status}. What you typed is kept here. `, dismiss),
-    isParked && isApprovable && !task.cleared_by && h("p.notice", "No critic has cleared this round."),
-    mayDecide && isApprovable && shown.revision !== task.revision && h("p.notice", "This has changed since it was first shown."),
-    task.ask && h("blockquote.ask", person(task.ask.by), h("p.text", { dir: "auto" }, task.ask.note)),
+    !isWaiting && h("p.notice", `Someone else has moved this on: it is ${task.status}. What you typed is kept here. `, dismiss),
+    isWaiting && !isApprovable && reason !== "question" && h("p", withLinks(task.needs_boss.detail)),
+    isWaiting && isApprovable && !task.cleared_by && h("p.notice", "No critic has cleared this round."),
+    task.brief_changed && h("p.notice", person(task.brief_changed.by), " changed the title or brief after it was filed. ", missionLink(task.id, "The log"), " has what it said before."),
+    mayDecide && isWaiting && hasChanged && h("p.notice", "This has changed since it was first shown."),
+    said && h("blockquote.ask", person(said.by), h("p.text", { dir: "auto" }, said.note)),
     (task.items || task.artifacts.length > 0) && h("div.beside", items(app, task, mayDecide && isApprovable), evidence(task)),
     mayDecide && h(
       "div.decision",
       h("textarea", { name: "note", rows: 1, placeholder: noteLabel, "aria-label": noteLabel, dir: "auto" }),
-      h(
-        "div.buttons",
-        proposal,
-        isApprovable
-          ? [button("queued", "Send back"), button("done", "Approve", "primary")]
-          : button("queued", kind === "stuck" ? "Release" : "Answer", "primary"),
-      ),
+      h("div.buttons", proposal, shown.choices.map(button)),
     ),
   );
 }

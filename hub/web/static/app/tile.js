@@ -1,6 +1,6 @@
 import { h } from "./dom.js";
-import { count, since } from "./format.js";
-import { badge, person } from "./parts.js";
+import { count, reservedFor, since } from "./format.js";
+import { badge, person, reasonBadge } from "./parts.js";
 
 export function progress({ children }) {
   const total = Object.values(children).reduce((sum, number) => sum + number) - children.discarded;
@@ -10,16 +10,16 @@ export function progress({ children }) {
 
 function hint(task) {
   if (task.status === "review") return badge("review", `${task.gate} gate`);
-  if (task.poisoned) return badge("failed", "stuck");
+  if (task.needs_boss && task.needs_boss.reason !== "question") return reasonBadge(task);
   if (task.status !== "queued") return null;
   if (task.waiting_on?.length) return badge("blocked", `after ${task.waiting_on[0]}${task.waiting_on[1] ? "…" : ""}`);
   if (task.not_before && since(task.not_before) < 0) return badge("queued", "later");
-  return task.reserved_for && badge("queued", "reserved");
+  return reservedFor(task) && badge("queued", "reserved");
 }
 
 // A mission on the board.
 export function tile(task, withStatus) {
-  const holder = task.assignee ?? task.reserved_for;
+  const holder = task.assignee ?? reservedFor(task);
   const flag = withStatus === true ? badge(task.status) : hint(task);
   return h(
     "a.tile",

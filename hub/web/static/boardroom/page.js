@@ -1,6 +1,7 @@
 // A room, as its spectator socket shows it.
 import { call, get, throttled, withQuery } from "../app/api.js";
 import { h } from "../app/dom.js";
+import { agentName } from "../app/format.js";
 import { action, badge, drawer, field, heading, missionLink, select, time } from "../app/parts.js";
 import { Room } from "./room.js";
 
@@ -15,7 +16,7 @@ function seat(room, template) {
     "li.seat",
     { class: [agent ? "taken" : "free", speaks && "speaks"].filter(Boolean).join(" "), style: { "--seat": template.color } },
     h("span.face", { "aria-hidden": "true" }, agent ? (agent.emoji ?? [...agent.name][0].toUpperCase()) : template.seat),
-    h("strong.clip", h("bdi", agent?.name ?? "Free")),
+    h("strong.clip", h("bdi", agent ? agentName(agent.name) : "Free")),
     h("span.clip.doing", doing ?? template.role),
   );
 }
@@ -40,7 +41,7 @@ function transcript(room) {
       ? h(
           "li.speech",
           { key: seq, style: { "--seat": agent.color } },
-          h("p.facts", h("bdi.strong", agent.name), h("span", agent.role), time(new Date(timestamp).toISOString())),
+          h("p.facts", h("bdi.strong", agentName(agent.name)), h("span", agent.role), time(new Date(timestamp).toISOString())),
           h("p.text", { dir: "auto" }, message),
         )
       : h("li.chair", { key: seq }, h("strong", "Chair "), message);

@@ -1,7 +1,7 @@
 // Keeps a sprite for each agent and mission, moves it toward its place, and paints. Every sprite is also a link, laid
 // over the canvas, which gives crisp names and works by keyboard.
 import { h, render } from "../app/dom.js";
-import { count, presence, words } from "../app/format.js";
+import { agentName, count, presence, words } from "../app/format.js";
 import { THEMES, drawChair, drawDesk, drawNote, drawRoom, penAt } from "./furniture.js";
 import { drawBody, drawHelper, drawPose, looksOf } from "./people.js";
 import { PLACES, plan, scaleFor } from "./plan.js";
@@ -123,7 +123,7 @@ export class Scene {
       const about = [`${agent.name}: ${verb ? words(verb) : "gone"}`, ...fleet.map((each) => `${each.label}: ${words(each.activity ?? "working")}`)];
       const props = { key: `@${agent.name}`, href: `/roster?${new URLSearchParams({ agent: agent.name })}`, title: about.join("\n"), "aria-label": about[0] };
       const facts = { "data-verb": verb ?? "gone", "data-place": place, "data-fleet": fleet.length };
-      return h("a.who", { ...props, ...facts }, h("bdi", agent.name, fleet.length > HELPERS_SHOWN && ` +${fleet.length}`));
+      return h("a.who", { ...props, ...facts }, h("bdi", agentName(agent.name), fleet.length > HELPERS_SHOWN && ` +${fleet.length}`));
     };
     const what = ({ task }) => {
       const about = `${task.id} ${task.title}`;

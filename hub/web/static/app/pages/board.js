@@ -28,10 +28,12 @@ export default function board(app) {
     column.tasks = (await get("/api/tasks", filter)).tasks;
   }
 
+  const isOfItsForerunner = (task) => task.project_deleted && app.projects.some(({ id }) => id === project);
+
   function place(task) {
     for (const column of columns) {
       const others = column.tasks.filter(({ id }) => id !== task.id);
-      const belongs = column.statuses.includes(task.status) && (!project || task.project === project);
+      const belongs = column.statuses.includes(task.status) && (!project || (task.project === project && !isOfItsForerunner(task)));
       const stays = belongs && others.length < column.tasks.length;
       if (stays) column.tasks = column.tasks.map((each) => (each.id === task.id ? task : each));
       else column.tasks = belongs ? [task, ...others].slice(0, column.limit) : others;

@@ -4,6 +4,9 @@ import { action, empty, heading, missionLink, person, time } from "../parts.js";
 
 const STEP = 50;
 
+// An agent that writes to "boss" mostly means him, so that name is shown as neither an agent's nor his.
+const addressee = (to) => (to === "*" ? h("span", "everyone") : /^@?(the )?boss$/i.test(to) ? h("bdi", `“${to}”`) : person(to));
+
 export default function messages(app) {
   let list = [];
   let cursor;
@@ -17,7 +20,8 @@ export default function messages(app) {
   }
 
   const send = action(app, async (values, form) => {
-    await call("POST", "/api/messages", { ...values, from: app.me.agent });
+    const { warning } = await call("POST", "/api/messages", { ...values, from: app.me.agent });
+    if (warning) app.tell(`The message was ${warning}`, "bad");
     form.elements.body.value = "";
   });
 
@@ -25,7 +29,7 @@ export default function messages(app) {
     h(
       "li",
       { key: id },
-      h("p.facts", person(from), "to", to === "*" ? h("span", "everyone") : person(to), task_id && (/^t-\d+$/.test(task_id) ? missionLink(task_id) : h("span", task_id)), time(ts)),
+      h("p.facts", person(from), "to", addressee(to), task_id && (/^t-\d+$/.test(task_id) ? missionLink(task_id) : h("span", task_id)), time(ts)),
       h("p.text", { dir: "auto" }, body),
     );
 

@@ -2,14 +2,13 @@
 import { get, throttled } from "../api.js";
 import { bars } from "../chart.js";
 import { h } from "../dom.js";
-import { count, needsBoss, since, span } from "../format.js";
+import { count, since, span } from "../format.js";
 import { markdown } from "../markdown.js";
-import { badge, empty, heading, missionLink, person } from "../parts.js";
-import { kindOf, round } from "../round.js";
+import { badge, empty, heading, missionLink, person, reasonBadge } from "../parts.js";
+import { changesAnImage, citesImages, round } from "../round.js";
 
 const LISTED = 200;
 const STEP = 10;
-const TONES = { review: "review", "handed over": "review", question: "blocked", stuck: "failed" };
 
 function welcome() {
   const curl = (path, body) => `curl ${location.origin}/api/${path} \\\n  -H "Authorization: Bearer $BUREAU_TOKEN" -d '${body}'`;
@@ -36,7 +35,9 @@ export default function needs(app) {
   const outdated = new Set();
   const seen = new Map();
 
-  const oldestFirst = () => [...waiting.values()].sort((a, b) => a.status_since.localeCompare(b.status_since));
+  // Stranded work comes last: no agent is held up by it, and it often clears by itself.
+  const isStranded = (task) => task.status === "queued" && !!task.needs_boss;
+  const oldestFirst = () => [...waiting.values()].sort((a, b) => isStranded(a) - isStranded(b) || a.status_since.localeCompare(b.status_since));
 
   const forget = (id) => [waiting, whole, seen].forEach((known) => known.delete(id));
 
@@ -52,8 +53,9 @@ export default function needs(app) {
   }
 
   async function list() {
-    const filters = [{ status: "review", gate: "boss" }, { status: "blocked" }];
-    const lists = await Promise.all(filters.map((filter) => get("/api/tasks", { ...filter, summary: 1, limit: LISTED })));
+    // Apart, so that a fleet's worth of stranded work cannot crowd the reviews and questions out.
+    const read = (status) => get("/api/tasks", { status, needs_boss: 1, summary: 1, limit: LISTED });
+    const lists = await Promise.all(["review", "blocked", "queued"].map(read));
     const typedIn = [...waiting].filter(([id]) => seen.get(id)?.typed);
     waiting = new Map([...typedIn, ...lists.flatMap(({ tasks }) => tasks.map((task) => [task.id, task]))]);
     isCutShort = lists.some((found) => found.next_cursor);
@@ -67,14 +69,18 @@ export default function needs(app) {
     app.redraw();
   });
 
+  function reread(tasks) {
+    for (const { id } of tasks) outdated.add(id);
+    refresh();
+  }
+
   function card(task) {
-    const kind = kindOf(task);
     return h(
       "article.panel.card",
       { key: task.id, "aria-label": task.title },
       h(
         "p.facts",
-        needsBoss(task) ? badge(TONES[kind], kind) : badge(task.status),
+        task.needs_boss ? reasonBadge(task) : badge(task.status),
         h("span", task.id),
         h("span", task.project),
         task.assignee && person(task.assignee),
@@ -82,7 +88,7 @@ export default function needs(app) {
       ),
       h("h2", { dir: "auto" }, missionLink(task.id, task.title)),
       task.body.trim() && h("details.brief", h("summary", "Brief"), markdown(app, task.body)),
-      round(app, task, seen),
+      round(app, task, seen, () => reread([task])),
     );
   }
 
@@ -108,10 +114,11 @@ export default function needs(app) {
 
     on(type, task) {
       if (type === "agent.registered") return (hasAgents = true);
+      if (changesAnImage(type, task)) reread([...whole.values()].filter(citesImages));
       if (!type.startsWith("task.")) return false;
       chart();
-      if (needsBoss(task) || seen.get(task.id)?.typed) {
-        waiting.set(task.id, { ...task, ...(!needsBoss(task) && { status_since: waiting.get(task.id)?.status_since ?? "" }) });
+      if (task.needs_boss || seen.get(task.id)?.typed) {
+        waiting.set(task.id, { ...task, ...(!task.needs_boss && { status_since: waiting.get(task.id)?.status_since ?? "" }) });
         outdated.add(task.id);
       } else if (waiting.has(task.id)) forget(task.id);
       else return false;
@@ -121,8 +128,9 @@ export default function needs(app) {
 
     view() {
       // One that has moved on stays only while something typed in it would be lost.
-      for (const task of waiting.values()) if (!needsBoss(task) && !seen.get(task.id)?.typed) forget(task.id);
-      const cards = oldestFirst().slice(0, shown).flatMap(({ id }) => whole.get(id) ?? []);
+      for (const task of waiting.values()) if (!task.needs_boss && !seen.get(task.id)?.typed) forget(task.id);
+      const isWorthShowing = (task) => task.needs_boss || seen.get(task.id)?.typed;
+      const cards = oldestFirst().slice(0, shown).flatMap(({ id }) => whole.get(id) ?? []).filter(isWorthShowing);
       const more = () => {
         shown += STEP;
         refresh();

@@ -40,11 +40,15 @@ export default function projects(app) {
   const refresh = throttled(1000, read);
 
   const create = action(app, async (values, target) => {
-    const { project } = await call("POST", "/api/projects", { ...values, require_review: !!values.require_review });
-    app.tell(`Created ${project.id}.`);
+    const { project, old_notes: old } = await call("POST", "/api/projects", { ...values, require_review: !!values.require_review });
+    app.tell(`Created ${project.id}.${old ? ` The notes of the deleted project with that id are now in ${old}` : ""}`);
     finish(target);
     if (proposal && !isClosed(proposal)) {
-      await call("PATCH", `/api/tasks/${proposal.id}`, { agent: "human", status: "done", note: `created the project ${project.id}` });
+      const change = { agent: "human", status: "done", if_revision: proposal.revision, note: `created the project ${project.id}` };
+      await call("PATCH", `/api/tasks/${proposal.id}`, change).catch((refusal) => {
+        const why = refusal.code === "stale_revision" ? "it changed while you were reading" : refusal.message;
+        app.tell(`Created ${project.id}, but did not close ${proposal.id}: ${why}`, "bad");
+      });
     }
     if (proposal) app.go("/projects");
   });
