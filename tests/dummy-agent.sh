@@ -103,6 +103,7 @@ agent POST /api/tasks '{"title": "Lost", "project": "no-such-project"}'; check "
 echo "# Claims"
 claim "$BUILDER"; check "nothing to do" 409 '"error": "queue_empty"'
 mission "goal: pass the test" '"priority": 1'; GOAL=$ID
+[ "$BOSS_TOKEN" = "$TOKEN" ] || { claim "$BUILDER"; check "a goal is for a lead" 409 queue_empty; }
 claim "$LEAD"; check "a goal" 200 "\"id\": \"$GOAL\""
 mission "Second" '"priority": 4, "gate": "critic"'; SECOND=$ID
 mission "First" '"priority": "2", "body": "## Acceptance"'
@@ -152,6 +153,29 @@ claim "$BUILDER"
 update "$BUILDER" '"status": "done"'; check "require_review" 400 "waiting on: review"
 update "$BUILDER" '"status": "failed"'; check "failed" 200 '"status": "failed"'
 
+echo "# The boss's word"
+mission "Pay the invoice" '"body": "Pay 100 EUR"'
+claim "$BUILDER"
+boss PATCH "/api/tasks/$ID" '{"agent": "human", "status": "blocked", "note": "Wrong client"}'; check "a stop" 200 '"to": "blocked"'
+SEEN=$(printf '%s\n' "$BODY" | sed -n 's/^ *"revision": \([0-9]*\).*/\1/p')
+update "$BUILDER" '"status": "in_progress", "lease_minutes": 60'; check "it ends the lease" 409 lease_lost "Wrong client"
+agent GET "/api/tasks?needs_boss=1&project=$PROJECT"; check "it needs the boss" 200 '"reason": "stopped"'
+[ "$BOSS_TOKEN" = "$TOKEN" ] || { update "$RIVAL" '"body": "Pay 900 EUR"'; check "a bystander may not edit" 403; }
+update "$LEAD" '"body": "Pay 200 EUR"'; check "an edit is logged" 200 '"old": "Pay 100 EUR"' '"brief_changed"'
+boss PATCH "/api/tasks/$ID" "{\"agent\": \"human\", \"status\": \"done\", \"if_revision\": $SEEN}"; check "a stale decision" 409 stale_revision
+boss PATCH "/api/tasks/$ID" '{"agent": "human", "status": "queued", "note": "Go ahead"}'; check "released" 200 '"answer"'
+for round in 1 2 3 4 5 6 7 8 9 10; do
+  claim "$BUILDER"
+  update "$BUILDER" '"status": "queued"'
+done
+check "round $round parks it" 200 '"reason": "rounds"'
+PAYMENT=$ID
+mission "Send the receipt" "\"depends_on\": [\"$PAYMENT\"], \"parent\": \"$PAYMENT\""
+boss PATCH "/api/tasks/$PAYMENT" '{"agent": "human", "status": "failed"}'
+update "$LEAD" "\"retry_dependency\": \"$PAYMENT\""; check "a failed dependency is retried" 200 '"status": "queued"'
+ID=$PAYMENT
+update "$LEAD" '"status": "discarded", "cascade": true'; check "a cascade" 200 '"kept_total": 0'
+
 echo "# Order"
 mission "Lay the base" "\"parent\": \"$GOAL\""; BASE=$ID
 mission "Build on it" "\"priority\": 1, \"depends_on\": [\"$BASE\"], \"not_before\": \"2020-01-01\""; TOP=$ID
@@ -173,6 +197,8 @@ if [ "$BOSS_TOKEN" != "$TOKEN" ]; then
   echo "# A token of its own"
   boss POST /api/tokens "{\"agent\": \"guest-$RUN\", \"projects\": [\"$PROJECT\"]}"; check "mint" 200 mcp_url
   GUEST=$(field token) KEY=$(field id)
+  call "$GUEST" POST /api/agents/register; check "it need not name itself" 200 "guest-$RUN"
+  call "$GUEST" DELETE "/api/agents/guest-$RUN"
   call "$GUEST" GET /api/tasks; check "its wall" 200 "Lay the base" '!Build on it'
   boss GET /api/tokens; check "listed" 200 "$KEY" "!$GUEST"
   boss DELETE "/api/tokens/$KEY"
@@ -185,6 +211,8 @@ agent POST /api/messages "$LETTER" -H "Idempotency-Key: $RUN"; MESSAGE=$(field i
 agent POST /api/messages "$LETTER" -H "Idempotency-Key: $RUN"; check "sent once" 200 "\"id\": \"$MESSAGE\""
 agent GET "/api/messages?for=$CRITIC"; check "the inbox" 200 "Thank you"
 agent POST /api/messages/inbox "{\"for\": \"$CRITIC\", \"since\": \"$MESSAGE\"}"; check "since" 200 '"messages": []'
+agent POST /api/messages "{\"from\": \"$BUILDER\", \"to\": \"@Critic-$RUN\", \"body\": \"Hello\"}"; check "a loose name" 200 "\"to\": \"$CRITIC\""
+agent POST /api/messages "{\"from\": \"$BUILDER\", \"to\": \"crtic-$RUN\", \"body\": \"Hello\"}"; check "a typo" 200 '"warning"' "$CRITIC"
 
 echo "# The brain"
 NOTE=projects/$PROJECT/STATE.md SHOT=projects/$PROJECT/deliverables/shot.gif
@@ -193,6 +221,7 @@ write "$NOTE" "# Menu"; check "write" 200 '"bytes": 6'
 write "$NOTE" "Crème brûlée" '"mode": "append"'
 agent GET "/api/knowledge?file=$NOTE"; check "append" 200 '"content": "# Menu\nCrème brûlée"'
 write "$NOTE" "Lost" '"if_version": 1'; check "an old version" 409 version_conflict
+write "projects/cafe-$RUN/STATE.md" "x"; check "a renamed project's folder" 409 "$NOTE"
 write "run.sh" "x"; check "a wrong type" 400 "only .md"
 write "$SHOT" "R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=" '"encoding": "base64"'; check "an attachment" 200
 agent GET "/api/knowledge?dir=projects/$PROJECT"; check "list" 200 "$NOTE" "$SHOT"
@@ -209,7 +238,8 @@ agent GET /api/mcp; MCP="$URL/mcp/$(field url | sed 's|.*/||')?agent=$BUILDER"
 tool() { fetch "$MCP" -d "{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"tools/call\", \"params\": {\"name\": \"$1\", \"arguments\": {${2:-}}}}"; }
 tool whoami; check "whoami" 200 "$BUILDER"
 tool create_mission "\"title\": \"By MCP\", \"project\": \"$PROJECT\""; ID=$(printf '%s' "$BODY" | grep -o 't-[0-9]*' | head -n 1)
-tool start_mission "\"id\": \"$ID\""; check "start" 200 in_progress
+tool start_mission "\"id\": \"$ID\""; check "start" 200 in_progress lease_id
+tool start_mission "\"id\": \"$ID\""; check "a second run" 200 '"isError": true' "held by"
 tool update_mission "\"id\": \"$ID\", \"status\": \"review\""; check "a refusal" 200 '"isError": true' boss-gate
 tool update_mission "\"id\": \"$ID\", \"status\": \"done\""; check "done" 200 '"isError": false'
 fetch -X POST "$URL/mcp/wrong"; check "a wrong address" 404
@@ -238,7 +268,7 @@ echo "# The dashboard"
 fetch "$URL/office"; check "a page" 200 "<script"
 boss POST /api/session/link; CODE=$(field url | sed 's/.*code=//')
 fetch -c "$SCRATCH/jar" "$URL/api/session" -d "{\"code\": \"$CODE\"}"; check "signing in" 200 '"boss": true'
-fetch -b "$SCRATCH/jar" "$URL/api/tasks/counts?project=$PROJECT"; check "counts" 200 '"failed": 1'
+fetch -b "$SCRATCH/jar" "$URL/api/tasks/counts?project=$PROJECT"; check "counts" 200 '"failed": 1' needs_boss
 fetch -b "$SCRATCH/jar" "$URL/api/history"; check "the last day" 200 '"hours"'
 fetch -b "$SCRATCH/jar" "$URL/api/feed"; check "the feed" 200 room.decided
 agent POST /api/markdown '{"texts": ["*a*"]}'; check "markdown" 200 "<em>a</em>"

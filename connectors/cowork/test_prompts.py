@@ -9,6 +9,7 @@ def test_the_calls_in_the_prompts_carry_a_goal_to_the_boss(boss, environment):
         start, *blocks = shell_blocks(Path(__file__).with_name(f"{role}.md"))
         script = start + "".join(blocks[step] for step in steps)
         names = {"ME": role, "PROJECT": "general"} | known
+        names["REVISION"] = str(boss.task(known["ID"])["revision"]) if "ID" in known else ""
         return subprocess.check_output(["sh", "-ec", script], env=environment | names, text=True)
 
     goal = boss.create("goal: a site", body="## Bar\n- as good as the brochure", gate="boss")["id"]

@@ -43,6 +43,10 @@ def stock(site):
     boss.ok("POST", "/api/messages", {"body": "about it", "task_id": goal})
     room = boss.ok("POST", "/api/v1/rooms", {"task_id": goal})["room"]["id"]
     boss.get("/api/v1/agents/events", key=register(boss, "pool", room=room))
+    boss.register("lead", "lead")
+    boss.create("goal: waits for the lead")
+    boss.create("Propose project: Blog")
+    boss.patch(boss.working("pool"), status="blocked", note="Stop")
     chatty = boss.working()
     for number in range(110):
         boss.patch(chatty, note=str(number))
