@@ -1,39 +1,82 @@
-const ATTEMPTS = 4;
+// Single calls to the hub. What a page shows is read through a query (see data.js), which keeps it current.
+const WRITE_ATTEMPTS = 4;
 const RETRY_MS = 700;
+const TIMEOUT_MS = 20_000;
+
+// The hub words these for programs.
+const PLAIN_WORDS = {
+  not_found: "That no longer exists, or this token may not see it.",
+  unauthorized: "You are signed out.",
+  unavailable: "The hub is not available just now. Try again: nothing will be done twice.",
+  internal: "The hub failed at that. Its log says why.",
+};
 
 export class Refusal extends Error {
   constructor(status, body) {
-    super(body?.error ?? "The hub cannot be reached. Nothing is lost: try again.");
-    Object.assign(this, { status, code: body?.code });
+    const detail = body?.error?.replace(/^not_found:? ?/, "");
+    const plain = body?.code === "not_found" && detail ? undefined : PLAIN_WORDS[body?.code];
+    super(plain ?? detail ?? "The hub cannot be reached. Try again: nothing will be done twice.");
+    // A refusal is passing if the same call may succeed later, or may even have gone through.
+    Object.assign(this, { status, code: body?.code, body, isPassing: !body || status >= 500 });
   }
+}
+
+// Says "unauthorized" when the session is over, and "written" after a write that may have changed something.
+export const calls = new EventTarget();
+
+export function hash(text) {
+  let value = 2166136261;
+  for (const letter of text) value = Math.imul(value ^ letter.codePointAt(0), 16777619);
+  return (value ^ (value >>> 15)) >>> 0;
 }
 
 // How far this device's clock is from the hub's.
 let skew = 0;
 export const now = () => Date.now() + skew;
 
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 export function withQuery(path, fields = {}) {
   const given = Object.entries(fields).filter(([, value]) => value !== null && value !== undefined && value !== "");
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
-// Retries under one Idempotency-Key while the hub is away, so a write happens once.
-export async function call(method, path, body) {
-  const headers = { "idempotency-key": crypto.getRandomValues(new Uint32Array(4)).join("-") };
-  for (let attempt = 1; ; attempt++) {
-    const response = await fetch(path, { method, headers, body: body && JSON.stringify(body) }).catch(() => null);
-    const reply = await response?.json().catch(() => null);
-    if (response?.ok && reply) {
-      const difference = Date.parse(response.headers.get("date")) - Date.now();
-      skew = Math.abs(difference) > 5000 ? difference : 0;
-      return reply;
-    }
-    if ((reply && response.status < 501) || attempt === ATTEMPTS) throw new Refusal(response?.status, reply);
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-  }
+// One attempt.
+export async function request(method, path, body, headers) {
+  const options = { method, headers, body: body && JSON.stringify(body), signal: AbortSignal.timeout(TIMEOUT_MS) };
+  const response = await fetch(path, options).catch(() => null);
+  const reply = await response?.json().catch(() => null);
+  if (response?.status === 401 && path !== "/api/session") calls.dispatchEvent(new Event("unauthorized"));
+  if (!(response?.ok && reply)) throw new Refusal(response?.status, reply);
+  const difference = Date.parse(response.headers.get("date")) - Date.now();
+  skew = Math.abs(difference) > 5000 ? difference : 0;
+  return reply;
 }
 
-export const get = (path, query) => call("GET", withQuery(path, query));
+export const get = (path, query) => request("GET", withQuery(path, query));
+
+// A write. Its Idempotency-Key is kept until the hub has answered, so the same write happens once, whether it is retried
+// here, by a second press, or after a reload.
+export async function call(method, path, body) {
+  const slot = `key ${hash(JSON.stringify([method, path, body]))}`;
+  const key = sessionStorage.getItem(slot) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  sessionStorage.setItem(slot, key);
+  try {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const reply = await request(method, path, body, { "idempotency-key": key });
+        sessionStorage.removeItem(slot);
+        return reply;
+      } catch (refusal) {
+        if (!refusal.isPassing) sessionStorage.removeItem(slot);
+        if (!refusal.isPassing || attempt === WRITE_ATTEMPTS) throw refusal;
+        await sleep(RETRY_MS);
+      }
+    }
+  } finally {
+    calls.dispatchEvent(new Event("written"));
+  }
+}
 
 // Runs `work` at once, and then at most once in each interval for as long as it is asked for.
 export function throttled(interval, work) {

@@ -21,9 +21,3 @@ export function presence(agent) {
   if (silence > 30 * MINUTE) return "gone";
   return silence > 5 * MINUTE || agent.activity === "idle" ? "idle" : "active";
 }
-
-export function hash(text) {
-  let value = 2166136261;
-  for (const letter of text) value = Math.imul(value ^ letter.codePointAt(0), 16777619);
-  return (value ^ (value >>> 15)) >>> 0;
-}

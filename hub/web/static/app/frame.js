@@ -1,23 +1,35 @@
 // What surrounds every page: the navigation, the banners and the toast.
-import { call } from "./api.js";
+import boardroom from "../boardroom/page.js";
+import office from "../office/page.js";
+import { request } from "./api.js";
 import { h } from "./dom.js";
 import { count } from "./format.js";
 import { icon } from "./icons.js";
+import board from "./pages/board.js";
+import brain from "./pages/brain.js";
+import feed from "./pages/feed.js";
+import messages from "./pages/messages.js";
+import mission from "./pages/mission.js";
+import needs from "./pages/needs.js";
+import pokes from "./pages/pokes.js";
+import projects from "./pages/projects.js";
+import roster from "./pages/roster.js";
+import tokens from "./pages/tokens.js";
 import { action, empty, person } from "./parts.js";
 
 export const PAGES = [
-  { path: "", label: "Needs you", icon: "needs", module: "./pages/needs.js" },
-  { path: "board", label: "Board", module: "./pages/board.js" },
-  { path: "office", label: "Office", module: "../office/page.js" },
-  { path: "boardroom", label: "Boardroom", module: "../boardroom/page.js" },
-  { path: "roster", label: "Roster", module: "./pages/roster.js", startsGroup: true },
-  { path: "projects", label: "Projects", module: "./pages/projects.js" },
-  { path: "messages", label: "Messages", module: "./pages/messages.js" },
-  { path: "brain", label: "Brain", module: "./pages/brain.js" },
-  { path: "feed", label: "Feed", module: "./pages/feed.js" },
-  { path: "pokes", label: "Pokes", module: "./pages/pokes.js", boss: true, startsGroup: true },
-  { path: "tokens", label: "Tokens", module: "./pages/tokens.js", boss: true },
-  { path: "missions", module: "./pages/mission.js" },
+  { path: "", label: "Needs you", icon: "needs", page: needs },
+  { path: "board", label: "Board", page: board },
+  { path: "office", label: "Office", page: office },
+  { path: "boardroom", label: "Boardroom", page: boardroom },
+  { path: "roster", label: "Roster", page: roster, startsGroup: true },
+  { path: "projects", label: "Projects", page: projects },
+  { path: "messages", label: "Messages", page: messages },
+  { path: "brain", label: "Brain", page: brain },
+  { path: "feed", label: "Feed", page: feed },
+  { path: "pokes", label: "Pokes", page: pokes, boss: true, startsGroup: true },
+  { path: "tokens", label: "Tokens", page: tokens, boss: true },
+  { path: "missions", page: mission },
 ];
 
 export const brand = () => h("span.brand", h("img", { src: "/static/icon.svg", alt: "", width: 22, height: 22 }), "Bureau");
@@ -35,7 +47,10 @@ function navigation(app) {
       page.path || app.me.boss ? page.label : "For the boss",
       !page.path && app.counts?.needs_boss > 0 && h("span.count", count(app.counts.needs_boss)),
     );
-  const signOut = action(app, async () => app.become(await call("DELETE", "/api/session")));
+  const signOut = action(app, async () => {
+    app.become(await request("DELETE", "/api/session"));
+    sessionStorage.clear();
+  });
   return h(
     "aside.side",
     brand(),
@@ -45,12 +60,22 @@ function navigation(app) {
 }
 
 function content({ shown }) {
-  if (shown?.loaded) return shown.page.view();
-  if (!shown?.problem) return null;
+  if (shown.isReady) return shown.page.view();
+  if (!shown.problem) return null;
   return shown.problem.status === 404
     ? empty("There is nothing here", h("p", "It does not exist, or this token may not see it."))
     : empty("This page did not load", h("p", shown.problem.message));
 }
+
+const TROUBLE = {
+  offline: "Disconnected from the hub. What you see may be out of date, and will catch up by itself.",
+  polling: "Live updates are not getting through, perhaps held back by a proxy. This page checks every few seconds instead.",
+};
+
+const banner = (trouble) => trouble && h("p.banner", { class: trouble, role: "alert" }, TROUBLE[trouble]);
+
+// Before the hub has said who is signed in.
+export const waiting = () => h("main", h("p.banner.offline", { role: "alert" }, "The hub cannot be reached. This page keeps trying."));
 
 export function frame(app) {
   const skip = (event) => {
@@ -65,8 +90,8 @@ export function frame(app) {
     h(
       "div.content",
       app.me.banner && h("p.banner", app.me.banner),
-      !app.online && h("p.banner.offline", { role: "alert" }, "Disconnected from the hub. This page will catch up by itself."),
-      h("main", { id: "main", key: app.shown?.address, tabindex: -1 }, content(app)),
+      banner(app.data.trouble),
+      h("main", { id: "main", key: app.shown.key, tabindex: -1 }, content(app)),
     ),
     toast(app),
   );

@@ -1,46 +1,34 @@
-// Signs in, follows the events, and shows the page that the address names.
+// Signs in, and shows the page that the address names.
 //
-// A page is a function of (app, id?) that gives {title, load(), on(type, record), view(), close()?}. `on` returns
-// true if the event changed what it shows. Events that come while a page loads are applied after, so it misses none.
-import { Refusal, call, get, throttled } from "./api.js";
+// A page is a function of (app, id?) that gives {title, view(), close()?}. It reads the hub through `app.query` (see
+// data.js), and its view is called once those queries have their values.
+import { calls, get, request, sleep, throttled } from "./api.js";
+import { Data, isAbout } from "./data.js";
 import { render } from "./dom.js";
-import { PAGES, frame } from "./frame.js";
+import { restoreDrafts } from "./drafts.js";
+import { PAGES, frame, waiting } from "./frame.js";
 import { signIn } from "./sign-in.js";
-import { follow } from "./stream.js";
+import { steadily } from "./steady.js";
 
 const CLOCK_MS = 5000;
-const OFFLINE_AFTER_MS = 2000;
 const TOAST_MS = 6000;
+const RETRY_MS = 1000;
 
 const root = document.getElementById("app");
-let stopFollowing, offlineTimer, toastTimer;
+let toastTimer, counts, projects;
 
 const app = {
   me: null,
-  projects: [],
-  counts: null,
-  online: true,
+  data: null,
   toast: null,
   shown: null,
 
-  redraw: throttled(60, () => {
-    render(root, [app.me.signed_in ? frame(app) : signIn(app)]);
-    const waiting = app.counts?.needs_boss && app.me.boss ? `(${app.counts.needs_boss}) ` : "";
-    document.title = `${waiting}${app.shown?.page ? `${app.shown.page.title} · ` : ""}Bureau`;
-  }),
-
-  tell(text, tone = "good") {
-    app.toast = { text, tone };
-    clearTimeout(toastTimer);
-    toastTimer = setTimeout(() => app.tell(null), TOAST_MS);
-    if (!text) clearTimeout(toastTimer);
-    app.redraw();
+  get counts() {
+    return counts?.value;
   },
 
-  go(address) {
-    history.pushState(null, "", address);
-    show().then(() => root.querySelector("main")?.focus({ preventScroll: true }));
-    scrollTo(0, 0);
+  get projects() {
+    return projects?.value?.projects ?? [];
   },
 
   // What this token may do to missions that it does not hold.
@@ -48,86 +36,93 @@ const app = {
     return app.me.boss || app.me.roles.includes("lead");
   },
 
+  // A query that lasts as long as the page that is shown.
+  query(read, options) {
+    const query = app.data.query(read, options);
+    app.shown.queries.push(query);
+    return query;
+  },
+
+  redraw: throttled(60, draw),
+
+  tell(text, tone = "good") {
+    app.toast = { text, tone };
+    clearTimeout(toastTimer);
+    if (text) toastTimer = setTimeout(() => app.tell(null), tone === "bad" ? 3 * TOAST_MS : TOAST_MS);
+    app.redraw();
+  },
+
+  go(address) {
+    app.remember({ scroll: scrollY });
+    history.pushState({}, "", address);
+    show();
+  },
+
+  // State that belongs to this step of the history, such as how many rows are shown. It is back after Back or a reload.
+  get remembered() {
+    return history.state ?? {};
+  },
+
+  remember(values, address) {
+    history.replaceState({ ...history.state, ...values }, "", address);
+    if (app.shown) app.shown.address = location.href;
+  },
+
   become(me) {
-    stopFollowing?.();
-    app.shown?.page?.close?.();
-    Object.assign(app, { me, shown: null, counts: null, online: true });
-    if (me.signed_in) stopFollowing = follow({ onEvent, onState });
+    leave();
+    app.data?.close();
+    Object.assign(app, { me, data: me.signed_in ? new Data(app.redraw) : null });
+    counts = app.data?.query(() => get("/api/tasks/counts"), { on: isAbout("task"), pause: 1000 });
+    projects = app.data?.query(() => get("/api/projects", { limit: 500 }), { on: isAbout("project"), pause: 1000 });
+    if (me.signed_in) show();
     app.redraw();
   },
 };
 
-const recount = throttled(1000, async () => {
-  app.counts = await get("/api/tasks/counts");
-  app.redraw();
-});
-
-const listProjects = throttled(1000, async () => {
-  app.projects = (await get("/api/projects", { limit: 500 })).projects;
-  app.redraw();
-});
-
-const checkSession = throttled(3000, async () => {
-  const me = await get("/api/session");
-  if (!me.signed_in) app.become(me);
-});
-
-async function load(shown) {
-  shown.backlog ??= [];
-  try {
-    await shown.page.load();
-    shown.problem = null;
-    shown.loaded = true;
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    shown.problem = error;
-    if (error.status === 401) checkSession();
+function draw() {
+  const { me, shown } = app;
+  steadily(() => {
+    render(root, [!me ? waiting() : me.signed_in ? frame(app) : signIn(app)]);
+    restoreDrafts(root);
+  });
+  const number = me?.boss && app.counts?.needs_boss ? `(${app.counts.needs_boss}) ` : "";
+  document.title = `${number}${shown?.isReady ? `${shown.page.title} · ` : ""}Bureau`;
+  if (shown?.isReady && !shown.hasArrived) {
+    shown.hasArrived = true;
+    if (!root.contains(document.activeElement) || document.activeElement.closest(".side")) root.querySelector("main").focus({ preventScroll: true });
+    root.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    scrollTo(0, app.remembered.scroll ?? 0);
   }
-  const missed = shown.backlog ?? [];
-  shown.backlog = null;
-  for (const event of shown.loaded ? missed : []) shown.page.on(...event);
-  app.redraw();
 }
 
-async function show() {
-  const [, section, id] = location.pathname.split("/");
-  const shown = { section, address: location.href };
-  app.shown?.page?.close?.();
-  app.shown = shown;
-  app.redraw();
-  const module = await import((PAGES.find((page) => page.path === section) ?? PAGES[0]).module);
-  if (app.shown !== shown) return;
-  shown.page = module.default(app, id);
-  await load(shown);
-  root.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+function leave() {
+  app.shown?.page.close?.();
+  for (const query of app.shown?.queries ?? []) query.close();
+  app.shown = null;
 }
 
-function onEvent(type, record) {
-  const { shown } = app;
-  if (type === "resync" || type.startsWith("task.")) recount();
-  if (type === "resync" || type.startsWith("project.")) listProjects();
-  if (!shown?.page) return;
-  if (type === "resync") load(shown);
-  else if (shown.backlog) shown.backlog.push([type, record]);
-  else if (shown.loaded && shown.page.on(type, record)) app.redraw();
-}
-
-// Nothing is read before the stream is open, so no change falls between the two.
-function onState(isOpen) {
-  if (isOpen) {
-    offlineTimer = clearTimeout(offlineTimer);
-    app.online = true;
-    recount();
-    listProjects();
-    if (!app.shown) show();
-    else if (app.shown.problem) load(app.shown);
-  } else {
-    checkSession();
-    offlineTimer ??= setTimeout(() => {
-      app.online = false;
-      app.redraw();
-    }, OFFLINE_AFTER_MS);
-  }
+function show() {
+  const [, section, ...rest] = location.pathname.split("/");
+  leave();
+  if (app.toast?.tone === "bad") app.tell(null);
+  app.shown = {
+    section,
+    address: location.href,
+    key: Math.random(),
+    queries: [],
+    get needed() {
+      return this.queries.filter((query) => !query.isOptional);
+    },
+    get problem() {
+      return this.needed.find((query) => query.error)?.error;
+    },
+    get isReady() {
+      return !this.problem && this.needed.every((query) => query.value !== undefined);
+    },
+  };
+  const page = (PAGES.find(({ path }) => path === section) ?? PAGES[0]).page(app, decodeURIComponent(rest.join("/")));
+  app.shown.page = page;
+  if (page.load) app.query(() => page.load().then(() => true), { apply: (_, ...event) => page.on(...event) }); // OLD CONTRACT
   app.redraw();
 }
 
@@ -135,26 +130,44 @@ addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
   const isPlain = !(event.defaultPrevented || event.metaKey || event.ctrlKey || event.shiftKey || event.button);
   const isPage = link?.origin === location.origin && PAGES.some((page) => page.path === link.pathname.split("/")[1]);
-  if (isPlain && isPage && !link.target && !link.hash) {
+  const isOnThisPage = link?.hash && link.href.split("#")[0] === location.href.split("#")[0];
+  if (isPlain && isPage && !link.target && !isOnThisPage) {
     event.preventDefault();
     app.go(link.href);
   }
 });
 
+// Until the hub answers, nobody knows whether this browser is signed in.
+async function untilAnswered(ask) {
+  for (;;) {
+    try {
+      return await ask();
+    } catch (refusal) {
+      if (!refusal.isPassing) throw refusal;
+      if (!app.me) app.redraw();
+      await sleep(RETRY_MS);
+    }
+  }
+}
+
 async function start() {
   const code = new URLSearchParams(location.hash.slice(1)).get("code");
   let problem;
   if (code) {
-    history.replaceState(null, "", location.pathname);
-    await call("POST", "/api/session", { code }).catch((error) => (problem = error.message));
+    history.replaceState({}, "", location.pathname);
+    await untilAnswered(() => request("POST", "/api/session", { code })).catch((error) => (problem = error.message));
   }
-  app.become(await get("/api/session").catch((error) => ({ signed_in: false, problem: (problem = error.message) })));
+  app.become(await untilAnswered(() => get("/api/session")));
   if (problem && !app.me.signed_in) app.tell(problem, "bad");
 }
 
+// Another tab may have signed in afresh, so the hub is asked before the sign-in page is shown.
+calls.addEventListener("unauthorized", throttled(RETRY_MS, () => app.me?.signed_in && start()));
+addEventListener("pagehide", () => app.shown?.hasArrived && app.remember({ scroll: scrollY }));
 addEventListener("popstate", () => {
   if (location.hash.includes("code=")) start();
   else if (app.shown && app.shown.address.split("#")[0] !== location.href.split("#")[0]) show();
 });
+history.scrollRestoration = "manual";
 await start();
 setInterval(app.redraw, CLOCK_MS);

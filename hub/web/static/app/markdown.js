@@ -1,5 +1,5 @@
 // Markdown is rendered by the hub, which is the one place that knows what is safe. Until then it shows as text.
-import { call } from "./api.js";
+import { request } from "./api.js";
 import { h } from "./dom.js";
 
 const BATCH_LENGTH = 250_000;
@@ -14,7 +14,7 @@ async function renderWaiting(app) {
   const cut = waiting.findIndex((text, at) => !fits(text, at));
   const texts = waiting.splice(0, cut < 0 ? waiting.length : cut);
   if (waiting.length) queueMicrotask(() => renderWaiting(app));
-  const reply = await call("POST", "/api/markdown", { texts }).catch(() => null);
+  const reply = await request("POST", "/api/markdown", { texts }).catch(() => null);
   texts.forEach((text, at) => (reply ? rendered.set(text, reply.html[at]) : rendered.delete(text)));
   app.redraw();
 }

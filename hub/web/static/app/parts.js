@@ -1,7 +1,9 @@
 // The small pieces that every page is made of.
-import { Refusal } from "./api.js";
+import { Refusal, hash, sleep } from "./api.js";
 import { h } from "./dom.js";
-import { agentName, ago, hash, words } from "./format.js";
+import { agentName, ago, words } from "./format.js";
+
+const SHOWN_WITHIN_MS = 2000;
 
 export const badge = (kind, label = words(kind)) => h("span.badge", { class: kind }, label);
 export const time = (ts) => h("time", { datetime: ts, title: new Date(ts).toLocaleString() }, ago(ts));
@@ -47,13 +49,15 @@ export function table(headings, rows) {
   return h("table.list", head, h("tbody", rows.map(([key, ...cells]) => h("tr", { key }, cells.map(cell)))));
 }
 
-// A handler for a form or a button. While it runs, a second press does nothing; a refusal is shown, and wipes nothing.
+// A handler for a form or a button. Until the page shows its outcome, a second press does nothing. A refusal is shown,
+// and wipes nothing.
 export function action(app, work) {
   return async (event) => {
     event.preventDefault();
     const target = event.currentTarget;
     if (target.ariaBusy) return;
     target.ariaBusy = "true";
+    if (app.toast?.tone === "bad") app.tell(null);
     try {
       const form = target instanceof HTMLFormElement;
       await work(form ? Object.fromEntries(new FormData(target, event.submitter)) : {}, target);
@@ -61,6 +65,7 @@ export function action(app, work) {
       if (!(error instanceof Refusal)) throw error;
       app.tell(error.message, "bad");
     } finally {
+      await Promise.race([app.data?.written, sleep(SHOWN_WITHIN_MS)]);
       target.ariaBusy = null;
       app.redraw();
     }
@@ -73,8 +78,3 @@ export function dangerous(app, label, question, work) {
 
 // A <details> whose button opens a form.
 export const drawer = (label, form, open) => h("details.drawer", { open }, h("summary", label), form);
-
-export function finish(form) {
-  form.reset();
-  form.closest("details.drawer")?.removeAttribute("open");
-}

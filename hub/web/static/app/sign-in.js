@@ -1,11 +1,11 @@
-import { Refusal, call } from "./api.js";
+import { Refusal, request } from "./api.js";
 import { h } from "./dom.js";
 import { brand, toast } from "./frame.js";
 import { action, field } from "./parts.js";
 
 export function signIn(app) {
   const submit = action(app, async ({ token }) => {
-    const me = await call("POST", "/api/session", { token }).catch((error) => {
+    const me = await request("POST", "/api/session", { token }).catch((error) => {
       throw error.status === 401 ? new Refusal(401, { error: "That is not a token of this hub." }) : error;
     });
     app.toast = null;

@@ -1,41 +1,63 @@
-import { withQuery } from "./api.js";
+// Follows the hub's events, and connects again when the stream ends. It never resumes from an id: after any gap,
+// data.js reads everything again, which also covers the heartbeats that the hub does not keep.
+import { calls, sleep } from "./api.js";
 
-const TYPES = [
-  ...["registered", "heartbeat", "removed"].map((verb) => `agent.${verb}`),
-  ...["created", "claimed", "updated", "review", "blocked", "requeued", "ready", "done", "failed"].map((verb) => `task.${verb}`),
-  ...["project.created", "project.renamed", "project.deleted", "token.created", "token.revoked"],
-  ...["message.posted", "knowledge.written", "room.opened", "room.decided", "resync"],
-];
 const RETRY_MS = 1000;
+// The hub greets a new stream at once, and pings every 15 seconds.
+const GREETING_MS = 2000;
+const SILENCE_MS = 20_000;
 
-// Follows the hub's events. A browser gives up on a 502 or 503, so this reconnects itself, from the last id.
-// With no id to resume from, whatever happened meanwhile is unknown: that is a `resync`.
-export function follow({ onEvent, onState }) {
-  let source, timer, lastId;
-  let wasOpen = false;
+async function* blocks(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const whole = (rest + chunk.value).split("\n\n");
+    rest = whole.pop();
+    yield* whole;
+  }
+}
 
-  function connect() {
-    source = new EventSource(withQuery("/api/events", { last_event_id: lastId }));
-    source.onopen = () => {
-      if (wasOpen && !lastId) onEvent("resync", {});
-      wasOpen = true;
-      onState(true);
-    };
-    source.onerror = () => {
-      onState(false);
-      if (source.readyState === EventSource.CLOSED) timer = setTimeout(connect, RETRY_MS);
-    };
-    for (const type of TYPES) {
-      source.addEventListener(type, (event) => {
-        lastId = event.lastEventId || lastId;
-        onEvent(type, JSON.parse(event.data));
-      });
+// `onLive(true)` says that events arrive as they happen. A stream whose greeting came late is being held back by a proxy,
+// and never counts as live.
+export function follow({ onEvent, onLive }) {
+  let connection;
+  let isStopped = false;
+
+  async function listen() {
+    connection = new AbortController();
+    let [isLate, isGreeted] = [false, false];
+    const greeting = setTimeout(() => onLive(!(isLate = true)), GREETING_MS);
+    let silence = setTimeout(() => connection.abort(), SILENCE_MS);
+    try {
+      const response = await fetch("/api/events", { signal: connection.signal });
+      if (response.status === 401) calls.dispatchEvent(new Event("unauthorized"));
+      for await (const block of response.ok ? blocks(response) : []) {
+        clearTimeout(greeting);
+        clearTimeout(silence);
+        silence = setTimeout(() => connection.abort(), SILENCE_MS);
+        // A greeting may be late only because the hub was slow, so such a stream is tried afresh.
+        if (isLate) return connection.abort();
+        if (!isGreeted) onLive((isGreeted = true));
+        const event = /(?:^|\n)event: ([^\n]*)\ndata: ([^\n]*)/.exec(block);
+        if (event) onEvent(event[1], JSON.parse(event[2]));
+      }
+    } finally {
+      clearTimeout(greeting);
+      clearTimeout(silence);
     }
   }
 
-  connect();
+  (async () => {
+    while (!isStopped) {
+      // Whatever went wrong, a new stream and a fresh read put it right.
+      await listen().catch(() => {});
+      if (!isStopped) onLive(false);
+      await sleep(RETRY_MS);
+    }
+  })();
+
   return () => {
-    clearTimeout(timer);
-    source.close();
+    isStopped = true;
+    connection.abort();
   };
 }

@@ -1,5 +1,5 @@
 // The characters. Each is drawn from the point where it stands; its looks follow from its name.
-import { hash } from "../app/format.js";
+import { hash } from "../app/api.js";
 import { INK } from "./furniture.js";
 
 const SKINS = ["#f6d2b4", "#e8b48c", "#c68b5f", "#96613d", "#6e472e"];

@@ -1,7 +1,8 @@
 import { call, get, throttled } from "../api.js";
 import { h } from "../dom.js";
+import { finish } from "../drafts.js";
 import { count } from "../format.js";
-import { action, badge, dangerous, drawer, empty, field, finish, heading, table, time } from "../parts.js";
+import { action, badge, dangerous, drawer, empty, field, heading, table, time } from "../parts.js";
 
 // Deliveries have no events.
 const POLL_MS = 3000;

@@ -1,7 +1,8 @@
 import { call, get, throttled } from "../api.js";
 import { h } from "../dom.js";
+import { finish } from "../drafts.js";
 import { count, isClosed } from "../format.js";
-import { action, badge, dangerous, drawer, field, finish, heading, missionLink, table } from "../parts.js";
+import { action, badge, dangerous, drawer, field, heading, missionLink, table } from "../parts.js";
 import { proposedLabel } from "../round.js";
 
 const STEP = 200;

@@ -1,6 +1,7 @@
 import { call, get, throttled } from "../api.js";
 import { h } from "../dom.js";
-import { action, badge, dangerous, drawer, empty, field, finish, heading, person, table, time } from "../parts.js";
+import { finish } from "../drafts.js";
+import { action, badge, dangerous, drawer, empty, field, heading, person, table, time } from "../parts.js";
 
 export default function tokens(app) {
   let list, minted, shared;

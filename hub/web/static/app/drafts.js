@@ -1,0 +1,55 @@
+// What has been typed or chosen in a form with a `data-draft` name. It outlives the form's elements, so it survives
+// reordering, navigation and a reload. It is kept for this tab only, until the form is finished or the user signs out.
+// A control that was never touched is not in the draft, and goes on showing the hub's current value.
+
+const slot = (name) => `draft ${name}`;
+
+// The values of the controls that were touched, by their names; a checkbox is true or false. Undefined if there are none.
+export const draft = (name) => JSON.parse(sessionStorage.getItem(slot(name))) ?? undefined;
+
+export const dropDraft = (name) => sessionStorage.removeItem(slot(name));
+
+export function addToDraft(name, values) {
+  sessionStorage.setItem(slot(name), JSON.stringify({ ...draft(name), ...values }));
+}
+
+addEventListener("input", ({ target }) => {
+  const name = target.form?.dataset.draft;
+  if (!name || !target.name || target.type === "password") return;
+  addToDraft(name, { [target.name]: target.type === "checkbox" ? target.checked : target.value });
+  target.isRestored = true;
+});
+
+function restore(control, value) {
+  if (control.type === "checkbox") control.checked = value;
+  else if (control.type === "radio") control.checked = control.value === value;
+  // Its options may not have arrived yet.
+  else if (control.options && ![...control.options].some((option) => option.value === value)) return false;
+  else control.value = value;
+  return true;
+}
+
+// Called after each redraw. A drawer with a draft in it opens.
+export function restoreDrafts(root) {
+  for (const form of root.querySelectorAll("form[data-draft]")) {
+    const fresh = [...form.elements].filter((control) => control.name && !control.isRestored);
+    const values = fresh.length ? (draft(form.dataset.draft) ?? {}) : {};
+    for (const control of fresh) {
+      control.isRestored = !(control.name in values) || restore(control, values[control.name]);
+      if (control.name in values) form.closest("details.drawer")?.setAttribute("open", "");
+    }
+  }
+}
+
+// The touched values that differ from what the hub has, for a form that edits `record`.
+export function changes(form, record) {
+  const isSame = (value, stored) => (typeof value === "boolean" ? value === !!stored : value === String(stored ?? ""));
+  return Object.fromEntries(Object.entries(draft(form.dataset.draft) ?? {}).filter(([name, value]) => !isSame(value, record[name])));
+}
+
+// Once a form has been sent or cancelled.
+export function finish(form) {
+  if (form.dataset.draft) dropDraft(form.dataset.draft);
+  form.reset();
+  form.closest("details.drawer")?.removeAttribute("open");
+}
