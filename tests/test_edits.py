@@ -59,8 +59,17 @@ def test_a_holder_may_only_add_to_what_its_mission_waits_for(agents, boss, filed
     ]
     assert agents.refused_patch(filed, "ada", depends_on=[other])[0] == 403
     assert agents.refused_patch(filed, "ada", not_before="2999-01-15")[0] == 403
-    boss.patch(filed, status="queued")
-    assert agents.refused_patch(filed, "ada", not_before="2999-03-01")[0] == 403
+    for client, agent in ((agents, "ada"), (boss, None)):
+        client.patch(filed, agent, status="queued")
+        assert agents.refused_patch(filed, "ada", not_before="2999-03-01")[0] == 403
+        agents.claim("ada", filed)
+
+
+def test_a_reply_holds_only_as_much_of_the_log_as_fits_and_a_read_holds_all(boss, filed):
+    for letter in "abcdefgh":
+        task = boss.patch(filed, body=letter * 50_000)
+    assert ([line["changes"][0]["new"][0] for line in task["log"]], task["log_total"]) == (["g", "h"], 8)
+    assert [line["changes"][0]["new"][0] for line in boss.task(filed)["log"]] == list("abcdefgh")
 
 
 def test_a_changed_brief_is_marked_unless_the_boss_changed_it(agents, boss, filed):
@@ -110,6 +119,14 @@ def test_a_decision_on_an_earlier_question_is_refused(hub, boss, visitor, first,
     hub.patch(id, "ada", status="blocked", note=second)
     page = visitor.call("POST", link(seen, "answer"), data=form | {"revision": seen["revision"]})
     assert (page.status_code, second in page.text, boss.task(id)["status"]) == (409, True, "blocked")
+
+
+def test_only_the_holders_note_on_its_own_question_makes_an_answer_stale(hub, boss):
+    id = hub.working()
+    seen = hub.patch(id, "ada", status="blocked", note="May I delete staging?")["revision"]
+    assert hub.patch(id, "bob", note="I wondered that too")["revision"] == seen
+    hub.patch(id, "ada", note="Correction: production")
+    assert boss.refused_patch(id, status="queued", note="yes", if_revision=seen)[1] == "stale_revision"
 
 
 def test_a_decision_on_an_earlier_round_or_status_is_refused(agents, boss, team):

@@ -111,3 +111,9 @@ def test_a_retried_message_keeps_its_addressee_and_a_wall_hides_the_nearest_name
     assert send_to(agents, "grace", key="k")[0] == "grace"
     walled = minted("ada", "general")
     assert (send_to(walled, "grace")[0], "Grace" in send_to(walled, "Garce")[1]) == ("Grace", False)
+
+
+def test_a_name_that_has_a_token_is_never_taken_for_another(agents, boss):
+    agents.register("Grace")
+    boss.mint("grace", "general")
+    assert send_to(agents, "grace") == ("grace", None)

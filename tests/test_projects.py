@@ -131,6 +131,8 @@ def test_nothing_of_a_deleted_project_passes_to_the_next_with_its_id_and_nothing
 
     newcomer = own_site.client(replica, boss.mint("bob", "site"))
     assert (newcomer.read("projects/site/STATE.md"), newcomer.search("password")) == ("the second client", [])
+    heard = [event["author"] for event in newcomer.get("/api/state")["log"] if event["type"] == "knowledge.written"]
+    assert len(heard) == 1
     assert newcomer.get("/api/knowledge")["files"] == ["projects/site/STATE.md"]
     assert (
         boss.ids(project="site"),

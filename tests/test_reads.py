@@ -88,7 +88,7 @@ def test_the_roster_and_the_projects_are_paged(boss, name, key):
 
 def test_a_write_answers_with_the_logs_tail_and_a_read_with_all_of_it(agents):
     id = agents.create()["id"]
-    notes = [f"note {n} " + "x" * 5000 for n in range(260)]
+    notes = [f"note {n} " + "x" * 2500 for n in range(260)]
     for note in notes[:-1]:
         agents.call("PATCH", f"/api/tasks/{id}", {"note": note})
     written = agents.patch(id, note=notes[-1], activity="Reading")

@@ -53,6 +53,36 @@ def test_only_the_boss_releases_what_he_blocked(agents, shared, boss, team):
     assert shared.patch(id, "lead", status="queued")["status"] == "queued"
 
 
+def test_the_bosss_stop_holds_whatever_its_note_says(agents, boss, team):
+    id = boss.patch(agents.working(), status="blocked", note="Waiting on review by legal. Do not touch.")["id"]
+    assert agents.refused_patch(id, "critic", status="done")[:2] == (403, "forbidden")
+
+
+def test_work_that_was_sent_back_needs_a_claim_which_a_patch_makes_only_into_a_free_slot(hub, boss):
+    id = hub.patch(hub.working(), "ada", status="blocked", note="waiting on: review")["id"]
+    boss.patch(id, status="queued", note="Rejected, redo")
+    assert "Rejected, redo" in hub.refused_patch(id, "ada", status="done")[2]
+    other = hub.working("bob")
+    assert hub.refused_patch(id, "ada", **RENEWAL)[:2] == (409, "lease_lost")
+    hub.patch(other, "bob", status="done")
+    assert hub.patch(id, "ada", **RENEWAL)["assignee"] == "ada"
+
+
+def test_a_lead_that_once_held_a_mission_is_still_a_lead(agents, boss, team):
+    goal, child = agents.working("lead", "goal: x"), agents.working("lead")
+    agents.patch(goal, "lead", status="queued", depends_on=[child])
+    agents.patch(child, "critic", status="failed")
+    assert agents.patch(goal, "lead", retry_dependency=child)["status"] == "queued"
+    boss.patch(agents.claim("lead", child)["id"], status="discarded", note="never")
+    assert agents.refused_patch(child, "lead", status="queued")[:2] == (409, "lease_lost")
+    assert agents.patch(goal, "lead", status="discarded")["status"] == "discarded"
+
+
+def test_a_renewal_does_not_withdraw_work_from_review(hub, boss):
+    id = hub.patch(boss.working(gate="critic"), "ada", status="review")["id"]
+    assert hub.refused_patch(id, "ada", **RENEWAL)[:2] == (409, "lease_lost")
+
+
 def test_a_holder_resumes_its_own_question_unless_the_boss_has_said_stop(hub, boss):
     id = hub.working()
     hub.patch(id, "ada", status="blocked", note="Which colour?")
@@ -106,6 +136,10 @@ def test_two_chats_under_one_name_do_not_both_start_a_mission(hub, boss):
     second = door.call("start_mission", id=id)
     assert (second["code"], "held by consul" in second["error"]) == ("not_queued", True)
     assert door.call("start_mission", id=id, lease_id=first["lease_id"])["lease_id"] == first["lease_id"]
+
+    door.call("update_mission", id=id, status="blocked", note="May I?")
+    assert door.call("start_mission", id=id)["code"] == "not_queued"
+    assert door.call("start_mission", id=id, lease_id=first["lease_id"])["status"] == "in_progress"
 
     boss.patch(id, status="queued", note="start over")
     assert "start over" in door.call("start_mission", id=id, lease_id=first["lease_id"])["error"]

@@ -72,6 +72,17 @@ def test_silence_strands_a_reservation_and_a_goal_until_the_agent_is_back(own_si
     assert own_site.problems() == []
 
 
+def test_a_review_that_no_critic_comes_for_needs_the_boss(site, agents, boss):
+    id = boss.patch(boss.create(gate="critic")["id"], status="review")["id"]
+    assert reasons(boss) == {}
+    site.redis.client.zadd("{bureau}:rechecks", {id[2:]: 0})
+    until(lambda: site.settle(silence_min=1e-9) or boss.ids(needs_boss=1))
+    assert reasons(boss) == {id: "no_critic"}
+    agents.register("critic", "critic")
+    settled(site)
+    assert reasons(boss) == {}
+
+
 def test_a_reservation_beyond_its_agents_wall_needs_the_boss(boss, minted):
     boss.project("secret")
     ada = minted("ada", "general")

@@ -80,8 +80,13 @@ def test_old_images_and_pokes_keep_their_projects_and_a_walled_author_gains_none
     for id in ("site", "mine", "secret"):
         old.project(id)
         draw(old, f"projects/{id}/{'other' if id == 'mine' else 'a'}.svg", id)
-    renamed = old.patch(old.working(project="site"), artifact="projects/site/a.svg")
+    renamed = old.patch(old.working("bob", project="site"), "bob", artifact="projects/site/a.svg")
+    cy = own_site.client(old, old.mint("cy", "site"))
+    early = cy.patch(cy.working("cy", project="site"), artifact="projects/site/later.svg")
     rename(old, "site", "shop")
+    old.project("site")
+    old.ok("POST", "/api/pokes", {"url": f"{old.url}/health", "filter": {"project": old.project("gone")["id"]}})
+    old.ok("DELETE", "/api/projects/gone")
     ada = own_site.client(old, old.mint("ada", "mine"))
     moved = old.patch(ada.patch(ada.working(project="mine"), artifact="projects/mine/a.svg")["id"], project="secret")
     old.ok("POST", "/api/pokes", {"url": f"{old.url}/health", "filter": {"project": "shop"}})
@@ -90,7 +95,11 @@ def test_old_images_and_pokes_keep_their_projects_and_a_walled_author_gains_none
     boss = own_site.boss(own_site.replica())
     rename(boss, "shop", "store")
     assert (shown(boss, renamed, "projects/site/a.svg"), shown(boss, moved, "projects/mine/a.svg")) == ("site", 404)
-    assert (boss.get("/api/pokes")["pokes"][0]["filter"], own_site.problems()) == ({"project": "store"}, [])
+    draw(boss, "projects/site/later.svg", "the new site's")
+    assert shown(boss, early, "projects/site/later.svg") == 404
+    boss.project("gone")
+    assert sorted(poke["filter"]["project"] for poke in boss.get("/api/pokes")["pokes"]) == ["gone@deleted-6", "store"]
+    assert own_site.problems() == []
 
 
 def test_an_upgrade_that_was_cut_off_is_finished_once_by_however_many_start(own_site, old):

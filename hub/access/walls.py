@@ -55,5 +55,5 @@ class Wall:
             case "message":
                 return self.sees_message(stored)
             case "knowledge":
-                return bool(stored["file"].startswith(self.folders))
+                return stored["key"] in self.projects if "key" in stored else stored["file"].startswith(self.folders)
         return False

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
-Reason = Literal[
-    "review", "question", "hand_over", "stopped", "dependency", "poisoned", "rounds", "absent", "no_lead", "proposal"
-]
+Parked = Literal["review", "question", "hand_over", "stopped", "dependency", "poisoned", "rounds"]
+Stranded = Literal["absent", "no_lead", "no_critic", "proposal"]
+Reason = Literal[Parked, Stranded]
 
 
 class NeedsBoss(TypedDict):
@@ -38,6 +38,8 @@ def _detail(reason: Reason, record: dict[str, Any]) -> str:
             return f"It is reserved for {record['reserved_for']}, who has gone silent or cannot see its project."
         case "no_lead":
             return "It is a goal, and no lead that can see its project has been active lately. Start a lead."
+        case "no_critic":
+            return "It waits for a critic, and none that can see its project has been active lately."
         case "proposal":
             return "It proposes a project, which only you can create."
 

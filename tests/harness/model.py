@@ -31,6 +31,8 @@ class Mission:
     expiries: int = 0
     blocked_for: str | None = None
     stopped: str | None = None
+    # `mild`, `boss` or `agent`: how, or by whom.
+    stop: str | None = None
     rounds: int = 0
 
     @property
@@ -163,7 +165,9 @@ class Model:
         could_go_on = was in LEASED or mission.expired_from or mission.blocked_for == "poisoned" or to == "blocked"
         stops = mission.holder not in (None, rights) and to not in LEASED and is_order and could_go_on
         goes_round = (
-            agent != "human" and to == "queued" != was and mission.blocked_for not in ("dependency", "poisoned")
+            agent != "human"
+            and to == "queued" != was
+            and mission.blocked_for not in ("dependency", "poisoned", "rounds")
         )
         if to == "queued" and mission.blocked_for == "dependency":
             mission.depends_on = [id for id in mission.depends_on if not self._is_dead(id)]
@@ -172,12 +176,16 @@ class Model:
         if self.strict and (gate == "boss" or (to == "review" != was and mission.gate == "boss")):
             mission.require_review = True
         if to != was:
+            mission.rounds *= mission.blocked_for != "rounds"
             self._move(mission, to, rights)
             mission.lapsed = lapsing and mission.reserved_for in self.pooled
             mission.rounds = 0 if agent == "human" else mission.rounds + goes_round
         if stops:
-            mission.stopped, mission.expired_from = mission.holder, None
+            self._stop(mission, "boss" if agent == "human" else "agent")
+        elif was in PARKED and to == "queued" and rights != mission.holder:
+            self._stop(mission, "mild")
         if to == "blocked" and (to != was or (agent == "human" and status and change.note)):
+            mission.expiries *= mission.blocked_for != "poisoned"
             mission.blocked_for = "stopped" if agent == "human" else "question"
         self._follow_dependencies(mission if to != was else None, lapsing)
         if goes_round and mission.status == "queued" and mission.rounds >= MOST_ROUNDS:
@@ -194,14 +202,18 @@ class Model:
     def _lease_objects(self, mission, agent, rights, to, change):
         was, status, lease = mission.status, change.status, change.lease_minutes
         own = rights is not None and rights == mission.holder
-        overtaken = not own and rights in mission.holders and not (self.is_judge(agent) and was == "review")
-        lost = agent != "human" and (overtaken or (own and mission.stopped == rights))
+        stop = mission.stop if rights and mission.stopped == rights else None
+        sent_back = was == "queued" and stop == "mild"
+        reopens = self.is_lead(agent) and was in CLOSED and to == "queued" and stop != "boss"
+        by_role = (was == "review" and not own) or (to not in LEASED if stop == "mild" else reopens)
+        has_no_lease = (stop and not (sent_back and to in LEASED)) if own else rights in mission.holders
+        lost = agent != "human" and has_no_lease and not (self.is_judge(agent) and not lease and by_role)
         slot_is_gone = not (mission.goal or self._has_room(mission.project))
         objections = [
             lost and (status or lease),
             lease and not status and to not in LEASED,
-            lease and own and was in CLOSED and to in LEASED,
-            own and mission.expired_from and to in LEASED and slot_is_gone,
+            lease and own and was in (*CLOSED, "review") and to in LEASED,
+            own and (mission.expired_from or sent_back) and to in LEASED and slot_is_gone,
             status in LEASED and was in LEASED and rights not in (None, "human", mission.assignee),
         ]
         return any(objections)
@@ -259,7 +271,13 @@ class Model:
 
     def _park(self, mission, reason, assignee):
         self._move(mission, "blocked", None)
-        mission.assignee, mission.blocked_for, mission.stopped = assignee, reason, mission.holder
+        mission.assignee, mission.blocked_for = assignee, reason
+        self._stop(mission, "mild")
+
+    def _stop(self, mission, how):
+        mission.expired_from = None
+        if mission.holder and not (how == "mild" and mission.stopped == mission.holder):
+            mission.stopped, mission.stop = mission.holder, how
 
     def _has_room(self, project):
         at_work = [m for m in self.missions.values() if m.project == project and m.status in LEASED and not m.goal]
@@ -269,7 +287,7 @@ class Model:
         was, poisoned = mission.status, mission.blocked_for == "poisoned"
         if to in LEASED and was not in LEASED:
             mission.holders.append(agent)
-            mission.assignee, mission.stopped = agent, None
+            mission.assignee, mission.stopped = agent, None if mission.stopped == agent else mission.stopped
         elif (was == "queued" or (poisoned and to in CLOSED)) and agent == mission.holder:
             mission.assignee = agent
         mission.reserved_for = mission.assignee if to == "queued" and was in PARKED else None

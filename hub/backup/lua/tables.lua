@@ -27,7 +27,7 @@ for _, text in ipairs(redis.call('HVALS', projects.RECORDS)) do
 end
 for _, name in ipairs(redis.call('ZRANGE', roster.ORDER, 0, -1)) do
   add(roster.key(name))
-  for _, key in ipairs(presence.lead_keys(redis.call('HGET', roster.key(name), 'reach'))) do add(key) end
+  for key in pairs(presence.role_keys(redis.call('HGET', roster.key(name), 'reach'))) do add(key) end
 end
 for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
   add(pokes.key(id))

@@ -2,10 +2,10 @@
 -- agent; spellings: of the path
 local call = require 'storage/call'
 local once = require 'storage/once'
+local announce = require 'brain/announce'
 local files = require 'brain/files'
 local journal = require 'brain/journal'
 local state = require 'brain/state'
-local stream = require 'events/stream'
 
 return once(function()
   state.must_be_open()
@@ -13,6 +13,6 @@ return once(function()
   if not files.version(path) then call.refuse(404, 'not_found', 'not_found: the brain has no ' .. path) end
   files.remove(path)
   journal.add({op = 'delete', path = path, author = author, message = 'delete ' .. path}, '')
-  stream.emit('knowledge.written', cjson.encode({file = path, author = author, deleted = true}))
+  announce({file = path, author = author, deleted = true})
   return 'true'
 end)

@@ -2,10 +2,10 @@
 -- Takes git's content for a stale path, unless a write to it waits in the journal. Answers whether it did.
 -- scribe; path; limit; gone?; problem?; ARGV[2]: the content
 local call = require 'storage/call'
+local announce = require 'brain/announce'
 local files = require 'brain/files'
 local journal = require 'brain/journal'
 local state = require 'brain/state'
-local stream = require 'events/stream'
 
 local args = call.args
 local path, content, problem = args.path, ARGV[2], args.problem
@@ -29,5 +29,5 @@ else
   if redis.call('GET', files.key(path)) == content and files.problem(path) == problem then return 'true' end
   event.version, event.bytes = files.put(path, content, problem), #content
 end
-if state.get('open') then stream.emit('knowledge.written', cjson.encode(event)) end
+if state.get('open') then announce(event) end
 return 'true'

@@ -1,10 +1,10 @@
 -- One write to the brain, whole or not at all. Needs args.limit, args.journal_limit and args.file_limit.
 -- write: {spellings, mode, author, message?, if_version?}
 local call = require 'storage/call'
+local announce = require 'brain/announce'
 local files = require 'brain/files'
 local journal = require 'brain/journal'
 local state = require 'brain/state'
-local stream = require 'events/stream'
 
 return function(write, content)
   state.must_be_open()
@@ -28,7 +28,5 @@ return function(write, content)
 
   version = kept > 0 and files.extend(path, '\n' .. content) or files.put(path, content)
   journal.add({op = write.mode, path = path, author = write.author, message = write.message or 'update ' .. path}, content)
-  local written = cjson.encode({file = path, author = write.author, bytes = size, version = version})
-  stream.emit('knowledge.written', written)
-  return written
+  return announce({file = path, author = write.author, bytes = size, version = version})
 end

@@ -22,10 +22,10 @@ local function explain_block(mission)
     mission.blocked_for = 'poisoned'
   elseif by == 'system' and note:find('^depends on t%-') then
     mission.blocked_for = 'dependency'
-  elseif statuses.is_hand_over(note) then
-    mission.blocked_for = 'hand_over'
+  elseif by == 'human' then
+    mission.blocked_for = 'stopped'
   else
-    mission.blocked_for = by == 'human' and 'stopped' or 'question'
+    mission.blocked_for = statuses.is_hand_over(note) and 'hand_over' or 'question'
   end
   if mission.blocked_for == 'stopped' and mission.holder then
     mission.stop = {holder = mission.holder, by = by, status = 'blocked', line = mission.ask}
@@ -34,10 +34,10 @@ end
 
 local tokens
 
--- False unless it is certain. A hub that has minted tokens may have revoked the author's walled one.
-local function could_read(author, project)
-  if author == 'human' or counters.read('token') == 0 then return true end
+-- Whether an author can read a project's folder; nil if nobody can tell, since its token may have been revoked.
+local function can_read(author, project)
   tokens = tokens or redis.call('HVALS', call.TOKENS)
+  if not call.has_own_token(author) then return author == 'human' or counters.read('token') == #tokens or nil end
   for _, text in ipairs(tokens) do
     local token = text:find(cjson.encode(author), 1, true) and cjson.decode(text)
     for _, key in ipairs(token and token.agent == author and (token.projects or {project.key}) or {}) do
@@ -47,23 +47,27 @@ local function could_read(author, project)
   return false
 end
 
+-- The project whose folder holds a cited image; false for none in particular; nil if it must not be shown.
 -- For an image that was missing, format 1 looked in the mission's own project, in case that had been renamed.
-local function pinned(mission, image)
-  local path, own = image.spellings[1], projects.load(mission.project)
-  local id, rest = projects.split(path)
-  local named = id and (id == own.id and own or projects.of_folder(id))
-  local entry = {spellings = image.spellings, project = named and named.key or nil}
-  if not id or named == own or files.version(files.named(image.spellings)) then return entry end
-  if files.version(projects.folder(own) .. rest) and could_read(image.by, own) then entry.project = own.key end
-  return entry.project and entry or nil
+local function project_of(mission, image)
+  local own, id, rest = projects.load(mission.project), projects.split(image.spellings[1])
+  if not id or id == own.id then return id and own or false end
+  local named = projects.of_folder(id)
+  if files.version(files.named(image.spellings)) and can_read(image.by, named or {}) ~= false then return named or false end
+  local is_in_own = files.version(projects.folder(own) .. rest)
+  if named and can_read(image.by, named) and not (is_in_own and can_read(image.by, own)) then return named end
+  return can_read(image.by, own) and own or nil
 end
 
 local function upgrade(mission)
   local images = {}
-  for _, image in ipairs(args.images[tostring(mission.number)] or {}) do images[#images + 1] = pinned(mission, image) end
+  for _, image in ipairs(args.images[tostring(mission.number)] or {}) do
+    local project = project_of(mission, image)
+    if project ~= nil then images[#images + 1] = {spellings = image.spellings, project = project and project.key or nil} end
+  end
   local is_open = not statuses[mission.status].closed
   local leaves_the_pool = mission.status == 'queued' and queue.lane(mission) ~= queue.POOL
-  if not (images[1] or leaves_the_pool or mission.status == 'blocked' or (is_open and mission.waiting_on)) then return end
+  if not (images[1] or leaves_the_pool or statuses[mission.status].parked or (is_open and mission.waiting_on)) then return end
 
   if leaves_the_pool then
     redis.call('ZREM', queue.key(mission.project, queue.POOL), mission.number)

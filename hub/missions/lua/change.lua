@@ -141,6 +141,7 @@ function changes.make_quietly(mission, actor, change)
   -- Nothing refuses from here on.
 
   local stops, revision = stops_the_holder(mission, actor, change, to), actor.boss and missions.revision(mission)
+  local sends_back = statuses[from].parked and to == 'queued' and actor.name ~= mission.holder
   local went_round = rounds.count(mission, actor, to)
   if project then
     if missions.requires_review(mission) then mission.require_review = true end
@@ -155,7 +156,7 @@ function changes.make_quietly(mission, actor, change)
 
   if verdict_line then log.append(mission.number, actor.by, verdict_line) end
   local line = write_log(mission, actor, change, from, edited)
-  if stops then move.stop(mission, actor.by, change.note and line) end
+  if stops or sends_back then move.stop(mission, actor.by, change.note and line, not stops) end
   local asked = rounds.note_what_was_said(mission, actor, change, event, line)
   if actor.boss and to == from and not asked then note_own_edit(mission, revision, missions.revision(mission, texts)) end
 

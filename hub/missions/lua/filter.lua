@@ -11,8 +11,9 @@ local filters = {}
 -- The names under which a filter's missions of one status and gate are indexed.
 local function states(filter, status, gate)
   if not filter.needs_boss then return statuses.indexed(status, filter.ready) end
-  if status == 'queued' then return {filter.ready ~= false and 'stranded' or nil} end
-  return {statuses.needs_boss({status = status, gate = gate}) and status or nil}
+  if statuses.needs_boss({status = status, gate = gate}) then return {status} end
+  local can_be_stranded = status == 'review' or (status == 'queued' and filter.ready ~= false)
+  return {can_be_stranded and 'stranded-' .. status or nil}
 end
 
 -- The sorted sets that hold every match, and how many missions are in them. With no more than status, ready, gate,

@@ -54,8 +54,8 @@ function index.places(mission)
     [index.by_project(mission.project, state, mission.gate)] = number,
   }
   if mission.stranded then
-    places[index.by_status('stranded', mission.gate)] = number
-    places[index.by_project(mission.project, 'stranded', mission.gate)] = number
+    places[index.by_status('stranded-' .. status, mission.gate)] = number
+    places[index.by_project(mission.project, 'stranded-' .. status, mission.gate)] = number
   end
   if lane == queue.GOALS then places[index.GOALS] = number end
   if mission.parent then places[index.by_parent(mission.parent, status)] = number end

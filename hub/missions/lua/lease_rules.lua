@@ -29,18 +29,30 @@ local function is_a_new_claim(mission, change)
   return change.starts and mission.status == 'queued' and not change.lease_id
 end
 
-local function has_lost_it(mission, actor)
-  if actor.boss or not actor.name then return false end
-  if actor.name == mission.holder then return move.has_stopped(mission, actor.name) end
-  if actor.judge and mission.status == 'review' then return false end
-  return mission.contested and missions.part(mission, 'held:' .. actor.name)
+local function was_sent_back(mission, actor)
+  return mission.status == 'queued' and move.has_stopped(mission, actor.name) and mission.stop.mild
+end
+
+-- Whether a former holder does this as the critic or lead that it also is, and not under its old lease.
+local function acts_in_its_role(mission, actor, change, to)
+  if not actor.judge or change.lease_minutes then return false end
+  if mission.status == 'review' and actor.name ~= mission.holder then return true end
+  local stop = move.has_stopped(mission, actor.name) and mission.stop
+  if stop and stop.mild then return not statuses[to].leased end
+  return actor.lead and statuses[mission.status].closed and to == 'queued' and not (stop and stop.by == 'human')
+end
+
+local function has_lost_it(mission, actor, change, to)
+  if actor.boss or not actor.name or acts_in_its_role(mission, actor, change, to) then return false end
+  if actor.name ~= mission.holder then return mission.contested and missions.part(mission, 'held:' .. actor.name) end
+  return move.has_stopped(mission, actor.name) and not (was_sent_back(mission, actor) and statuses[to].leased)
 end
 
 function lease_rules.lease_is_not_lost(mission, actor, change, to)
   local acts_as_holder = (change.status or change.lease_minutes) and not is_a_new_claim(mission, change)
   -- Any agent that tries to take work out of boss review is refused by the gate, in words that clients look for.
   local meets_the_gate = statuses.is_in_boss_review(mission) and to ~= 'review' and not change.lease_minutes
-  if acts_as_holder and not meets_the_gate and has_lost_it(mission, actor) then
+  if acts_as_holder and not meets_the_gate and has_lost_it(mission, actor, change, to) then
     if move.has_stopped(mission, actor.name) then lose_to_a_stop(mission) end
     lose(mission, mission.holder .. ' has claimed it since')
   end
@@ -52,15 +64,16 @@ end
 
 function lease_rules.there_is_a_lease_to_renew(mission, actor, change, to)
   local is_holder = actor.name ~= nil and actor.name == mission.holder
-  local renews_closed = is_holder and statuses[mission.status].closed and statuses[to].leased
-  if change.lease_minutes and (renews_closed or not (change.status or statuses[to].leased)) then
+  local is_finished = statuses[mission.status].closed or mission.status == 'review'
+  if change.lease_minutes and ((is_holder and is_finished and statuses[to].leased) or not (change.status or statuses[to].leased)) then
     call.refuse(409, 'lease_lost', 't-' .. mission.number .. ' is ' .. mission.status .. ', so there is no lease to renew')
   end
 
-  local comes_back_late = is_holder and mission.expired_from and statuses[to].leased and not is_a_new_claim(mission, change)
-  if comes_back_late and not (statuses.is_goal(mission) or queue.has_room(mission.project)) then
-    call.refuse(409, 'lease_lost', 'your lease on t-' .. mission.number .. ' expired, and other work has taken its '
-      .. 'place in the project; stop work on it and claim again (a result that you already have is still taken)')
+  local gave_up_its_slot = is_holder and (mission.expired_from or was_sent_back(mission, actor))
+  local comes_back = gave_up_its_slot and statuses[to].leased and not is_a_new_claim(mission, change)
+  if comes_back and not (statuses.is_goal(mission) or queue.has_room(mission.project)) then
+    call.refuse(409, 'lease_lost', 'your lease on t-' .. mission.number .. ' is over, and other work has taken its place in '
+      .. 'the project; claim again' .. (mission.expired_from and ' (a result that you already have is still taken)' or ''))
   end
 end
 
@@ -71,15 +84,13 @@ end
 
 function lease_rules.nobody_else_is_at_it(mission, actor, change)
   if not (actor.name and change.status and statuses[change.status].leased) then return end
-  local is_assignee = actor.name == mission.assignee
-  if statuses[mission.status].leased then
-    if not (is_assignee or actor.boss) then lease_rules.refuse_as_taken(mission) end
-    -- Several runs can share a name, and only the lease_id tells them apart.
-    if change.starts and not change.lease_id then
-      lease_rules.refuse_as_taken(mission, 'if that claim was yours, give its lease_id; if not, another run has it, so claim another')
-    end
-  elseif change.starts and mission.status ~= 'queued' and not (mission.status == 'blocked' and is_assignee) then
-    lease_rules.refuse_as_taken(mission)
+  local is_assignee, is_leased = actor.name == mission.assignee, statuses[mission.status].leased
+  if is_leased and not (is_assignee or actor.boss) then lease_rules.refuse_as_taken(mission) end
+  if not change.starts or mission.status == 'queued' then return end
+  if not (is_assignee and (is_leased or mission.status == 'blocked')) then lease_rules.refuse_as_taken(mission) end
+  -- Several runs can share a name, and only the lease_id tells them apart.
+  if not change.lease_id then
+    lease_rules.refuse_as_taken(mission, 'if the last claim was yours, give its lease_id; if not, another run has it, so claim another')
   end
 end
 

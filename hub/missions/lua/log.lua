@@ -2,7 +2,10 @@
 -- facts: {from?, to?, changes?}: the statuses between which the line moved the mission, and its edits (see `edits`).
 local call = require 'storage/call'
 
-local log = {TAIL = 100}
+local log = {}
+
+local TAIL_LINES, TAIL_BYTES = 100, 256 * 1024
+local STEP = 10
 
 local lengths = {}
 
@@ -27,10 +30,20 @@ function log.length(number)
   return lengths[tonumber(number)] or redis.call('LLEN', log.key(number))
 end
 
--- The last lines of the first `length`.
+-- The last lines of the first `length`: as many as fit in both limits, and at least one.
 function log.tail(number, length)
-  if length == 0 then return {} end
-  return redis.call('LRANGE', log.key(number), string.format('%d', math.max(0, length - log.TAIL)), string.format('%d', length - 1))
+  local first, newest_first, bytes = math.max(0, length - TAIL_LINES), {}, 0
+  for last = length - 1, first, -STEP do
+    local lines = redis.call('LRANGE', log.key(number), string.format('%d', math.max(first, last - STEP + 1)), string.format('%d', last))
+    for at = #lines, 1, -1 do
+      bytes = bytes + #lines[at]
+      if bytes <= TAIL_BYTES or not newest_first[1] then newest_first[#newest_first + 1] = lines[at] end
+    end
+    if bytes > TAIL_BYTES then break end
+  end
+  local lines = {}
+  for at, line in ipairs(newest_first) do lines[#newest_first + 1 - at] = line end
+  return lines
 end
 
 return log

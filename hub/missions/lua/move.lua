@@ -63,14 +63,16 @@ function move.to(mission, status, expired)
   end
 end
 
--- Takes the last holder's rights away until it claims again. `line` is the position of the log line that says why.
-function move.stop(mission, by, line)
-  mission.stop = {holder = mission.holder, by = by, status = mission.status, line = line}
-  mission.expired_from = nil
-end
-
 function move.has_stopped(mission, name)
   return mission.stop ~= nil and mission.stop.holder == name
+end
+
+-- Takes the last holder's rights away until it claims again. `line` is the position of the log line that says why.
+-- A stop is `mild` if it interrupted no work, as when a question is answered: a PATCH may then make the new claim.
+function move.stop(mission, by, line, mild)
+  mission.expired_from = nil
+  if not mission.holder or (mild and move.has_stopped(mission, mission.holder) and not mission.stop.mild) then return end
+  mission.stop = {holder = mission.holder, by = by, status = mission.status, line = line, mild = mild or nil}
 end
 
 -- Makes `agent` the holder, with a fresh lease. `same_run` keeps the lease_id of a run that picks its work up again.
@@ -119,8 +121,7 @@ function move.park(mission, reason, note)
   mission.assignee = not mission.lapsed and mission.reserved_for or nil
   move.to(mission, 'blocked')
   mission.blocked_for = reason
-  local keeps_an_earlier_stop = move.has_stopped(mission, mission.holder)
-  if mission.holder and not keeps_an_earlier_stop then move.stop(mission, 'system', log.length(mission.number) + 1) end
+  move.stop(mission, 'system', log.length(mission.number) + 1, true)
   move.report(mission, 'queued', note)
 end
 

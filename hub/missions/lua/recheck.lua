@@ -1,5 +1,5 @@
 #!lua
--- Looks again at a batch of the missions that wait for an agent, or for the leads. Answers whether there were any.
+-- Looks again at a batch of the missions that wait for an agent. Answers whether there were any.
 -- who; and what missions/stranding needs
 local call = require 'storage/call'
 local rechecks = require 'missions/rechecks'

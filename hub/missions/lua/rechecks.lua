@@ -8,6 +8,7 @@ local stranding = require 'missions/stranding'
 local rechecks = {}
 
 local BATCH = 50
+local WAITING_FOR = {[presence.LEADS] = index.GOALS, [presence.JUDGES] = index.by_status('review', 'critic')}
 
 local function news(mission, was_stranded)
   if mission.stranded then return 'no agent will pick it up' end
@@ -26,12 +27,12 @@ local function recheck(number)
   return true
 end
 
--- The next batch of the missions that wait for an agent, or for presence.LEADS, if its presence has changed.
+-- The next batch of the missions that wait for an agent, or for a role, if its presence has changed.
 -- Returns how many it looked at.
 function rechecks.after_change_of(who)
   local after = redis.call('ZSCORE', presence.CHANGES, who)
   if not after then return 0 end
-  local waiting = who == presence.LEADS and index.GOALS or index.by_reservation(who)
+  local waiting = WAITING_FOR[who] or index.by_reservation(who)
   local numbers = index.merge({waiting}, tonumber(after), BATCH)
   for _, number in ipairs(numbers) do recheck(number) end
   if #numbers == BATCH then redis.call('ZADD', presence.CHANGES, numbers[BATCH], who) else redis.call('ZREM', presence.CHANGES, who) end

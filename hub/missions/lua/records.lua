@@ -9,9 +9,9 @@
 --   before_claim   what a waiting claim changed, in case that claim does not reach its caller
 --   expired_from   its status when the lease ran out, while the holder may still report late
 --   expiries       how many leases ran out in a row
---   stop           {holder, by, status, line?}: who took it from which holder, and the log line that says why
+--   stop           {holder, by, status, line?, mild?}: who took it from which holder, and the log line that says why
 --   lapses_at      when the reservation lapses; `lapsed` once it has
---   stranded       why no agent will pick it up: absent, no_lead or proposal; or else `recheck_at`. See `stranding`.
+--   stranded       why no agent will pick it up: see `stranding`, which also sets `recheck_at`
 --   moved_at       when its status last changed
 --   links          {approve, sendback} or {answer}, with exp
 --   blocked_for    question, hand_over, stopped (by the boss), dependency, poisoned or rounds

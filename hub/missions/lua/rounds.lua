@@ -6,12 +6,14 @@ local statuses = require 'missions/statuses'
 
 local rounds = {}
 
+local PARKED_BY_THE_HUB = {dependency = true, poisoned = true, rounds = true}
+local ASKED_BY_AN_AGENT = {question = true, hand_over = true}
+
 -- To be called before the move. Returns whether an agent is sending the mission round again.
 function rounds.count(mission, actor, to)
   if to == mission.status then return false end
-  if actor.boss then mission.rounds = nil end
-  local was_parked_by_the_hub = mission.blocked_for == 'dependency' or mission.blocked_for == 'poisoned'
-  if actor.boss or to ~= 'queued' or was_parked_by_the_hub then return false end
+  if actor.boss or mission.blocked_for == 'rounds' then mission.rounds = nil end
+  if actor.boss or to ~= 'queued' or PARKED_BY_THE_HUB[mission.blocked_for] then return false end
   mission.rounds = (mission.rounds or 0) + 1
   return true
 end
@@ -28,12 +30,11 @@ local function asks_again(mission, actor, change)
   if actor.boss then return mission.status == 'blocked' end
   local is_holder = actor.name ~= nil and actor.name == mission.holder
   if mission.status == 'review' then return actor.judge or (is_holder and mission.gate == 'critic') end
-  local an_agent_asked = mission.blocked_for == 'question' or mission.blocked_for == 'hand_over'
-  return an_agent_asked and (is_holder or actor.judge or not call.args.strict)
+  return ASKED_BY_AN_AGENT[mission.blocked_for] and (is_holder or actor.judge or not call.args.strict)
 end
 
 local function why_blocked(actor, note)
-  return statuses.is_hand_over(note) and 'hand_over' or actor.boss and 'stopped' or 'question'
+  return actor.boss and 'stopped' or statuses.is_hand_over(note) and 'hand_over' or 'question'
 end
 
 -- To be called after the move. `line` is the position of the change's log line. Returns whether the change asks.
@@ -41,11 +42,16 @@ function rounds.note_what_was_said(mission, actor, change, event, line)
   local parks = event == 'task.review' or event == 'task.blocked'
   if parks or asks_again(mission, actor, change) then
     if change.note then mission.ask = line end
+    if mission.blocked_for == 'poisoned' then mission.expiries = nil end
     if mission.status == 'blocked' then mission.blocked_for = why_blocked(actor, change.note) end
     if not parks then mission.revision = mission.revision + 1 end
     mission.answer = nil
     return true
   end
+
+  -- An answer would stand under this note in the log, and read as the answer to it.
+  local adds_to_the_question = change.note and ASKED_BY_AN_AGENT[mission.blocked_for] and actor.name == mission.holder
+  if adds_to_the_question then mission.revision = mission.revision + 1 end
 
   local sends_back = event == 'task.requeued' and actor.name ~= mission.holder
   if change.note and (sends_back or (actor.boss and change.status == 'queued')) then mission.answer = line end

@@ -81,7 +81,8 @@ end
 local function terms_are_the_filers(mission, actor, change, to, edited)
   if not call.args.strict or actor.boss then return end
   local is_filer = actor.name == mission.created_by and actor.name ~= 'unknown'
-  local is_holder = actor.name ~= nil and actor.name == mission.holder and not move.has_stopped(mission, actor.name)
+  local is_last_holder = actor.name ~= nil and actor.name == mission.holder and not move.has_stopped(mission, actor.name)
+  local is_holder = is_last_holder and (mission.status ~= 'queued' or mission.expired_from)
   for _, edit in ipairs(edited) do
     if edits.TERMS[edit.field] then
       if statuses.is_in_boss_review(mission) then

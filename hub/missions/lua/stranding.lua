@@ -1,5 +1,6 @@
--- A queued mission that no agent will pick up is stranded, and counts as needing the boss. That is worked out at every
--- save, and again by `rechecks` when time passes or an agent comes or goes. Needs args.silence.
+-- A mission that no agent will pick up, from the queue or from critic review, is stranded, and counts as needing the boss.
+-- That is worked out at every save, and again by `rechecks` when time passes or an agent comes or goes. Needs args.silence.
+local call = require 'storage/call'
 local presence = require 'roster/presence'
 local queue = require 'missions/queue'
 local roster = require 'roster/records'
@@ -15,6 +16,12 @@ end
 -- Sets `stranded` to the reason, or `recheck_at` to the earliest time at which there could be one.
 function stranding.assess(mission)
   mission.stranded, mission.recheck_at = nil, nil
+  if mission.status == 'review' and mission.gate == 'critic' then
+    -- Critics are often started by the review itself, so they get as long as a silent agent would.
+    local grace = (mission.moved_at or mission.created_at) + call.args.silence
+    mission.recheck_at = grace > call.now and grace or presence.of_role(presence.JUDGES, mission.project)
+    mission.stranded = not mission.recheck_at and 'no_critic' or nil
+  end
   if mission.status ~= 'queued' then return end
   local reserved_for = not mission.lapsed and mission.reserved_for
   if reserved_for and reserved_for ~= 'human' and not roster.has(reserved_for) then stranding.lapse(mission) end
@@ -24,7 +31,7 @@ function stranding.assess(mission)
   if not lane then
     mission.stranded = 'proposal'
   elseif lane == queue.GOALS then
-    mission.recheck_at = presence.of_leads(mission.project)
+    mission.recheck_at = presence.of_role(presence.LEADS, mission.project)
     mission.stranded = not mission.recheck_at and 'no_lead' or nil
   elseif lane ~= queue.POOL then
     mission.recheck_at = presence.of_agent(lane, mission.project)

@@ -61,11 +61,11 @@ local function named_project(id)
 end
 
 -- Ties a subscription to the project that its filter names. One that has a project keeps it, unless `afresh` and a
--- live project has that id now.
-function pokes.tie_to_project(id, afresh)
+-- live project has that id now. find?: what looks the id up, if not only live projects count
+function pokes.tie_to_project(id, afresh, find)
   local named, is_tied = named_project(id), pokes.field(id, 'project')
   if not named or (is_tied and not afresh) then return end
-  local project = projects.find(named) or not is_tied and projects.renamed_from(named)
+  local project = (find or projects.find)(named) or not is_tied and projects.renamed_from(named)
   if project and tostring(project.key) ~= is_tied then
     redis.call('HSET', pokes.key(id), 'project', project.key)
     pokes.changed()

@@ -9,7 +9,7 @@ local folders = {}
 function folders.moved(path)
   local id, rest = projects.split(path)
   local project = id and projects.renamed_from(id)
-  return project and wall.admits(project.key) and projects.folder(project) .. rest or nil
+  return project and not project.deleted and wall.admits(project.key) and projects.folder(project) .. rest or nil
 end
 
 function folders.must_be_writable(path)

@@ -14,13 +14,10 @@ function checks.roster()
   exam.each_member(function(name) exam.expect(roster.has(name), 'lists ' .. name .. ', who has no record') end)
 end
 
-function checks.leads()
+function checks.seen()
   exam.each_member(function(name)
-    local belongs = false
-    for _, key in ipairs(presence.lead_keys(redis.call('HGET', roster.key(name), 'reach'))) do
-      belongs = belongs or key == exam.key
-    end
-    exam.expect(belongs, 'lists ' .. name .. ', who is no lead there')
+    local keys = presence.role_keys(redis.call('HGET', roster.key(name), 'reach'))
+    exam.expect(keys[exam.key], 'lists ' .. name .. ', who does not have that role there')
   end)
 end
 

@@ -1,5 +1,5 @@
 #!lua flags=no-writes
--- A batch of the roster's names; or `known` alone, if it has that very name.
+-- A batch of the roster's names; or `known` alone, if an agent or a token has that very name.
 -- known; after: a position
 local call = require 'storage/call'
 local json = require 'storage/json'
@@ -8,7 +8,7 @@ local roster = require 'roster/records'
 local BATCH = 1000
 local args = call.args
 
-if roster.has(args.known) then return json.batch({args.known}, 1, cjson.encode) end
+if roster.has(args.known) or call.has_own_token(args.known) then return json.batch({args.known}, 1, cjson.encode) end
 local flat = redis.call('ZRANGE', roster.ORDER, '(' .. args.after, '+inf', 'BYSCORE', 'LIMIT', 0, BATCH, 'WITHSCORES')
 local names = {}
 for at = 1, #flat, 2 do names[#names + 1] = cjson.encode(flat[at]) end

@@ -1,27 +1,32 @@
 -- Who has been active lately, so that the hub can tell when nobody will pick a mission up.
--- In an agent's hash, `reach` is {lead?, projects?} as of its last call: whether it leads, and its wall. An ordinary
+-- In an agent's hash, `reach` is {lead?, judge?, projects?} as of its last call: its roles, and its wall. An ordinary
 -- agent has none. `missed` is set while some work is stranded by its silence.
 local call = require 'storage/call'
 local roster = require 'roster/records'
 
 local presence = {
-  -- Sorted set: the agents, and LEADS, whose missions must be looked at again, each scored by how far that has come.
+  -- Sorted set: the agents and roles whose missions must be looked at again, each scored by how far that has come.
   CHANGES = call.prefix .. 'presence-changes',
-  LEADS = '*',
+  -- The roles, under names that no agent can have. A judge is a critic or a lead.
+  LEADS = '\tlead',
+  JUDGES = '\tjudge',
 }
 
 local EVERY_PROJECT = 'all'
 
--- Sorted set: the leads that can see a project, or every project, scored by when they were last seen.
-local function leads_key(scope)
-  return call.prefix .. 'leads:' .. scope
+-- Sorted set: those in a role who can see a project, or every project, scored by when they were last seen.
+local function role_key(role, scope)
+  return call.prefix .. 'seen:' .. role:sub(2) .. ':' .. scope
 end
 
--- The sets of leads that an agent belongs in. `reach` is the stored text, or false.
-function presence.lead_keys(reach)
+-- The sets that an agent belongs in, each with its role. `reach` is the stored text, or false.
+function presence.role_keys(reach)
   local keys = {}
   reach = reach and cjson.decode(reach) or {}
-  for at, scope in ipairs(reach.lead and (reach.projects or {EVERY_PROJECT}) or {}) do keys[at] = leads_key(scope) end
+  for _, scope in ipairs(reach.judge and (reach.projects or {EVERY_PROJECT}) or {}) do
+    keys[role_key(presence.JUDGES, scope)] = presence.JUDGES
+    if reach.lead then keys[role_key(presence.LEADS, scope)] = presence.LEADS end
+  end
   return keys
 end
 
@@ -29,16 +34,18 @@ local function changed(who)
   redis.call('ZADD', presence.CHANGES, 0, who)
 end
 
-local function stop_leading(name, reach)
-  for _, key in ipairs(presence.lead_keys(reach)) do
-    if redis.call('ZREM', key, name) == 1 then changed(presence.LEADS) end
+local function leave_roles(name, reach)
+  for key, role in pairs(presence.role_keys(reach)) do
+    if redis.call('ZREM', key, name) == 1 then changed(role) end
   end
 end
 
 local function callers_reach(capabilities)
-  local lead, wall = roster.roles_of_caller(capabilities).lead, call.args.wall
-  if not wall then return lead and '{"lead":true}' or false end
-  return '{' .. (lead and '"lead":true,' or '') .. '"projects":[' .. table.concat(wall, ',') .. ']}'
+  local roles, members = roster.roles_of_caller(capabilities), {}
+  members[#members + 1] = roles.lead and '"lead":true' or nil
+  members[#members + 1] = (roles.lead or roles.critic) and '"judge":true' or nil
+  members[#members + 1] = call.args.wall and '"projects":[' .. table.concat(call.args.wall, ',') .. ']' or nil
+  return members[1] and '{' .. table.concat(members, ',') .. '}' or false
 end
 
 -- Marks the caller as seen, if it is on the roster. With `within`, in ms, it writes nothing if that was done so lately.
@@ -52,7 +59,7 @@ function presence.seen(name, within)
   -- The boss can act under any name, and that says nothing of the agent's own token.
   if new_reach ~= reach and not call.args.grant and call.has_own_token(name) then new_reach = reach end
   if new_reach ~= reach then
-    stop_leading(name, reach)
+    leave_roles(name, reach)
     if new_reach then redis.call('HSET', key, 'reach', new_reach) else redis.call('HDEL', key, 'reach') end
   elseif within and not missed and tonumber(last_seen) > call.now - within then
     return
@@ -61,14 +68,14 @@ function presence.seen(name, within)
   redis.call('HSET', key, 'last_seen', call.now)
   if missed then redis.call('HDEL', key, 'missed') end
   if missed or new_reach ~= reach then changed(name) end
-  for _, leads in ipairs(presence.lead_keys(new_reach)) do
-    if redis.call('ZADD', leads, call.now, name) == 1 then changed(presence.LEADS) end
+  for role_set, role in pairs(presence.role_keys(new_reach)) do
+    if redis.call('ZADD', role_set, call.now, name) == 1 then changed(role) end
   end
 end
 
 -- To be called before an agent is taken off the roster.
 function presence.forget(name)
-  stop_leading(name, redis.call('HGET', roster.key(name), 'reach'))
+  leave_roles(name, redis.call('HGET', roster.key(name), 'reach'))
   changed(name)
 end
 
@@ -88,9 +95,9 @@ function presence.of_agent(name, project)
   redis.call('HSET', roster.key(name), 'missed', 'true')
 end
 
--- The same for the leads of a project. Silent ones are dropped from their set, so that their return is noticed.
-function presence.of_leads(project)
-  local keys = {leads_key(EVERY_PROJECT), leads_key(project)}
+-- The same for anyone in a role. Silent ones are dropped from their set, so that their return is noticed.
+function presence.of_role(role, project)
+  local keys = {role_key(role, EVERY_PROJECT), role_key(role, project)}
   for _, key in ipairs(keys) do
     local last_seen = redis.call('ZRANGE', key, -1, -1, 'WITHSCORES')[2]
     if last_seen and last_seen + call.args.silence > call.now then return last_seen + call.args.silence end

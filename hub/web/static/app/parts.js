@@ -21,6 +21,7 @@ const REASONS = {
   stopped: ["queued", "stopped"],
   absent: ["blocked", "agent away"],
   no_lead: ["blocked", "no lead"],
+  no_critic: ["blocked", "no critic"],
   dependency: ["failed", "dependency failed"],
   poisoned: ["failed", "stuck"],
   rounds: ["failed", "going in circles"],

@@ -10,7 +10,7 @@ const CHOICES = [["approved", "Accept"], ["rejected", "Reject"], ["proposed", "L
 export const proposedLabel = (task) => PROPOSAL.test(task.title) && task.title.replace(PROPOSAL, "");
 
 // Why the mission waits for a decision, if it does. Critic-gate work does not need the boss, but he may decide it.
-export const reasonOf = (task) => task.needs_boss?.reason ?? (task.status === "review" ? "review" : undefined);
+export const reasonOf = (task) => (task.status === "review" ? "review" : task.needs_boss?.reason);
 
 function citedImage(url) {
   const path = (new URLSearchParams(url.split("?")[1]?.split("#")[0]).get("file") ?? url).trim();

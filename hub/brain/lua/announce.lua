@@ -1,0 +1,13 @@
+-- Emits `knowledge.written`, and returns the event's text. It names the project whose folder the file is in, since a
+-- later project may get a folder of that name, and its tokens must not see this.
+local projects = require 'projects/records'
+local stream = require 'events/stream'
+
+return function(event)
+  local id = projects.split(event.file)
+  local project = id and projects.of_folder(id)
+  event.key = project and project.key or nil
+  local text = cjson.encode(event)
+  stream.emit('knowledge.written', text)
+  return text
+end
