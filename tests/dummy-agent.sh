@@ -136,8 +136,12 @@ fetch -d "note=Again&v_i1=approved&v_i2=rejected&c_i2=no" "$URL/r/$SENDBACK"; ch
 claim "$BUILDER"; check "verdicts" 200 "verdicts: i1 approved · i2 rejected (no)"
 update "$CRITIC" '"status": "review"'
 boss GET "/api/tasks/$ID"; APPROVE=$(link approve)
+boss GET "/api/tasks/$ID?actions=1&agent=human"; check "his actions" 200 '"name": "approve"' '"send_backs": 1'
+boss PATCH "/api/tasks/$ID" '{"agent": "human", "rulings": [{"id": "i1", "verdict": "approved"}, {"id": "i2", "verdict": "proposed"}]}'
+check "a form's rulings" 200 '"note": "verdicts: i2 proposed"'
 fetch -X POST "$URL/r/$APPROVE"; check "approved" 200 Approved
-fetch "$URL/r/$APPROVE"; check "a used link" 410
+agent GET "/api/tasks?left_for_later=1&project=$PROJECT"; check "an item is left" 200 '"undecided_items": 1'
+fetch "$URL/r/$APPROVE"; check "a used link" 410 "Already approved"
 fetch "$URL/m/$VIEW"; check "the record" 200 First '!/r/'
 
 echo "# Leases and the critic gate"

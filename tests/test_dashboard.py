@@ -86,7 +86,7 @@ def test_a_round_that_changed_is_not_approved_unread_and_typing_outlives_another
     page.get_by_role("article", name="Decided").get_by_label("Note").fill("My words")
     agents.patch(changed, "ada", artifact="something else")
     boss.patch(decided, status="done")
-    expect(page.get_by_role("article", name="Decided")).to_contain_text("Someone else has moved this on")
+    expect(page.get_by_role("article", name="Decided")).to_contain_text("This has moved on")
     expect(page.get_by_role("article", name="Decided").get_by_label("Note")).to_have_value("My words")
 
     expect(card).to_contain_text("This has changed")

@@ -3,8 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness.browsing import open_page, press
-from tests.harness.waiting import until
+from tests.harness.browsing import eventually, open_page, press
 from tests.test_capability_pages import link
 from tests.test_dependencies import stuck
 from tests.test_stranded import reserved
@@ -19,7 +18,7 @@ def opened(browser, boss, id, where):
 
 
 def becomes(page, boss, id, status):
-    return until(lambda: page.wait_for_timeout(10) or ((task := boss.task(id))["status"] == status and task))
+    return eventually(page, lambda: (task := boss.task(id))["status"] == status and task)
 
 
 @EVERYWHERE

@@ -141,6 +141,14 @@ class Ruling(Input):
     comment: Text | None = None
 
 
+class FormRuling(Input):
+    """An item as a form has it, changed or not."""
+
+    id: Annotated[str, line(10)]
+    verdict: Annotated[Verdict, AnyCase] | None = None
+    comment: Text | None = None
+
+
 class Change(Ties):
     agent: OptionalName = None
     status: Annotated[Status, AnyCase] | None = None
@@ -160,6 +168,7 @@ class Change(Ties):
     artifacts: Annotated[list[NewArtifact], at_most(1000)] | None = None
     items: Annotated[list[NewItem], at_most(500)] | None = None
     verdicts: Annotated[list[Ruling], at_most(500)] | None = None
+    rulings: Annotated[list[FormRuling], at_most(500)] | None = None
     cascade: Flag | None = None
     retry_dependency: Annotated[MissionId | None, BlankIsOmitted] = None
 
@@ -167,6 +176,8 @@ class Change(Ties):
         fields = super().for_script()
         if fields.pop("cascade", False) and self.status != "discarded":
             raise Invalid("cascade", 'goes only with "status": "discarded"')
+        if self.rulings and self.verdicts:
+            raise Invalid("rulings", "takes the place of verdicts; give one of them")
         if self.retry_dependency and fields.keys() - {"agent", "retry_dependency", "note", "if_revision"}:
             raise Invalid("retry_dependency", "goes only with agent, note and if_revision")
         return fields
@@ -181,6 +192,7 @@ class MissionFilter(Paging):
     parent: MissionId | None = None
     ready: Flag | None = None
     needs_boss: Flag | None = None
+    left_for_later: Flag | None = None
     order: Annotated[Literal["oldest", "newest"], AnyCase] = "oldest"
     summary: Flag = False
 
@@ -193,16 +205,12 @@ class MissionFilter(Paging):
 
 class Reading(Input):
     tail: Flag = False
+    actions: Flag = False
+    agent: OptionalName = None
 
 
 class Counting(Input):
     project: ProjectId | None = None
-
-
-class FormRuling(Input):
-    id: Annotated[str, line(10)]
-    verdict: Annotated[Verdict, AnyCase] | None = None
-    comment: Text | None = None
 
 
 class Decision(Input):

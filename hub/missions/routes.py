@@ -6,13 +6,17 @@ from typing_extensions import TypedDict
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.requests import hung_up
 from hub.missions.models import Change, Claim, Counting, MissionFilter, NewMission, Reading, Status
-from hub.missions.views import Cascade, Mission
+from hub.missions.views import Action, Cascade, Mission
 
 endpoints = Endpoints()
 
 
 class OneMission(TypedDict):
     task: Mission
+
+
+class ReadMission(OneMission):
+    actions: NotRequired[list[Action]]
 
 
 class ClaimedMission(OneMission):
@@ -75,10 +79,14 @@ async def count_missions(call: Call, counting: Counting) -> Reply:
     return {"counts": dict(zip(get_args(Status), sizes, strict=True)), "needs_boss": needs_boss}
 
 
-@endpoints.add("GET", "/api/tasks/{id}", gives=OneMission)
+@endpoints.add("GET", "/api/tasks/{id}", gives=ReadMission)
 async def get_mission(call: Call, reading: Reading) -> Reply:
-    """Read a mission with its whole log, or with `tail` its last 100 lines."""
-    return {"task": await call.stores.missions.get(call.caller, call.path["id"], whole_log=not reading.tail)}
+    """Read a mission with its whole log, or with `tail` its last lines. `actions` adds what the caller can do now."""
+    missions, id, whole_log = call.stores.missions, call.path["id"], not reading.tail
+    if not reading.actions:
+        return {"task": await missions.get(call.caller, id, whole_log=whole_log)}
+    mission, actions = await missions.with_actions(call.caller, id, reading.agent, whole_log=whole_log)
+    return {"task": mission, "actions": actions}
 
 
 @endpoints.add("POST", "/api/tasks", gives=OneMission)

@@ -8,7 +8,7 @@ from hub.brain.paths import cited_images
 from hub.errors import Refusal
 from hub.missions import views
 from hub.missions.models import Change, Claim, Decision, MissionFilter, NewMission, Status, mission_number
-from hub.missions.views import Cascade, LogLine, Mission
+from hub.missions.views import Action, Cascade, LogLine, Mission
 from hub.paging import Page
 from hub.settings import Settings
 from hub.storage.database import Database
@@ -21,6 +21,7 @@ UNCLAIM = Script("missions/unclaim")
 UPDATE = Script("missions/update", shared=True)
 DISCARD_DESCENDANTS = Script("missions/discard_descendants")
 READ = Script("missions/read")
+READ_ACTIONS = Script("missions/read_actions")
 READ_LOG = Script("missions/read_log")
 LIST = Script("missions/list")
 COUNT = Script("missions/count")
@@ -127,9 +128,15 @@ class Missions:
 
     async def get(self, caller: Caller, id: str, *, whole_log: bool = True) -> Mission:
         stored = await self._database.run(READ, caller.reading() | {"number": mission_number(id)})
-        if not whole_log:
-            return views.mission(stored, with_links=caller.may_be_boss)
-        return await self._with_whole_log(stored, with_links=caller.may_be_boss)
+        return await self._view(caller, stored, whole_log)
+
+    async def with_actions(
+        self, caller: Caller, id: str, agent: str | None, *, whole_log: bool
+    ) -> tuple[Mission, list[Action]]:
+        """The mission, and what the caller could do with it as `agent`."""
+        who = {"agent": caller.acting_as(agent, "agent"), "strict": caller.strict}
+        found = await self._database.run(READ_ACTIONS, caller.reading() | who | {"number": mission_number(id)})
+        return await self._view(caller, found["mission"], whole_log), list(map(views.action, found["actions"]))
 
     def find(self, caller: Caller, filter: MissionFilter) -> Page[Mission]:
         wanted = caller.reading() | {
@@ -192,6 +199,11 @@ class Missions:
         if "lease_id" in outcome:
             mission["lease_id"] = outcome["lease_id"]
         return mission, outcome
+
+    async def _view(self, caller: Caller, stored: dict[str, Any], whole_log: bool) -> Mission:
+        if not whole_log:
+            return views.mission(stored, with_links=caller.may_be_boss)
+        return await self._with_whole_log(stored, with_links=caller.may_be_boss)
 
     async def _with_whole_log(self, stored: dict[str, Any], *, with_links: bool) -> Mission:
         mission = views.mission(stored, with_links=with_links)

@@ -5,6 +5,7 @@ from typing import Any, NotRequired, cast, get_args
 
 from typing_extensions import TypedDict
 
+from hub.brain.paths import cited_image
 from hub.missions.attention import NeedsBoss, needs_boss
 from hub.missions.models import Gate, Status, Verdict
 from hub.times import iso
@@ -46,11 +47,23 @@ class Cascade(TypedDict):
     kept: list[Kept]
 
 
+class Action(TypedDict):
+    name: str
+    change: NotRequired[dict[str, Any]]
+    needs_note: NotRequired[bool]
+
+
+class CitedImage(TypedDict):
+    file: str
+    version: int | None
+
+
 class Artifact(TypedDict):
     ts: str
     by: str
     label: str | None
     url: str
+    image: NotRequired[CitedImage]
 
 
 class Item(TypedDict):
@@ -95,6 +108,9 @@ class Mission(TypedDict):
     answer_link: NotRequired[Link]
     ask: NotRequired[LogLine]
     answer: NotRequired[LogLine]
+    boss_note: NotRequired[LogLine]
+    send_backs: NotRequired[int]
+    undecided_items: NotRequired[int]
     needs_boss: NotRequired[NeedsBoss]
     cleared_by: NotRequired[str]
     brief_changed: NotRequired[Rewording]
@@ -147,8 +163,15 @@ def log_line(stored: list[Any]) -> LogLine:
     return line
 
 
-def _artifact(stored: dict[str, Any]) -> Artifact:
-    return {"ts": iso(stored["ts"]), "by": stored["by"], "label": stored.get("label"), "url": stored["url"]}
+def action(stored: dict[str, Any]) -> Action:
+    return cast(Action, {name: stored[name] for name in ("name", "change", "needs_note") if name in stored})
+
+
+def _artifact(stored: dict[str, Any], image_versions: dict[str, int]) -> Artifact:
+    view: Artifact = {"ts": iso(stored["ts"]), "by": stored["by"], "label": stored.get("label"), "url": stored["url"]}
+    if image_versions and (file := cited_image(stored["url"])) in image_versions:
+        view["image"] = {"file": str(file), "version": image_versions[str(file)] or None}
+    return view
 
 
 def _item(stored: dict[str, Any]) -> Item:
@@ -186,7 +209,9 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
         "assignee": record.get("assignee"),
         "lease_until": iso(record["lease_until"]) if "lease_until" in record else None,
         "log": [log_line(line) for line in stored.get("log", ())],
-        "artifacts": [_artifact(artifact) for artifact in stored.get("artifacts", ())],
+        "artifacts": [
+            _artifact(artifact, stored.get("image_versions", {})) for artifact in stored.get("artifacts", ())
+        ],
         "view_token": record["view_token"],
     }
     if "reserved_for" in record:
@@ -202,6 +227,12 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
         view["ask"] = log_line(stored["ask"])
     if "answer" in stored:
         view["answer"] = log_line(stored["answer"])
+    if "boss_note" in stored:
+        view["boss_note"] = log_line(stored["boss_note"])
+    if "send_backs" in record:
+        view["send_backs"] = record["send_backs"]
+    if "undecided" in record:
+        view["undecided_items"] = record["undecided"]
     if why := needs_boss(record):
         view["needs_boss"] = why
     if "cleared_by" in record:

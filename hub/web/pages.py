@@ -11,8 +11,8 @@ from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
 from hub.api.replies import REFUSAL_HEADERS
-from hub.brain.paths import cited_image
 from hub.errors import Refusal
+from hub.times import iso
 
 HTML = "text/html"
 POLICY = (
@@ -43,7 +43,7 @@ _templates = Environment(
     loader=PackageLoader("hub.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 _templates.filters["markdown"] = markdown
-_templates.filters["cited_image"] = cited_image
+_templates.filters["iso"] = iso
 _templates.filters["when"] = lambda ts: f"{datetime.fromisoformat(ts):%d %b %Y, %H:%M} UTC".lstrip("0")
 _templates.filters["value"] = _value
 _templates.tests["like_the_boss"] = lambda name: re.search("boss|human", normalize("NFKC", name), re.IGNORECASE)
@@ -56,4 +56,6 @@ def page(template: str, status: int = 200, **context: Any) -> Response:
 
 
 def refusal_page(refusal: Refusal) -> Response:
+    if used := refusal.details.get("used"):
+        return page("used", refusal.status, used=used)
     return page("refused", refusal.status, refusal=refusal)

@@ -28,8 +28,9 @@ http {{
 
 
 class Balancer(Process):
-    def __init__(self, folder, replicas):
-        self._folder, self.port = folder, free_port()
+    def __init__(self, folder, replicas, directives=""):
+        """`directives` go before the shipped ones."""
+        self._folder, self.port, self._directives = folder, free_port(), directives
         folder.mkdir(exist_ok=True)
         self._configure(replicas)
         program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -46,6 +47,6 @@ class Balancer(Process):
     def _configure(self, replicas):
         shipped = (ROOT / "deploy/nginx.conf").read_text().replace("listen 8080", f"listen 127.0.0.1:{self.port}")
         servers = "".join(f"server 127.0.0.1:{replica.port} max_fails=0;\n" for replica in replicas)
-        shipped = re.sub(r"(\s*server hub-.*)+", servers, shipped)
+        shipped = self._directives + re.sub(r"(\s*server hub-.*)+", servers, shipped)
         user = "user root;" if os.geteuid() == 0 else ""
         (self._folder / "nginx.conf").write_text(FRAME.format(folder=self._folder, user=user, shipped=shipped))

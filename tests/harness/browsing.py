@@ -2,7 +2,7 @@ import shutil
 
 from playwright.sync_api import expect
 
-from tests.harness.waiting import PATIENCE_S
+from tests.harness.waiting import PATIENCE_S, until
 
 expect.set_options(timeout=PATIENCE_S * 1000)
 
@@ -23,7 +23,7 @@ def open_page(browser, client, path="/", width=1440, **options):
     page.errors = []
     page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
     page.on("pageerror", lambda error: page.errors.append(error.stack))
-    page.on("dialog", lambda dialog: dialog.accept())
+    page.on("dialog", lambda dialog: dialog.accept("typed into a prompt"))
     page.goto(path)
     return page
 
@@ -35,3 +35,8 @@ def visit(page, name):
 
 def press(scope, name):
     scope.get_by_role("button", name=name, exact=True).click()
+
+
+def eventually(page, condition):
+    """As `until`, and the page's own requests and dialogs are served meanwhile."""
+    return until(lambda: page.wait_for_timeout(10) or condition())

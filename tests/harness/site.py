@@ -55,8 +55,8 @@ class Site(ExitStack):
         poker = self.start("poker", **settings)
         return poker.until(lambda: "poking" in poker.output)
 
-    def balancer(self, replicas):
-        return self.enter_context(Balancer(self.folder / "nginx", replicas)).ready()
+    def balancer(self, replicas, directives=""):
+        return self.enter_context(Balancer(self.folder / "nginx", replicas, directives)).ready()
 
     def client(self, server, token=AGENTS_TOKEN):
         return self.enter_context(Client(server.url, token))

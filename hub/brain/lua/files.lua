@@ -6,7 +6,7 @@ local state = require 'brain/state'
 
 local files = {
   PATHS = call.prefix .. 'brain-paths',          -- sorted set, by spelling
-  VERSIONS = call.prefix .. 'brain-versions',    -- sorted set: path, scored by its version
+  VERSIONS = images.VERSIONS,                    -- sorted set: path, scored by its version
   PROBLEMS = call.prefix .. 'brain-problems',    -- hash: path -> why it cannot be served
   SPELLINGS = call.prefix .. 'brain-spellings',  -- hash: path in lower case -> path
   OVERHEAD = 512,                                -- what a file counts for beside its content

@@ -13,6 +13,6 @@ local artifacts, bytes = {}, 0
 while number < last and bytes < BYTES do
   number = number + 1
   local text = missions.part({number = number}, 'artifacts')
-  artifacts[number], bytes = text, bytes + #(text or '')
+  artifacts[number], bytes = text, bytes + #(text or '') + redis.call('HSTRLEN', missions.key(number), 'items')
 end
 return json.object({last = number, artifacts = json.object(artifacts)})

@@ -8,6 +8,7 @@ local files = require 'brain/files'
 local index = require 'missions/index'
 local log = require 'missions/log'
 local missions = require 'missions/records'
+local parts = require 'missions/parts'
 local progress = require 'migrations/progress'
 local projects = require 'projects/records'
 local queue = require 'missions/queue'
@@ -67,7 +68,8 @@ local function upgrade(mission)
   end
   local is_open = not statuses[mission.status].closed
   local leaves_the_pool = mission.status == 'queued' and queue.lane(mission) ~= queue.POOL
-  if not (images[1] or leaves_the_pool or statuses[mission.status].parked or (is_open and mission.waiting_on)) then return end
+  local has_more_to_say = images[1] or mission.items_total or statuses[mission.status].parked
+  if not (has_more_to_say or leaves_the_pool or (is_open and mission.waiting_on)) then return end
 
   if leaves_the_pool then
     redis.call('ZREM', queue.key(mission.project, queue.POOL), mission.number)
@@ -76,6 +78,7 @@ local function upgrade(mission)
   end
   if is_open then mission.waiting_on, mission.failed_on = dependencies.unfinished(mission) end
   if mission.status == 'blocked' then explain_block(mission) end
+  parts.count_undecided(mission, parts.items(mission))
   mission.poisoned, mission.has_images = nil, images[1] and true
   missions.save(mission, {images = images[1] and cjson.encode(images)})
   -- Frees a mission that was left blocked although its dependency had been reopened.

@@ -1,6 +1,6 @@
 -- Makes one change to a mission, whole or not at all. A PATCH and a capability link both come through here.
 -- change: {status?, note?, activity?, lease_minutes?, lease_id?, if_revision?, title?, body?, priority?, gate?,
---          require_review?, items?, verdicts?, artifacts?, project?, release?}, with no empty list;
+--          require_review?, items?, verdicts? or rulings?, artifacts?, project?, release?}, with no empty list;
 --          images?: those that the artifacts cite (see `evidence`); what dependencies.set takes;
 --          and starts?: the caller means to begin work, so nobody else may be at it
 -- Needs args.most_rounds, and what `move` needs.
@@ -28,7 +28,8 @@ local function destination(mission, actor, change)
 end
 
 -- Takes out of the change what would change nothing, and puts in what it implies.
-local function spell_out(mission, change, to)
+local function spell_out(mission, actor, change, to)
+  if change.rulings then change.verdicts = parts.new_verdicts(mission, change.rulings, actor) end
   local project = projects.load(mission.project)
   if change.project == project.id and not project.deleted then change.project = nil end
   local goes_on_without = mission.blocked_for == 'dependency' and to == 'queued' and not change.depends_on
@@ -107,7 +108,7 @@ local function default_note(mission, change, from, edited)
     return 'changed ' .. table.concat(fields, ', ')
   end
   -- A bare renewal adds no line, or a long job's renewals would push what matters out of the log's tail.
-  if change.artifacts or not (change.lease_minutes or change.verdicts) then return 'updated' end
+  if change.artifacts or not (change.lease_minutes or change.verdicts or change.rulings) then return 'updated' end
 end
 
 -- Returns the position of the change's own line, if it has one.
@@ -129,7 +130,7 @@ end
 function changes.make_quietly(mission, actor, change)
   local from, to = mission.status, destination(mission, actor, change)
   local was_waiting, reopens = statuses.is_waiting(mission), statuses[from].closed and not statuses[to].closed
-  spell_out(mission, change, to)
+  spell_out(mission, actor, change, to)
   local edited = edits.made_by(change, mission)
 
   rules.check(mission, actor, change, to, edited)

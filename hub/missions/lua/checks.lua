@@ -66,7 +66,7 @@ end
 
 for _, family in ipairs({
   'by-status', 'by-project', 'by-assignee', 'by-reservation', 'by-parent', 'dependants',
-  'slots', 'leases', 'lapses', 'delays', 'rechecks', 'goals',
+  'slots', 'leases', 'lapses', 'delays', 'rechecks', 'goals', 'left-for-later',
 }) do
   checks[family] = holds_its_own
 end
@@ -103,6 +103,8 @@ function checks.views()
     expect(mission and mission.view_token == token, 'holds a token that t-' .. number .. ' does not have')
   end)
 end
+
+checks['used-link'] = exam.expires
 
 function checks.links()
   exam.each_field(function(token, number)

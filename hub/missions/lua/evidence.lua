@@ -32,22 +32,40 @@ function evidence.with(text, added)
   return cjson.encode(cited)
 end
 
+-- The image's spellings in a folder, or as they were cited.
+local function spellings_in(folder, image)
+  if not folder then return image.spellings end
+  local paths = {}
+  for at, path in ipairs(image.spellings) do paths[at] = folder .. select(2, projects.split(path)) end
+  return paths
+end
+
+local function spellings_now(image)
+  local project = project_of(image)
+  return spellings_in(project and projects.folder(project), image)
+end
+
 -- Where the image that was cited as `path` is now; nil if it was not cited.
 function evidence.locate(text, path)
   local image = newest_citing(cjson.decode(text or '[]'), path)
-  local project = image and project_of(image)
-  return project and projects.folder(project) .. select(2, projects.split(path)) or image and path
+  return image and spellings_now(image)[1]
+end
+
+-- As JSON: for each cited path, the version of its file, or false if there is none.
+function evidence.versions(text)
+  local versions = {}
+  for _, image in ipairs(cjson.decode(text)) do versions[image.spellings[1]] = images.version(spellings_now(image)) end
+  return cjson.encode(versions)
 end
 
 -- A number that grows whenever one of the images is written or deleted, under any name that its folder has had.
 function evidence.changes(text)
   local sum = 0
   for _, image in ipairs(cjson.decode(text)) do
-    local project, paths = project_of(image), {}
-    for _, folder in ipairs(project and projects.all_folders(project) or {}) do
-      for _, path in ipairs(image.spellings) do paths[#paths + 1] = folder .. select(2, projects.split(path)) end
+    local project = project_of(image)
+    for _, folder in ipairs(project and projects.all_folders(project) or {false}) do
+      sum = sum + images.changes(spellings_in(folder, image))
     end
-    sum = sum + images.changes(project and paths or image.spellings)
   end
   return sum
 end

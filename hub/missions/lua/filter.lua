@@ -1,5 +1,5 @@
 -- Finds missions through the smallest indexes that cover a filter.
--- A filter is {status?: [...], gate?, project?, assignee?, reserved_for?, parent?, ready?, needs_boss?}.
+-- A filter is {status?: [...], gate?, project?, assignee?, reserved_for?, parent?, ready?, needs_boss?, left_for_later?}.
 local call = require 'storage/call'
 local index = require 'missions/index'
 local projects = require 'projects/records'
@@ -39,7 +39,7 @@ function filters.sources(filter)
 
   local sources, least
   local by_reservation = filter.reserved_for and {index.by_reservation(filter.reserved_for)}
-  for _, candidates in pairs({by_state, by_assignee, by_parent, by_reservation}) do
+  for _, candidates in pairs({by_state, by_assignee, by_parent, by_reservation, filter.left_for_later and {index.LATER} or nil}) do
     local filled, total = {}, 0
     for _, key in ipairs(candidates) do
       local size = redis.call('ZCARD', key)
@@ -56,6 +56,7 @@ function filters.matches(filter, mission)
   end
   if mission.status == 'queued' and filter.ready == statuses.is_waiting(mission) then return false end
   if filter.needs_boss == not statuses.needs_boss(mission) then return false end
+  if filter.left_for_later == not statuses.has_items_left(mission) then return false end
   if filter.project and not projects.is_meant_by(filter.project, projects.load(mission.project)) then return false end
   for _, status in ipairs(filter.status or statuses.ALL) do
     if mission.status == status then return true end

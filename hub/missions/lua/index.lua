@@ -11,6 +11,7 @@ local index = {
   DELAYS = prefix .. 'delays',   -- scored by not_before, until it has come
   RECHECKS = prefix .. 'rechecks',  -- scored by when it may become stranded
   GOALS = prefix .. 'goals',     -- the goals that wait for a lead's pool claim
+  LATER = prefix .. 'left-for-later',
   LINKS = prefix .. 'links',     -- hash: review or answer token -> number
   VIEWS = prefix .. 'views',     -- hash: view token -> number
   LINK_KINDS = {'approve', 'sendback', 'answer'},
@@ -36,6 +37,11 @@ function index.by_parent(number, status)
   return prefix .. 'by-parent:' .. number .. ':' .. status
 end
 
+-- A string that expires: see `move`.
+function index.used_link(token)
+  return prefix .. 'used-link:' .. token
+end
+
 -- The open missions that depend on this one.
 function index.dependants(number)
   return prefix .. 'dependants:' .. number
@@ -57,6 +63,7 @@ function index.places(mission)
     places[index.by_status('stranded-' .. status, mission.gate)] = number
     places[index.by_project(mission.project, 'stranded-' .. status, mission.gate)] = number
   end
+  if statuses.has_items_left(mission) then places[index.LATER] = number end
   if lane == queue.GOALS then places[index.GOALS] = number end
   if mission.parent then places[index.by_parent(mission.parent, status)] = number end
   if mission.depends_on and not statuses[status].closed then

@@ -17,7 +17,13 @@ end
 
 function links.open(token)
   local mission, kind = links.find(token)
-  return mission or call.refuse(410, 'link_gone', 'This link has been used or has expired.'), kind
+  if mission then return mission, kind end
+  local used = cjson.decode(redis.call('GET', index.used_link(token)) or 'false') or nil
+  if used then
+    mission = missions.load(used.number)
+    used.title, used.view_token = mission.title, mission.view_token
+  end
+  call.refuse(410, 'link_gone', 'This link has been used or has expired.', {used = used})
 end
 
 return links

@@ -1,6 +1,7 @@
 -- The one way that a mission changes status. Claims, PATCHes, links and expiries all come through here.
 -- Needs args.seed, and args.reservation_ttl and args.link_ttl in ms.
 local call = require 'storage/call'
+local index = require 'missions/index'
 local log = require 'missions/log'
 local missions = require 'missions/records'
 local roster = require 'roster/records'
@@ -43,8 +44,18 @@ function move.unreserve(mission)
   mission.reserved_for, mission.reserved_at, mission.lapses_at, mission.lapsed = nil, nil, nil, nil
 end
 
+-- So that a link that is opened again, or pressed twice, can say what became of its mission.
+local function retire_links(mission, status)
+  local outcome = cjson.encode({number = mission.number, from = mission.status, to = status, by = call.args.agent, ts = call.now})
+  for _, kind in ipairs(index.LINK_KINDS) do
+    local token = mission.links[kind]
+    if token then redis.call('SET', index.used_link(token), outcome, 'PX', math.max(1, call.args.link_ttl)) end
+  end
+end
+
 function move.to(mission, status, expired)
   local from = mission.status
+  if mission.links then retire_links(mission, status) end
   -- The count of expiries in a row restarts when a lease ends normally, or when a poisoned mission is released.
   local ends_normally = statuses[from].leased and not (expired or statuses[status].leased)
   if ends_normally or mission.blocked_for == 'poisoned' then mission.expiries = nil end

@@ -27,6 +27,28 @@ function parts.item(items, id)
     or call.refuse(400, 'invalid', 'verdicts: this mission has no item "' .. id .. '"', {field = 'verdicts'})
 end
 
+-- Of a form's rulings, one for each item whether touched or not, those that change something; nil for none.
+-- Later, on an item that someone else ruled on, takes that advice off it: only what the decider accepted stands.
+function parts.new_verdicts(mission, rulings, actor)
+  local items, changed = parts.items(mission), {}
+  for _, ruling in ipairs(rulings) do
+    local item = parts.item(items, ruling.id)
+    local own = item.verdict_by == actor.by
+    ruling.verdict = ruling.verdict or (own and item.verdict) or 'proposed'
+    local new_verdict = ruling.verdict ~= item.verdict or (ruling.verdict ~= 'proposed' and not own)
+    local new_comment = ruling.comment and ruling.comment ~= (own and item.comment or '')
+    if new_verdict or new_comment then changed[#changed + 1] = ruling end
+  end
+  return changed[1] and changed or nil
+end
+
+function parts.count_undecided(mission, items)
+  mission.undecided = nil
+  for _, item in ipairs(items) do
+    if item.verdict == 'proposed' then mission.undecided = (mission.undecided or 0) + 1 end
+  end
+end
+
 -- Returns the log line.
 local function rule(items, verdicts, actor)
   local said = {}
@@ -61,6 +83,7 @@ function parts.changed(mission, change, actor)
       items[#items + 1] = item
     end
     if change.verdicts then verdict_line = rule(items, change.verdicts, actor) end
+    parts.count_undecided(mission, items)
     texts.items = cjson.encode(items)
   end
 

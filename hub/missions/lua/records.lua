@@ -16,6 +16,9 @@
 --   links          {approve, sendback} or {answer}, with exp
 --   blocked_for    question, hand_over, stopped (by the boss), dependency, poisoned or rounds
 --   ask, answer    the positions of the log lines that parked it, and that sent it back
+--   boss_note      the position of the boss's last answer, which outlasts later rounds
+--   send_backs     how often it has been sent back from a review
+--   undecided      how many of its items are neither accepted nor rejected
 --   rounds         how often agents have put it back in the queue since the boss last moved it
 --   reworded       {by, ts}: the last time that an agent changed its title or brief
 --   own_edits      {from, to}: revisions between which only the boss changed it
@@ -130,6 +133,8 @@ function missions.view(mission, log_length)
   log_length = log_length or log.length(number)
   return '{' .. head(mission) .. member('items', items) .. member('artifacts', artifacts)
     .. member('ask', log.line(number, mission.ask)) .. member('answer', log.line(number, mission.answer))
+    .. member('boss_note', log.line(number, mission.boss_note))
+    .. member('image_versions', mission.has_images and evidence.versions(missions.part(mission, 'images') or '[]'))
     .. string.format(',"log_total":%d,"body":', log_length) .. body
     .. ',"log":[' .. table.concat(log.tail(number, log_length), ',') .. ']}'
 end

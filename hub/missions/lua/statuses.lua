@@ -29,6 +29,11 @@ function statuses.needs_boss(mission)
   return mission.status == 'blocked' or statuses.is_in_boss_review(mission) or mission.stranded ~= nil
 end
 
+-- A finished mission with items that nobody accepted or rejected.
+function statuses.has_items_left(mission)
+  return mission.undecided ~= nil and (mission.status == 'done' or mission.status == 'failed')
+end
+
 function statuses.is_goal(mission)
   return mission.title:find('^[Gg][Oo][Aa][Ll]:') ~= nil
 end

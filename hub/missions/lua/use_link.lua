@@ -8,7 +8,6 @@ local actors = require 'missions/actors'
 local answer = require 'missions/answer'
 local changes = require 'missions/change'
 local links = require 'missions/links'
-local parts = require 'missions/parts'
 
 local args = call.args
 
@@ -19,20 +18,6 @@ local DECISIONS = {
   go_on = {status = 'queued', note = 'go on without the dependency that failed'},
   discard = {status = 'discarded', note = 'discarded, since a dependency failed'},
 }
-
--- Later, on an item that someone else ruled on, takes that advice off it: only what the boss accepted stands.
-local function verdicts(mission)
-  local items, changed = parts.items(mission), {}
-  for _, ruling in ipairs(args.rulings) do
-    local item = parts.item(items, ruling.id)
-    local own = item.verdict_by == 'human'
-    ruling.verdict = ruling.verdict or (own and item.verdict) or 'proposed'
-    local new_verdict = ruling.verdict ~= item.verdict or (ruling.verdict ~= 'proposed' and not own)
-    local new_comment = ruling.comment and ruling.comment ~= (own and item.comment or '')
-    if new_verdict or new_comment then changed[#changed + 1] = ruling end
-  end
-  return changed[1] and changed or nil
-end
 
 return answer(function()
   local mission, kind = links.open(args.token)
@@ -52,7 +37,7 @@ return answer(function()
     if_revision = args.revision,
     status = decision.status,
     note = args.note or decision.note,
-    verdicts = verdicts(mission),
+    rulings = args.rulings,
   })
   return mission, {decision = kind}
 end)

@@ -22,6 +22,7 @@ class Query {
   // The hub's final refusal of the last read, such as a 404.
   error;
   isFailing = false;
+  isReading = false;
   // The number of gaps in the stream that the value is known to cover.
   gaps = -1;
 
@@ -73,7 +74,7 @@ class Query {
 
   async readOnce() {
     const { gaps } = this.data;
-    this.isOutdated = false;
+    Object.assign(this, { isOutdated: false, isReading: true });
     this.heardWhileReading = this.apply && [];
     try {
       const value = await this.read();
@@ -83,7 +84,7 @@ class Query {
       if (!(error instanceof Refusal)) throw error;
       Object.assign(this, error.isPassing ? { isFailing: true, isOutdated: true } : { error, isFailing: false, gaps });
     } finally {
-      this.heardWhileReading = undefined;
+      Object.assign(this, { heardWhileReading: undefined, isReading: false });
     }
   }
 

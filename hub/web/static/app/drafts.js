@@ -7,7 +7,9 @@ const slot = (name) => `draft ${name}`;
 // The values of the controls that were touched, by their names; a checkbox is true or false. Undefined if there are none.
 export const draft = (name) => JSON.parse(sessionStorage.getItem(slot(name))) ?? undefined;
 
-export const dropDraft = (name) => sessionStorage.removeItem(slot(name));
+// The rest of the names of the drafts that start with `prefix`.
+export const draftsUnder = (prefix) =>
+  Object.keys(sessionStorage).flatMap((key) => (key.startsWith(slot(prefix)) ? [key.slice(slot(prefix).length)] : []));
 
 export function addToDraft(name, values) {
   sessionStorage.setItem(slot(name), JSON.stringify({ ...draft(name), ...values }));
@@ -49,7 +51,7 @@ export function changes(form, record) {
 
 // Once a form has been sent or cancelled.
 export function finish(form) {
-  if (form.dataset.draft) dropDraft(form.dataset.draft);
+  if (form.dataset.draft) sessionStorage.removeItem(slot(form.dataset.draft));
   form.reset();
   form.closest("details.drawer")?.removeAttribute("open");
 }

@@ -28,6 +28,8 @@ const REASONS = {
 };
 export const reasonBadge = (task) => badge(...REASONS[task.needs_boss.reason]);
 
+export const roundBadge = (task) => task.send_backs && badge("queued", `round ${task.send_backs + 1}`);
+
 function avatar(name) {
   const initial = [...name][0].toUpperCase();
   return h("span.avatar", { "aria-hidden": "true", style: { "--hue": hash(name) % 360 } }, initial);
@@ -79,3 +81,12 @@ export function dangerous(app, label, question, work) {
 
 // A <details> whose button opens a form.
 export const drawer = (label, form, open) => h("details.drawer", { open }, h("summary", label), form);
+
+// For a query that reads as many rows as `app.remembered[name]` says, so that Back and a reload show as many again.
+export function showMore(app, query, name, limit) {
+  const more = action(app, () => {
+    app.remember({ [name]: limit });
+    return query.refresh();
+  });
+  return h("button.quiet", { key: "more", type: "button", onclick: more }, "Show more");
+}

@@ -9,8 +9,9 @@ export function progress({ children }) {
 }
 
 function hint(task) {
-  if (task.status === "review") return badge("review", `${task.gate} gate`);
+  if (task.status === "review" && task.gate === "boss") return badge("review", "for the boss");
   if (task.needs_boss && task.needs_boss.reason !== "question") return reasonBadge(task);
+  if (task.status === "review") return badge("queued", "for a critic");
   if (task.status !== "queued") return null;
   if (task.waiting_on?.length) return badge("blocked", `after ${task.waiting_on[0]}${task.waiting_on[1] ? "…" : ""}`);
   if (task.not_before && since(task.not_before) < 0) return badge("queued", "later");

@@ -1,165 +1,148 @@
-import { call, get, throttled } from "../api.js";
+import { changeMission, perform, readMission } from "../actions.js";
+import { get } from "../api.js";
+import { checkInWords } from "../checking.js";
 import { h } from "../dom.js";
-import { count, isClosed, reservedFor, since, span, words } from "../format.js";
+import { draft, finish } from "../drafts.js";
+import { editDraft, editor } from "../editor.js";
+import { count, reservedFor, since, span, words } from "../format.js";
 import { markdown } from "../markdown.js";
-import { action, badge, dangerous, field, missionLink, person, select, time } from "../parts.js";
-import { changesAnImage, citesImages, evidence, items, reasonOf, round } from "../round.js";
+import { action, badge, missionLink, person, reasonBadge, roundBadge, showMore, time } from "../parts.js";
+import { Seen, isWaiting, round, withDrafts } from "../round.js";
 import { progress, tile } from "../tile.js";
 
 const CHILDREN = 30;
+// The actions that stand at the top of the page. The others belong to the round's form.
+const TOOLS = ["stop", "take_back", "retry", "reopen", "close_as_done", "discard", "discard_all"];
 
 // One entry in a log line's `changes`.
-function edit({ field: name, old, new: changed }) {
+function edit({ field, old, new: changed }) {
   const [before, after] = [old, changed].map((value) => [value ?? []].flat().join(", ") || "none");
-  if (name !== "body") return h("p.edit", `${words(name)}: `, h("del", h("bdi", before)), " → ", h("ins", h("bdi", after)));
-  return h("details.edit", h("summary", "The brief, before and after"), h("del.text", { dir: "auto" }, before), h("ins.text", { dir: "auto" }, after));
+  if (field !== "body") return h("p.edit", `${words(field)}: `, h("del", h("bdi", before)), " → ", h("ins", h("bdi", after)));
+  const version = (tag, text) => h(`${tag}.text`, { dir: "auto", tabindex: 0 }, text);
+  return h("details.edit", h("summary", "The brief, before and after"), version("del", before), version("ins", after));
 }
 
+const logLine = ({ ts, by, note, activity, from, to, changes }, key) =>
+  h(
+    "li",
+    { key },
+    h("p.facts", person(by), time(ts), activity && h("span", words(activity)), to && h("span.move", badge(from), " → ", badge(to))),
+    h("p.text", { dir: "auto" }, note),
+    changes?.map(edit),
+  );
+
 export default function mission(app, id) {
-  let task, editing;
-  let children = [];
-  let tail = 1;
-  const seen = new Map();
+  const seen = new Seen();
+  let isEditing = !!draft(editDraft(id));
 
   async function read() {
-    task = (await get(`/api/tasks/${id}`, { tail })).task;
-    if (task.children) children = (await get("/api/tasks", { parent: task.id, summary: 1, order: "newest", limit: CHILDREN })).tasks;
-    app.redraw();
-  }
-  const refresh = throttled(400, read);
-
-  async function change(fields) {
-    const shown = seen.get(task.id);
-    const wasCurrent = shown && [shown.revision, shown.afterOwnEdit].includes(task.revision);
-    const reply = await call("PATCH", `/api/tasks/${id}`, { agent: app.me.agent, ...fields }).finally(refresh);
-    if (wasCurrent) shown.afterOwnEdit = reply.task.revision;
-    await read();
-    return reply;
-  }
-  const move = (fields) => change({ ...fields, if_revision: task.revision });
-  const button = (label, work) => h("button", { type: "button", onclick: action(app, work) }, label);
-
-  // Only what was changed in the form is sent, so an agent's edit to another field stands.
-  const save = action(app, async (values) => {
-    const typed = Object.entries(values).map(([name, value]) => [name, value.replaceAll("\r\n", "\n")]);
-    const before = { ...editing, ...(editing.project_deleted && { project: "" }) };
-    const changed = typed.filter(([name, value]) => value !== String(before[name]));
-    if (changed.length) await change(Object.fromEntries(changed));
-    editing = null;
-  });
-
-  function editor() {
-    const current = editing.project_deleted ? "" : editing.project;
-    const projects = new Map([[current, current || `${editing.project} (deleted)`], ...app.projects.map((each) => [each.id, each.label])]);
-    return h(
-      "form.panel.fields",
-      { onsubmit: save },
-      field("Title", h("input", { name: "title", value: editing.title, required: true, maxlength: 500, mount: (input) => queueMicrotask(() => input.focus()) }), "whole"),
-      field("Brief", h("textarea", { name: "body", rows: 8 }, editing.body), "whole"),
-      field("Priority", h("input", { name: "priority", type: "number", min: -1000, max: 1000, value: editing.priority, required: true })),
-      app.leads && field("Project", select({ name: "project" }, [...projects], current)),
-      app.leads && field("Gate", select({ name: "gate" }, [["boss", "boss"], ["critic", "critic"]], editing.gate)),
-      h("div.buttons.whole", button("Cancel", () => (editing = null)), h("button.primary", "Save")),
-    );
+    const task = await readMission(app, id, app.remembered.wholeLog && { tail: null });
+    const under = { parent: task.id, summary: 1, order: "newest", limit: app.remembered.children ?? CHILDREN };
+    return { task, children: task.children && (await get("/api/tasks", under)) };
   }
 
-  function facts() {
+  function isOutdatedBy(type, record) {
+    const { task, children } = query.value ?? {};
+    if (!task || type.startsWith("project.")) return true;
+    // A change in its holder's fleet adds a line to the log, and has no event but the heartbeat.
+    if (type === "agent.heartbeat") return task.lease_until && record.name === task.assignee;
+    if (type === "knowledge.written") return task.artifacts.some((artifact) => artifact.image);
+    const wasAChild = children?.tasks.some((child) => child.id === record.id);
+    return type.startsWith("task.") && (wasAChild || [record.id, record.parent].includes(task.id));
+  }
+  const query = app.query(read, { on: isOutdatedBy });
+
+  function tool(task, offered) {
+    const press = action(app, () => {
+      const note = offered.prompts ? prompt(`${offered.label} ${task.id}. ${offered.prompts}`) : "";
+      if (note !== null && (!offered.asks || confirm(`${task.id}: ${offered.asks}`))) return perform(app, task, offered, { note });
+    });
+    const style = offered.name.startsWith("discard") && "quiet danger";
+    return h("button", { key: offered.name, type: "button", class: style, onclick: press, "data-steady": true }, offered.label);
+  }
+
+  function tools(task) {
+    const offered = TOOLS.flatMap((name) => task.actions.filter((each) => each.name === name));
+    const openEditor = action(app, () => {
+      isEditing = true;
+      setTimeout(() => document.querySelector("input[name=title]")?.focus(), 100);
+    });
+    return h("div.tools", task.may("edit") && h("button", { type: "button", onclick: openEditor }, "Edit"), offered.map((each) => tool(task, each)));
+  }
+
+  function facts(task) {
     const fact = (label, ...value) => [h("dt", label), h("dd", value)];
-    const links = (ids) => ids.map((other) => h("span", missionLink(other), task.waiting_on.includes(other) ? "" : " ✓"));
-    const release = app.leads && h("button.quiet", { onclick: action(app, () => change({ release: true })) }, "Release");
+    const state = (other) => (task.failed_dependencies?.includes(other) ? " failed" : task.waiting_on.includes(other) ? "" : " ✓");
+    const release = !isWaiting(task) && task.actions.find((each) => each.name === "offer_to_all");
     return h(
       "dl.properties",
-      fact("Status", badge(task.status)),
+      fact("Status", badge(task.status), task.needs_boss && task.status !== "review" && reasonBadge(task), roundBadge(task)),
       fact("Project", task.project_deleted ? `${task.project} (deleted)` : h("a", { href: `/board?project=${task.project}` }, task.project)),
       fact("Priority", task.priority),
-      fact("Gate", task.gate, task.require_review && h("span.muted", "review required")),
+      fact("Review", checkInWords(task)),
       task.assignee && fact("Assignee", person(task.assignee)),
       task.lease_until && fact("Lease", `${span(-since(task.lease_until))} left`),
       task.expiries && fact("Expired", `${task.expiries} in a row`),
-      reservedFor(task) && fact("Reserved for", person(task.reserved_for), release),
-      task.depends_on && fact("Depends on", links(task.depends_on)),
+      reservedFor(task) && fact("Reserved for", person(task.reserved_for), release && tool(task, release)),
+      task.depends_on && fact("Waits for", task.depends_on.map((other) => h("span", missionLink(other), state(other)))),
       task.not_before && fact("Not before", new Date(task.not_before).toLocaleString()),
-      task.parent && fact("Goal", missionLink(task.parent)),
+      task.parent && fact("Its goal", missionLink(task.parent)),
       fact("Filed by", person(task.created_by)),
       fact("Filed", time(task.created_at)),
     );
   }
 
-  function tools() {
-    const debate = async () => app.go(`/boardroom?room=${(await call("POST", "/api/v1/rooms", { task_id: id })).room.id}`);
-    const under = Object.entries(task.children ?? {}).reduce((sum, [status, number]) => sum + (isClosed({ status }) ? 0 : number), 0);
-    const discardAll = async () => {
-      const { discarded, kept_total: kept } = (await move({ status: "discarded", cascade: true })).cascade;
-      app.tell(`Discarded ${task.id} and ${count(discarded)} under it.${kept ? ` ${count(kept)} could not be.` : ""}`);
-    };
-    const mayEdit = app.leads || !isClosed(task);
-    return h(
-      "div.tools",
-      mayEdit && button("Edit", () => (editing = task)),
-      !isClosed(task) && button("Debate", debate),
-      app.leads && isClosed(task) && button("Reopen", () => move({ status: "queued" })),
-      app.leads && !isClosed(task) && dangerous(app, "Discard", `Discard ${task.id}?`, () => move({ status: "discarded" })),
-      app.leads && under > 0 && (!isClosed(task) || task.status === "discarded") &&
-        dangerous(app, "Discard with its missions", `Discard ${task.id} and every open mission under it?`, discardAll),
-    );
-  }
-
-  function log() {
-    const line = ({ ts, by, note, activity, from, to, changes }, at) =>
-      h(
-        "li",
-        { key: task.log_total - task.log.length + at },
-        h("p.facts", person(by), time(ts), activity && h("span", words(activity)), to && h("span.move", badge(from), " → ", badge(to))),
-        h("p.text", { dir: "auto" }, note),
-        changes?.map(edit),
-      );
+  function log(task) {
     const earlier = task.log_total - task.log.length;
+    const showAll = action(app, () => query.refresh(app.remember({ wholeLog: true })));
     const add = action(app, async (values, form) => {
-      await change(values);
-      form.reset();
+      await changeMission(app, task, values);
+      finish(form);
     });
+    const note = { name: "note", placeholder: "Add a note…", "aria-label": "Add a note", required: true, autocomplete: "off" };
     return h(
       "section",
       h("h2", "Log"),
-      earlier > 0 && button(`Show ${count(earlier)} earlier lines`, () => read((tail = null))),
-      h("ol.timeline", task.log.map(line)),
-      app.me.agent && h("form.quick", { onsubmit: add }, h("input.grow", { name: "note", placeholder: "Add a note…", "aria-label": "Note", required: true, autocomplete: "off" }), h("button", "Add note")),
+      earlier > 0 && h("button", { type: "button", onclick: showAll }, `Show ${count(earlier)} earlier lines`),
+      h("ol.timeline", task.log.map((line, at) => logLine(line, earlier + at))),
+      app.me.agent && h("form.quick", { onsubmit: add, "data-draft": `note ${task.id}` }, h("input.grow", note), h("button", "Add note")),
+    );
+  }
+
+  function missionsUnder(task, { tasks, next_cursor: more }) {
+    return h(
+      "section",
+      h("h2", "Its missions", progress(task)),
+      h("div.tiles", tasks.map((child) => tile(child, true))),
+      more && showMore(app, query, "children", tasks.length + CHILDREN),
     );
   }
 
   return {
     get title() {
-      return task?.title ?? id;
-    },
-    load: read,
-
-    on(type, record) {
-      const isAboutIt = type.startsWith("task.") && [record.id, record.parent].includes(task.id);
-      if (changesAnImage(type, record) && citesImages(task)) refresh();
-      if (isAboutIt || type === "project.renamed" || (type === "agent.heartbeat" && task.lease_until && record.name === task.assignee)) refresh();
-      return false;
+      return query.value.task.title;
     },
 
     view() {
-      const isRound = !!reasonOf(task) || seen.get(task.id)?.typed;
-      if (!isRound) seen.delete(task.id);
+      const { task, children } = query.value;
+      const hasRound = isWaiting(task) || task.items || task.artifacts.length > 0 || withDrafts().includes(task.id);
+      if (!hasRound) seen.delete(task.id);
+      const save = (fields) => seen.edit(task, () => changeMission(app, task, fields));
       return h(
         "div.page",
-        h("header.top", h("p.facts", h("a", { href: "/board" }, "Board"), "›", h("span", task.id)), tools()),
+        h("header.top", h("p.facts", h("a", { href: "/board" }, "Board"), "›", h("span", task.id)), tools(task)),
         h("h1.title", { dir: "auto" }, task.title),
         h(
           "div.split.facts-first",
           h(
             "div.stack.roomy",
-            editing && editor(),
-            !editing && task.body.trim() && h("section", markdown(app, task.body)),
-            isRound && h("section.panel", round(app, task, seen, refresh)),
-            !isRound && task.items && h("section", h("h2", "Items"), items(app, task, false)),
-            !isRound && task.artifacts.length > 0 && h("section", h("h2", "Artifacts"), evidence(task)),
-            task.children && h("section", h("h2", "Its missions", progress(task)), h("div.tiles", children.map((child) => tile(child, true)))),
-            log(),
+            isEditing && editor(app, task, { save, close: () => (isEditing = false) }),
+            !isEditing && task.body.trim() && h("section", markdown(app, task.body)),
+            hasRound && h("section.panel", round(app, task, seen, { isOnItsPage: true })),
+            children && missionsUnder(task, children),
+            log(task),
           ),
-          facts(),
+          facts(task),
         ),
       );
     },

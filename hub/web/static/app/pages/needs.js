@@ -1,11 +1,13 @@
 // What waits for the boss, longest first.
-import { get, throttled } from "../api.js";
+import { readMission } from "../actions.js";
+import { get } from "../api.js";
 import { bars } from "../chart.js";
+import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { count, since, span } from "../format.js";
 import { markdown } from "../markdown.js";
-import { badge, empty, heading, missionLink, person, reasonBadge } from "../parts.js";
-import { changesAnImage, citesImages, round } from "../round.js";
+import { badge, empty, heading, missionLink, person, reasonBadge, roundBadge, showMore } from "../parts.js";
+import { Seen, round, withDrafts } from "../round.js";
 
 const LISTED = 200;
 const STEP = 10;
@@ -26,53 +28,40 @@ function welcome() {
   );
 }
 
+// Stranded work comes last: no agent is held up by it, and it often clears by itself.
+const isStranded = (task) => task.status === "queued";
+const inOrder = (a, b) => isStranded(a) - isStranded(b) || a.status_since.localeCompare(b.status_since);
+
+async function readCards(app, before) {
+  // Apart, so that a fleet's worth of stranded work cannot crowd the reviews and questions out.
+  const list = (status) => get("/api/tasks", { status, needs_boss: 1, summary: 1, limit: LISTED });
+  const waiting = (await Promise.all(["review", "blocked", "queued"].map(list))).flatMap(({ tasks }) => tasks).sort(inOrder);
+  const ids = [...new Set(waiting.slice(0, app.remembered.cards ?? STEP).map(({ id }) => id))];
+  // A card with something typed in it stays, in its place, even if its mission has moved on or down the list.
+  for (const id of withDrafts().filter((each) => !ids.includes(each))) {
+    const place = before?.cards.findIndex((card) => card.id === id) ?? -1;
+    ids.splice(place < 0 ? ids.length : place, 0, id);
+  }
+  const read = (id) => readMission(app, id).catch((refusal) => (refusal.status === 404 ? [] : Promise.reject(refusal)));
+  const cards = (await Promise.all(ids.map(read))).flat();
+  return { cards, ids: new Set([...ids, ...waiting.map(({ id }) => id)]) };
+}
+
 export default function needs(app) {
-  let waiting = new Map();
-  let hours, hasAgents, isCutShort;
-  let shown = STEP;
-  // Lists and events give summaries. A mission is read whole when it is shown, and again when it changes.
-  const whole = new Map();
-  const outdated = new Set();
-  const seen = new Map();
-
-  // Stranded work comes last: no agent is held up by it, and it often clears by itself.
-  const isStranded = (task) => task.status === "queued" && !!task.needs_boss;
-  const oldestFirst = () => [...waiting.values()].sort((a, b) => isStranded(a) - isStranded(b) || a.status_since.localeCompare(b.status_since));
-
-  const forget = (id) => [waiting, whole, seen].forEach((known) => known.delete(id));
-
-  async function readShown() {
-    const ids = oldestFirst().slice(0, shown).map((task) => task.id);
-    const read = async (id) => {
-      outdated.delete(id);
-      const { task } = await get(`/api/tasks/${id}`, { tail: 1 });
-      if (waiting.has(id)) whole.set(id, task);
-    };
-    await Promise.all(ids.filter((id) => !whole.has(id) || outdated.has(id)).map(read));
-    app.redraw();
+  const seen = new Seen();
+  function concernsACard(type, record) {
+    // While it is being read, nobody knows yet which missions it will show.
+    if (queue.isReading || !queue.value) return isAbout("task", "project", "knowledge")(type);
+    if (type === "knowledge.written") return queue.value.cards.some((task) => task.artifacts.some(({ image }) => image));
+    return type.startsWith("task.") ? record.needs_boss || queue.value.ids.has(record.id) : type === "project.renamed";
   }
-
-  async function list() {
-    // Apart, so that a fleet's worth of stranded work cannot crowd the reviews and questions out.
-    const read = (status) => get("/api/tasks", { status, needs_boss: 1, summary: 1, limit: LISTED });
-    const lists = await Promise.all(["review", "blocked", "queued"].map(read));
-    const typedIn = [...waiting].filter(([id]) => seen.get(id)?.typed);
-    waiting = new Map([...typedIn, ...lists.flatMap(({ tasks }) => tasks.map((task) => [task.id, task]))]);
-    isCutShort = lists.some((found) => found.next_cursor);
-    for (const id of whole.keys()) outdated.add(id);
-    await readShown();
-  }
-
-  const refresh = throttled(300, () => (isCutShort && waiting.size <= shown ? list() : readShown()));
-  const chart = throttled(5000, async () => {
-    if (!app.me.walled) hours = (await get("/api/history")).hours;
-    app.redraw();
+  const queue = app.query(() => readCards(app, queue.value), { on: concernsACard });
+  const roster = app.query(() => get("/api/agents", { limit: 1 }), { on: isAbout("agent"), pause: 5000 });
+  const later = app.query(() => get("/api/tasks", { left_for_later: 1, summary: 1, order: "newest", limit: app.remembered.later ?? STEP }), {
+    on: (type, record) => type.startsWith("task.") && (record.items || record.omitted),
+    pause: 1000,
   });
-
-  function reread(tasks) {
-    for (const { id } of tasks) outdated.add(id);
-    refresh();
-  }
+  const history = !app.me.walled && app.query(() => get("/api/history"), { on: isAbout("task"), pause: 5000, isOptional: true });
 
   function card(task) {
     return h(
@@ -81,19 +70,33 @@ export default function needs(app) {
       h(
         "p.facts",
         task.needs_boss ? reasonBadge(task) : badge(task.status),
+        roundBadge(task),
         h("span", task.id),
         h("span", task.project),
         task.assignee && person(task.assignee),
-        h("time.end", { datetime: task.status_since }, `waiting ${span(since(task.status_since))}`),
+        task.needs_boss && h("time.end", { datetime: task.status_since }, `waiting ${span(since(task.status_since))}`),
       ),
       h("h2", { dir: "auto" }, missionLink(task.id, task.title)),
       task.body.trim() && h("details.brief", h("summary", "Brief"), markdown(app, task.body)),
-      round(app, task, seen, () => reread([task])),
+      round(app, task, seen),
+    );
+  }
+
+  function leftForLater() {
+    const { tasks, next_cursor: more } = later.value;
+    const row = (task) => h("li", { key: task.id }, missionLink(task.id, task.title), h("span.muted", ` ${count(task.undecided_items)} undecided`));
+    return tasks.length > 0 && h(
+      "section.later",
+      { key: "later" },
+      h("h2", "Items left for later"),
+      h("ul", tasks.map(row)),
+      more && showMore(app, later, "later", tasks.length + STEP),
     );
   }
 
   function day() {
     const { counts } = app.counts;
+    const hours = history?.value?.hours;
     const figure = (label, value) => h("a.figure", { href: "/board" }, h("span.muted", label), h("strong", count(value)));
     return h(
       "aside.day",
@@ -107,43 +110,16 @@ export default function needs(app) {
   return {
     title: "Needs you",
 
-    async load() {
-      chart();
-      [hasAgents] = await Promise.all([get("/api/agents", { limit: 1 }).then(({ agents }) => agents.length > 0), list()]);
-    },
-
-    on(type, task) {
-      if (type === "agent.registered") return (hasAgents = true);
-      if (changesAnImage(type, task)) reread([...whole.values()].filter(citesImages));
-      if (!type.startsWith("task.")) return false;
-      chart();
-      if (task.needs_boss || seen.get(task.id)?.typed) {
-        waiting.set(task.id, { ...task, ...(!task.needs_boss && { status_since: waiting.get(task.id)?.status_since ?? "" }) });
-        outdated.add(task.id);
-      } else if (waiting.has(task.id)) forget(task.id);
-      else return false;
-      refresh();
-      return true;
-    },
-
     view() {
-      // One that has moved on stays only while something typed in it would be lost.
-      for (const task of waiting.values()) if (!task.needs_boss && !seen.get(task.id)?.typed) forget(task.id);
-      const isWorthShowing = (task) => task.needs_boss || seen.get(task.id)?.typed;
-      const cards = oldestFirst().slice(0, shown).flatMap(({ id }) => whole.get(id) ?? []).filter(isWorthShowing);
-      const more = () => {
-        shown += STEP;
-        refresh();
-      };
-      const nothing = hasAgents ? empty("Nothing needs you", h("p", "Reviews and questions appear here as they come.")) : welcome();
+      const typedIn = withDrafts();
+      const cards = queue.value.cards.filter((task) => task.needs_boss || typedIn.includes(task.id));
+      for (const id of seen.keys()) if (!cards.some((task) => task.id === id)) seen.delete(id);
+      const nothing = roster.value.agents.length ? empty("Nothing needs you", h("p", "Reviews and questions appear here as they come.")) : welcome();
+      const more = queue.value.ids.size > queue.value.cards.length && showMore(app, queue, "cards", cards.length + STEP);
       return h(
         "div.page",
         heading(app.me.boss ? "Needs you" : "For the boss"),
-        h(
-          "div.split",
-          h("div.stack", waiting.size ? cards.map(card) : nothing, waiting.size > shown && h("button", { key: "more", onclick: more }, "Show more")),
-          app.counts && day(),
-        ),
+        h("div.split", h("div.stack", cards.length ? cards.map(card) : nothing, more, leftForLater()), app.counts && day()),
       );
     },
   };

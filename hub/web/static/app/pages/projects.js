@@ -3,7 +3,8 @@ import { h } from "../dom.js";
 import { finish } from "../drafts.js";
 import { count, isClosed } from "../format.js";
 import { action, badge, dangerous, drawer, field, heading, missionLink, table } from "../parts.js";
-import { proposedLabel } from "../round.js";
+
+const proposedLabel = (task) => task.title.replace(/^propose project:\s*/i, "");
 
 const STEP = 200;
 

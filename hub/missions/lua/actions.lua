@@ -1,0 +1,68 @@
+-- What a caller can do with a mission now, so that no page has to know the rules. Each action that fits the mission's
+-- state is tried against `rules`, and offered if they would let it through.
+local call = require 'storage/call'
+local json = require 'storage/json'
+local edits = require 'missions/edits'
+local index = require 'missions/index'
+local projects = require 'projects/records'
+local rules = require 'missions/rules'
+local statuses = require 'missions/statuses'
+
+local function has_open_children(mission)
+  for _, status in ipairs(mission.is_parent and statuses.OPEN or {}) do
+    if redis.call('EXISTS', index.by_parent(mission.number, status)) == 1 then return true end
+  end
+  return false
+end
+
+-- Each is {name, change?, needs_note?}, where `change` is the body of the PATCH. One whose values the caller chooses
+-- has a `probe` to try instead.
+local function fitting(mission, actor)
+  local found = {}
+  local function offer(fits, name, action)
+    action.name = name
+    found[#found + 1] = fits and action or nil
+  end
+  local function move(status) return {change = {status = status}} end
+
+  local status, why, closed = mission.status, mission.blocked_for, statuses[mission.status].closed
+  local is_a_round, is_proposal = status == 'review' or why == 'hand_over', statuses.is_proposal(mission)
+  local can_reopen = closed and not projects.load(mission.project).deleted
+
+  offer(is_a_round, 'send_back', {change = {status = 'queued'}, needs_note = true})
+  offer(is_a_round and not is_proposal, 'approve', move('done'))
+  offer(why == 'question', 'answer', {change = {status = 'queued'}, needs_note = true})
+  offer(why == 'stopped' or why == 'poisoned' or why == 'rounds', 'release', move('queued'))
+  offer(why == 'dependency', 'go_on_without', {change = {status = 'queued'}, edits = {{field = 'depends_on'}}})
+  for _, number in ipairs(why == 'dependency' and actor.lead and mission.failed_on or {}) do
+    offer(true, 'retry_dependency', {change = {retry_dependency = 't-' .. number}})
+  end
+  offer(mission.reserved_for and not mission.lapsed, 'offer_to_all', {change = {release = true}})
+  offer(is_proposal and not closed and actor.boss, 'create_project', {probe = {status = 'done'}})
+  offer(mission.items_total, 'rule_on_items', {probe = {verdicts = {}}})
+
+  offer(is_proposal and not closed or (status == 'blocked' and not is_a_round), 'close_as_done', move('done'))
+  offer(actor.judge and (statuses[status].leased or status == 'queued'), 'stop', move('blocked'))
+  offer(actor.judge and statuses[status].leased, 'take_back', move('queued'))
+  offer(can_reopen, status == 'failed' and 'retry' or 'reopen', move('queued'))
+  offer(not closed, 'discard', move('discarded'))
+  offer((not closed or status == 'discarded') and has_open_children(mission), 'discard_all',
+    {change = {status = 'discarded', cascade = true}})
+
+  offer(true, 'edit', {probe = {title = ''}, edits = edits.made_by({title = ''}, mission)})
+  offer(true, 'move', {probe = {project = ''}})
+  offer(true, 'lower_review', {probe = {gate = 'critic', require_review = false}})
+  return found
+end
+
+-- As JSON.
+return function(mission, actor)
+  local allowed = {}
+  for _, action in ipairs(fitting(mission, actor)) do
+    local change = action.change or action.probe
+    if not call.refusal_of(rules.check, mission, actor, change, change.status or mission.status, action.edits or {}) then
+      allowed[#allowed + 1] = cjson.encode({name = action.name, change = action.change, needs_note = action.needs_note})
+    end
+  end
+  return json.array(allowed)
+end

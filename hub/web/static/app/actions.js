@@ -1,0 +1,50 @@
+// The words for the actions that the hub offers on a mission. Which of them a caller has is the hub's to say.
+import { call, get } from "./api.js";
+
+// label: on the button. told: after it, following the mission's id. missing: when it needs a note and has none.
+// asks: the question before it, for one that is pressed outside a decision's form.
+const WORDS = {
+  send_back: { label: "Send back", told: "sent back", missing: "Write a note that says what to change." },
+  approve: { label: "Approve", told: "approved", note: "approved" },
+  answer: { label: "Answer", told: "answered", missing: "Write your answer first." },
+  release: { label: "Release", told: "is back in the queue", note: "released" },
+  go_on_without: { label: "Go on without", told: "is back in the queue" },
+  retry_dependency: { label: "Retry", told: "waits for its dependency again" },
+  offer_to_all: { label: "Offer to any agent", told: "is open to any agent" },
+  rule_on_items: { label: "Save verdicts", told: "has your verdicts" },
+  close_as_done: { label: "Approve as it is", told: "approved", note: "approved", asks: "Close it as done, as it is?" },
+  stop: { label: "Stop", told: "stopped", prompts: "It will wait until you release it. Why are you stopping it?" },
+  take_back: { label: "Take back", told: "is back in the queue", prompts: "Its holder loses it, and any agent may claim it. Why?" },
+  retry: { label: "Retry", told: "is back in the queue" },
+  reopen: { label: "Reopen", told: "is back in the queue" },
+  discard: { label: "Discard", told: "discarded", asks: "Discard it?" },
+  discard_all: { label: "Discard with its missions", told: "discarded", asks: "Discard it and every open mission under it?" },
+};
+
+const WITHOUT_CREATING = { label: "Close without creating", told: "closed", asks: "Close it as done, and create no project?" };
+
+function worded(action, task) {
+  const closesAProposal = action.name === "close_as_done" && task.proposal;
+  const words = closesAProposal ? WITHOUT_CREATING : (WORDS[action.name] ?? {});
+  const about = action.name === "go_on_without" ? task.failed_dependencies.join(", ") : action.change?.retry_dependency;
+  return { ...action, ...words, label: about ? `${words.label} ${about}` : words.label };
+}
+
+// A mission, with this caller's `actions`, and `may(name)`.
+export async function readMission(app, id, query) {
+  const path = `/api/tasks/${encodeURIComponent(id)}`;
+  const { task, actions } = await get(path, { tail: 1, actions: 1, agent: app.me.agent, ...query });
+  const may = (name) => actions.some((action) => action.name === name);
+  return { ...task, actions: actions.map((action) => worded(action, task)), may };
+}
+
+export const changeMission = (app, task, fields) => call("PATCH", `/api/tasks/${task.id}`, { agent: app.me.agent, ...fields });
+
+// Every action names the revision that it was decided on.
+export async function perform(app, task, action, { note, revision = task.revision, ...more } = {}) {
+  const reply = await changeMission(app, task, { ...action.change, ...more, note: note || action.note, if_revision: revision });
+  const { discarded, kept_total: kept } = reply.cascade ?? {};
+  const under = reply.cascade ? `, and ${discarded} under it${kept ? `; ${kept} could not be` : ""}` : "";
+  app.tell(`${task.id} ${action.told}${under}.`);
+  return reply;
+}

@@ -1,0 +1,54 @@
+// The form that edits a mission. It shows the hub's current values, and sends only those that were changed in it.
+import { checkFields, checkOf, checkPicker } from "./checking.js";
+import { h } from "./dom.js";
+import { changes, finish } from "./drafts.js";
+import { action, field, select } from "./parts.js";
+
+export const editDraft = (id) => `edit ${id.toLowerCase()}`;
+
+// As a datetime-local input has it: in this device's time zone, to the minute.
+function localTime(ts) {
+  const date = new Date(ts);
+  return new Date(date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
+// `save` is given the fields of a PATCH.
+export function editor(app, task, { save, close }) {
+  const current = {
+    title: task.title,
+    body: task.body.replaceAll("\r\n", "\n"),
+    priority: task.priority,
+    project: task.project_deleted ? "" : task.project,
+    check: checkOf(task),
+    depends_on: task.depends_on?.join(", ") ?? "",
+    parent: task.parent ?? "",
+    not_before: task.not_before ? localTime(task.not_before) : "",
+  };
+
+  const submit = action(app, async (_, form) => {
+    const { check, ...fields } = changes(form, current);
+    if (fields.not_before) fields.not_before = new Date(fields.not_before).toISOString();
+    if (fields.depends_on) fields.depends_on = fields.depends_on.split(/[\s,;]+/).filter(Boolean);
+    if (check || Object.keys(fields).length) await save({ ...fields, ...checkFields(check) });
+    finish(form);
+    close();
+  });
+  const cancel = action(app, (_, button) => close(finish(button.form)));
+
+  const input = (name, more) => h("input", { name, value: current[name], autocomplete: "off", ...more });
+  const projects = new Map([[current.project, current.project || `${task.project} (deleted)`], ...app.projects.map((each) => [each.id, each.label])]);
+  const checks = task.may("lower_review") ? undefined : [...new Set([current.check, "boss"])];
+  return h(
+    "form.panel.fields",
+    { onsubmit: submit, "data-draft": editDraft(task.id) },
+    field("Title", input("title", { required: true, maxlength: 500 }), "whole"),
+    field("Brief", h("textarea", { name: "body", rows: 8 }, current.body), "whole"),
+    field("Priority", input("priority", { type: "number", min: -1000, max: 1000, required: true })),
+    task.may("move") && field("Project", select({ name: "project" }, [...projects], current.project)),
+    field("Who checks it", checkPicker({}, current.check, checks)),
+    field("Waits for", input("depends_on", { placeholder: "t-3, t-4" })),
+    field("Its goal", input("parent", { placeholder: "t-1" })),
+    field("Not before", input("not_before", { type: "datetime-local" })),
+    h("div.buttons.whole", h("button", { type: "button", onclick: cancel }, "Cancel"), h("button.primary", "Save")),
+  );
+}
