@@ -25,7 +25,7 @@ EVENTS = {
     "vote_result": ("The count for each option. A tie or an empty vote has no winner.", "winner votes"),
     "topic_changed": ("A new topic, and with it a new debate.", "topic timestamp"),
     "error": ("Your last frame was refused.", "message"),
-    "chair_message": ("The topic, a skipped turn, a round's summary, the vote or its result.", "kind message"),
+    "chair_message": ("The topic, a skipped turn, a summary, a proposal, a vote or the result.", "kind message"),
     "turn_started": ("Who speaks now.", "agent round turn timeout_ms"),
     "hand_raised": ("Who wants to speak next.", "agent"),
     "vote_proposed": ("The options for the coming vote.", "agent options"),

@@ -2,12 +2,20 @@
 
 from typing import Any, NamedTuple
 
-from hub.boardroom.models import MESSAGE_LENGTH, MOST_OPTIONS, SEATS
+from hub.access.callers import Caller
+from hub.boardroom.models import LOBBY, MESSAGE_LENGTH, MOST_OPTIONS, SEATS
 from hub.settings import Settings
+from hub.times import iso
 
 VERSION = "2026-04-01"
 
 Frame = dict[str, Any]
+
+DEFAULT_OPTIONS = ["For", "Against"]
+_SUMMARY = (
+    *("id", "topic", "task_id", "project", "phase", "seatsAvailable", "result"),
+    *("quorum", "waiting_for", "proposed_by", "outcome", "minutes", "closed"),
+)
 
 # Colour, role, and what that role is for.
 _SEATS = [
@@ -83,6 +91,7 @@ class Room(NamedTuple):
     lines: list[dict[str, Any]]
     now: int
     settings: Settings
+    minutes: str | None
 
     @property
     def seq(self) -> int:
@@ -113,6 +122,11 @@ class Room(NamedTuple):
     def status(self) -> Frame:
         record, ballot = self.record, self.record.get("ballot")
         speaker, cast = self.seat(record.get("speaker", "")), list(record["votes"].values())
+        own_options, proposer = (
+            record.get("options", DEFAULT_OPTIONS),
+            record.get("ballot_by" if ballot else "proposer"),
+        )
+        is_closed = record["phase"] == "closed"
         return {
             "id": record["id"],
             **self.topic(),
@@ -122,23 +136,33 @@ class Room(NamedTuple):
             "round": record["round"],
             "speaker": speaker and agent(speaker),
             "remaining_ms": self._remaining() if record["phase"] in ("gathering", "turn", "vote") else None,
-            "options": ballot or record.get("proposal") or record.get("options") or ["For", "Against"],
+            "options": ballot or record.get("proposal") or own_options,
+            "own_options": own_options,
+            "proposed_by": proposer and agent(proposer),
             "votes": ballot and {option: cast.count(number) for number, option in enumerate(ballot, 1)},
             "result": tally(record["result"]) if "result" in record else None,
-            "seats": TEMPLATES,
+            "ballots": self._ballots(),
+            "outcome": self._outcome(),
+            "minutes": self.minutes,
+            "closed": {"by": record["closed_by"], "ts": iso(record["closed_at"])} if is_closed else None,
+            "seats": [template | self._occupant(template["seat"]) for template in TEMPLATES],
             "activeAgents": self.agents(),
             "hands": [seat["id"] for seat in record["seats"].values() if "hand" in seat],
-            "seatsAvailable": SEATS - len(record["seats"]),
+            "seatsAvailable": 0 if is_closed else SEATS - len(record["seats"]),
             "quorum": record["quorum"],
+            "waiting_for": self._waiting_for(),
             **rules(self.settings, record.get("rounds")),
             "seq": self.seq,
         }
 
-    def summary(self) -> Frame:
+    def summary(self, caller: Caller) -> Frame:
         status = self.status()
-        return {
-            name: status[name] for name in ("id", "topic", "task_id", "project", "phase", "seatsAvailable", "result")
-        }
+        return {name: status[name] for name in _SUMMARY} | {"actions": self.actions(caller)}
+
+    def actions(self, caller: Caller) -> list[str]:
+        if self.record["id"] == LOBBY:
+            return ["set_topic"]
+        return ["close"] if caller.may_be_boss and self.record["phase"] != "closed" else []
 
     def welcome(self, seat: dict[str, Any] | None) -> list[Frame]:
         """The first frames of a connection: a seat's, or with None a spectator's."""
@@ -179,6 +203,31 @@ class Room(NamedTuple):
         turn = {"type": "your_turn", "context": "\n\n".join(filter(None, context)), **self.topic()}
         timing = {"turn_timeout_ms": self._remaining(), "round": record["round"], "turn": record["turn"]}
         return [turn | {"recent_messages": recent, **timing, "seat": seat["number"], **self.part(seat)}]
+
+    def _occupant(self, number: object) -> Frame:
+        if not (seat := self.record["seats"].get(str(number))):
+            return {"state": "free", "agent": None}
+        state = "present" if "connection" in seat else "reserved" if seat["state"] == "reserved" else "away"
+        return {"state": state, "agent": agent(seat)}
+
+    def _waiting_for(self) -> int:
+        """How many more must sit down before a debate that is due can begin."""
+        if not self.record.get("due"):
+            return 0
+        present = sum(seat["state"] == "present" for seat in self.record["seats"].values())
+        return max(0, int(self.record["quorum"]) - present)
+
+    def _ballots(self) -> list[Frame]:
+        """Each agent that was asked to vote, and its choice."""
+        record = self.record
+        chosen = {number: record["ballot"][choice - 1] for number, choice in record["votes"].items()}
+        voters = sorted(record.get("voters", {}).items())
+        return [{"agent": agent(voter), "option": chosen.get(number)} for number, voter in voters]
+
+    def _outcome(self) -> str | None:
+        if result := self.record.get("result"):
+            return "won" if "winner" in result else "tie" if any(result["counts"]) else "abandoned"
+        return "abandoned" if self.record["phase"] == "closed" and "ballot" in self.record else None
 
     def _remaining(self) -> int:
         return max(0, int(self.record["deadline"]) - self.now)

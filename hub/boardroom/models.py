@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from hub.errors import Invalid
-from hub.inputs import AnyCase, BlankIsOmitted, Input, Name, Numeric, Title, at_most, line
+from hub.inputs import AnyCase, BlankIsOmitted, Input, Name, Numeric, Paging, Title, at_most, line
 from hub.missions.models import LONGEST_WAIT_S, MissionId
 from hub.projects.models import ProjectId
 
@@ -38,6 +38,15 @@ Paragraph = Annotated[str, line(MESSAGE_LENGTH)]
 class InRoom(Input):
     room: RoomId = LOBBY
     token: str | None = None
+
+
+class Watching(InRoom):
+    # Also send `room_changed` when something changes that has no event, such as a seat being reserved.
+    changes: bool = False
+
+
+class RoomFilter(Paging):
+    task_id: Annotated[MissionId | None, BlankIsOmitted] = None
 
 
 class Registration(InRoom):

@@ -11,10 +11,10 @@ from hub.api.replies import JSON
 from hub.api.routes import Ready
 from hub.boardroom import discovery
 from hub.boardroom.frames import VERSION, Frame
-from hub.boardroom.models import LOBBY, InRoom, KeyedAction, NewRoom, Poll, Registration, Topic
+from hub.boardroom.models import LOBBY, InRoom, KeyedAction, NewRoom, Poll, Registration, RoomFilter, Topic
 from hub.boardroom.store import Pass
 from hub.errors import Refusal
-from hub.inputs import Input, Paging
+from hub.inputs import Input
 from hub.projects.routes import Deleted
 
 endpoints = Endpoints()
@@ -122,13 +122,20 @@ async def open_room(call: Call, new: NewRoom) -> Reply:
 
 
 @endpoints.add("GET", "/api/v1/rooms", gives=RoomList)
-async def list_rooms(call: Call, paging: Paging) -> Reply:
-    """The private rooms, oldest first."""
-    return {"rooms": call.stores.rooms.find(call.caller, paging)}
+async def list_rooms(call: Call, wanted: RoomFilter) -> Reply:
+    """The open private rooms, oldest first; or with `task_id` that mission's rooms, closed ones too."""
+    return {"rooms": call.stores.rooms.find(call.caller, wanted)}
+
+
+@endpoints.add("GET", "/api/v1/rooms/{id}", gives=OneRoom)
+async def read_room(call: Call, _: Input) -> Reply:
+    """A room's status and transcript at one moment, or how it ended."""
+    room = await call.stores.rooms.look_up(call.caller, call.path["id"].lower())
+    return {"room": room.status() | {"transcript": room.history(), "actions": room.actions(call.caller)}}
 
 
 @endpoints.add("DELETE", "/api/v1/rooms/{id}", gives=Deleted, access=Access.BOSS)
 async def close_room(call: Call, _: Input) -> Reply:
-    """Close a private room now, decided or not."""
+    """Close a private room now, decided or not. What was said is filed as its minutes."""
     await call.stores.rooms.close(call.caller, call.path["id"])
     return {"deleted": True}

@@ -14,7 +14,7 @@ from hub.api.admission import Access, admit
 from hub.api.replies import refusal_response
 from hub.boardroom import frames
 from hub.boardroom.frames import Frame
-from hub.boardroom.models import Action, InRoom, WithKey
+from hub.boardroom.models import Action, Watching, WithKey
 from hub.boardroom.relay import Listener
 from hub.boardroom.store import HISTORY, Pass
 from hub.errors import Invalid, Refusal, Unavailable
@@ -36,11 +36,14 @@ async def _send(socket: WebSocket, *some: Frame) -> None:
         await socket.send_text(orjson.dumps(frame).decode())
 
 
-async def _relay(socket: WebSocket, listener: Listener) -> None:
+async def _relay(socket: WebSocket, listener: Listener, *, with_changes: bool = False) -> None:
     while True:
         await listener.wait()
         try:
-            await _send(socket, *await listener.take())
+            events = await listener.take()
+            await _send(socket, *events)
+            if with_changes and not events:
+                await _send(socket, {"type": "room_changed"})
         except Unavailable:
             await asyncio.sleep(RETRY_S)
 
@@ -101,7 +104,8 @@ async def serve_agent(socket: WebSocket, replica: Replica) -> None:
 
 async def serve_spectator(socket: WebSocket, replica: Replica) -> None:
     caller = await admit(replica, socket, Access.LOBBY)
-    way_in, rooms = Pass.of_caller(caller, InRoom.parse(dict(socket.query_params)).room), replica.stores.rooms
+    watching = Watching.parse(dict(socket.query_params))
+    way_in, rooms = Pass.of_caller(caller, watching.room), replica.stores.rooms
     room = await rooms.read(way_in, HISTORY)
 
     async def refuse(action: Action) -> None:
@@ -112,7 +116,7 @@ async def serve_spectator(socket: WebSocket, replica: Replica) -> None:
     with replica.relay.listener(way_in, room.seq) as listener:
         # Its mission may be moved beyond the spectator's wall.
         still_allowed = _every(replica.settings.room_presence_s, lambda: rooms.read(way_in))
-        await together(_relay(socket, listener), _listen(socket, refuse), still_allowed)
+        await together(_relay(socket, listener, with_changes=watching.changes), _listen(socket, refuse), still_allowed)
 
 
 def _route(path: str, serve: Callable[[WebSocket, Replica], Awaitable[None]]) -> WebSocketRoute:

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 from hub.access.callers import Caller
 from hub.access.store import derived, unauthorized
 from hub.boardroom.frames import Room
-from hub.boardroom.models import Action, NewRoom, Registration, Topic
+from hub.boardroom.models import Action, NewRoom, Registration, RoomFilter, Topic
 from hub.brain.store import limits
-from hub.inputs import Paging
 from hub.missions.models import mission_number
 from hub.paging import Page
 from hub.settings import Settings
@@ -29,6 +28,8 @@ LIST = Script("boardroom/list")
 TICK = Script("boardroom/tick")
 
 HISTORY = 100
+# Every line that a room keeps.
+TRANSCRIPT = 300
 _KEY = re.compile(r"seat_(lobby|r-[0-9]{1,12})_[0-9a-f]{48}")
 
 
@@ -102,17 +103,22 @@ class Rooms:
     async def read(self, way_in: Pass, history: int = 0) -> Room:
         return self._room(await self._database.run(READ, way_in.arguments(history=history)))
 
+    async def look_up(self, caller: Caller, room: str) -> Room:
+        """A room with its transcript, or what is kept of one that has been closed."""
+        arguments = Pass.of_caller(caller, room).arguments(history=TRANSCRIPT, or_closed=True)
+        return self._room(await self._database.run(READ, arguments))
+
     async def events(self, way_in: Pass, after: int) -> list[dict[str, Any]]:
         return list(await self._database.run(READ, way_in.arguments(after=after)))
 
-    def find(self, caller: Caller, paging: Paging) -> Page[dict[str, Any]]:
-        start = paging.after()
+    def find(self, caller: Caller, wanted: RoomFilter) -> Page[dict[str, Any]]:
+        which = {"after": wanted.after(), "mission": wanted.task_id and mission_number(wanted.task_id)}
 
         async def read(count: int) -> AsyncIterator[list[tuple[str, dict[str, Any]]]]:
-            async for batch in self._database.batches(LIST, caller.reading() | {"after": start}):
-                yield [(view["room"]["id"].removeprefix("r-"), self._room(view).summary()) for view in batch]
+            async for batch in self._database.batches(LIST, caller.reading() | which):
+                yield [(view["room"]["id"].removeprefix("r-"), self._room(view).summary(caller)) for view in batch]
 
-        return Page(read, paging.limit)
+        return Page(read, wanted.limit)
 
     async def tick(self) -> bool:
         """Advance a batch of rooms whose deadline has passed. True if more may be due."""
@@ -122,4 +128,6 @@ class Rooms:
         return await self._database.run(script, self._common | {"seed": os.urandom(16).hex()} | arguments)
 
     def _room(self, view: dict[str, Any]) -> Room:
-        return Room(view["room"], view.get("project"), view["history"], view["now"], self._settings)
+        return Room(
+            view["room"], view.get("project"), view["history"], view["now"], self._settings, view.get("minutes")
+        )

@@ -4,6 +4,7 @@ local call = require 'storage/call'
 local once = require 'storage/once'
 local chair = require 'boardroom/chair'
 local rooms = require 'boardroom/records'
+local wording = require 'boardroom/wording'
 
 local PROPOSALS = 5
 local action = call.args.action
@@ -30,8 +31,11 @@ end
 function ACTIONS.propose_vote(room, seat)
   if room.phase == 'vote' or room.result and room.project then refuse('the vote has been called, and its options stand') end
   if (seat.proposals or 0) >= PROPOSALS then refuse('a seat makes at most ' .. PROPOSALS .. ' proposals in a debate') end
-  room.proposal, seat.proposals = action.options, (seat.proposals or 0) + 1
+  local replaced = rooms.options(room)
+  room.proposal, room.proposer, seat.proposals = action.options, rooms.face(seat), (seat.proposals or 0) + 1
   rooms.emit(room, {type = 'vote_proposed', agent = rooms.face(seat), options = action.options})
+  rooms.announce(room, 'proposal', wording.agent(seat) .. ' proposed: ' .. wording.options(action.options)
+    .. '.\nIn place of: ' .. wording.options(replaced), action.options)
 end
 
 -- An option's own text comes before a letter, since an option may be called "B".
@@ -49,7 +53,10 @@ function ACTIONS.vote(room, seat)
   local chosen = choice(room.ballot, action.option)
     or call.refuse(400, 'invalid', 'option: should be a letter from A, or one of: ' .. table.concat(room.ballot, ' | '))
   room.votes[tostring(seat.number)] = chosen
+  room.voters = room.voters or {}
+  room.voters[tostring(seat.number)] = rooms.face(seat)
   rooms.emit(room, {type = 'vote_cast', agent = rooms.face(seat), option = room.ballot[chosen]})
+  rooms.announce(room, 'voted', wording.agent(seat) .. ' voted for "' .. room.ballot[chosen] .. '".')
 end
 
 local room, seat = chair.seated()

@@ -2,12 +2,14 @@
 --
 --   resting ─ a debate is due, and a quorum sits ─► gathering ─► turn ⟲ ─ after the last round ─► vote
 --      ▲──────────── the lobby ──────────────────────────────────────────────────────────────────┤
---   (deleted) ◄─ finished ◄─ filing ◄─ a private room ───────────────────────────────────────────┘
+--    (closed) ◄─ finished ◄─ filing ◄─ a private room ───────────────────────────────────────────┘
 --
 -- Any call on a room advances it, and so does the sweeper when a deadline passes. Needs args.rules, with times in ms.
 local call = require 'storage/call'
+local close = require 'boardroom/closing'
 local minutes = require 'boardroom/minutes'
 local rooms = require 'boardroom/records'
+local wording = require 'boardroom/wording'
 local cut = (require 'storage/text').cut
 
 local chair = {}
@@ -17,9 +19,7 @@ local GIST_BYTES = 200
 local UNUSED_MS = 24 * 3600 * 1000
 local REFILE_MS = 2000
 
-local function announce(room, kind, message, options)
-  rooms.say(room, {type = 'chair_message', kind = kind, message = message, options = options})
-end
+local announce = rooms.announce
 
 local function enter(room, phase, lasts)
   room.phase, room.deadline, room.speaker = phase, lasts and call.now + lasts, nil
@@ -40,7 +40,6 @@ function chair.speaker(room)
   end
 end
 
--- Between characters.
 -- The first sentence, or as much of it as fits.
 function chair.gist(message)
   local text = message:gsub('[ \t\r\n]+', ' ')
@@ -57,16 +56,21 @@ local function next_speaker(room)
   return chosen
 end
 
-local function options(room)
-  return room.proposal or room.options or {'For', 'Against'}
+function chair.forget_vote(room)
+  room.ballot, room.ballot_by, room.votes, room.voters, room.result = nil, nil, {}, nil, nil
+end
+
+local function gather(room)
+  chair.forget_vote(room)
+  enter(room, 'gathering', rules.gather)
 end
 
 local function call_vote(room)
   enter(room, 'vote', rules.vote)
-  room.ballot, room.proposal, room.votes = options(room), nil, {}
-  local listed = {}
-  for at, option in ipairs(room.ballot) do listed[at] = string.char(64 + at) .. ') ' .. option end
-  announce(room, 'vote', 'The vote is open: ' .. table.concat(listed, '  '))
+  room.ballot, room.ballot_by, room.votes, room.voters = rooms.options(room), room.proposer, {}, {}
+  room.proposal, room.proposer = nil, nil
+  for _, seat in ipairs(rooms.seats(room, 'present')) do room.voters[tostring(seat.number)] = rooms.face(seat) end
+  announce(room, 'vote', 'The vote is open: ' .. wording.options(room.ballot))
   rooms.emit(room, {type = 'vote_called', options = room.ballot, timeout_ms = rules.vote})
 end
 
@@ -89,9 +93,10 @@ local function give_turn(room)
 end
 
 local function begin(room)
-  room.due, room.round, room.spoken, room.said, room.ballot, room.votes, room.result = nil, 1, {}, {}, nil, {}, nil
+  room.due, room.round, room.spoken, room.said = nil, 1, {}, {}
+  chair.forget_vote(room)
   for _, seat in pairs(room.seats) do seat.proposals = nil end
-  announce(room, 'topic', 'The topic is: ' .. room.topic, options(room))
+  announce(room, 'topic', 'The topic is: ' .. room.topic, rooms.options(room))
   give_turn(room)
 end
 
@@ -109,20 +114,28 @@ local function all_have_voted(room)
   return true
 end
 
+local function name_the_silent(room)
+  local silent = {}
+  for number = 1, rooms.SEATS do
+    local voter = room.voters and room.voters[tostring(number)]
+    if voter and not room.votes[tostring(number)] then silent[#silent + 1] = wording.agent(voter) end
+  end
+  if silent[1] then announce(room, 'not_voted', table.concat(silent, ', ') .. ' did not vote.') end
+end
+
 local function count_votes(room)
-  local counts, tally, most, winner = {}, {}, 0, nil
+  name_the_silent(room)
+  local counts, most, winner = {}, 0, nil
   for at in ipairs(room.ballot) do counts[at] = 0 end
   for _, choice in pairs(room.votes) do counts[choice] = counts[choice] + 1 end
   for at, option in ipairs(room.ballot) do
-    tally[at] = option .. ' ' .. counts[at]
     if counts[at] >= most then winner, most = counts[at] > most and option or nil, counts[at] end
   end
   room.result = {options = room.ballot, counts = counts, winner = winner}
   rooms.emit(room, {type = 'vote_result', result = room.result})
-  local outcome = (winner and '"' .. winner .. '" wins' or 'No option wins') .. ' (' .. table.concat(tally, ', ') .. ').'
-  announce(room, 'result', outcome)
+  announce(room, 'result', wording.result(room.result))
   if not room.project then return chair.rest(room, false) end
-  minutes.report(room, outcome)
+  minutes.report(room)
   enter(room, 'filing', 0)
 end
 
@@ -137,7 +150,7 @@ end
 local PHASES = {
   resting = {
     is_over = function(room) return room.due and has_quorum(room) end,
-    step = function(room) enter(room, 'gathering', rules.gather) end,
+    step = gather,
   },
   gathering = {
     is_over = is_late,
@@ -162,13 +175,16 @@ end
 
 -- Takes every step that is due, and saves the room. Returns it, or nil if it has been cleaned up.
 function chair.advance(room)
+  local seq, phase, seated = room.seq, room.phase, #rooms.seats(room)
   lapse_seats(room)
   while PHASES[room.phase].is_over(room) do PHASES[room.phase].step(room) end
   -- Only a private room that has finished, or that nobody came to, is still past its deadline here.
   if is_late(room) then
-    rooms.delete(room)
+    close(room, 'system')
     return nil
   end
+  local has_changed = room.phase ~= phase or #rooms.seats(room) ~= seated
+  if has_changed and room.seq == seq then rooms.nudge(room) end
   rooms.save(room)
   return room
 end

@@ -20,6 +20,18 @@ function checks.rooms()
   exam.each_member(has_room)
 end
 
+checks['closed-rooms'] = function()
+  exam.each_field(function(id, text)
+    local room = cjson.decode(text)
+    expect(redis.call('EXISTS', (rooms.keys(id))) == 0, id .. ' is also open')
+    expect(exam.score(rooms.CLOSED_BY_MISSION, id) == room.mission, id .. ' is not listed under its mission')
+  end)
+end
+
+checks['closed-rooms-by-mission'] = function()
+  exam.each_member(function(id) expect(rooms.load_closed(id), id .. ' has no record') end)
+end
+
 checks['room-events'], checks['room-history'] = has_room, has_room
 
 return checks

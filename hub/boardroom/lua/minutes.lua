@@ -2,15 +2,15 @@
 local call = require 'storage/call'
 local log = require 'missions/log'
 local missions = require 'missions/records'
-local projects = require 'projects/records'
 local rooms = require 'boardroom/records'
 local stream = require 'events/stream'
+local wording = require 'boardroom/wording'
 local write = require 'brain/writing'
 
 local minutes = {}
 
 function minutes.path(room)
-  return projects.folder(rooms.project(room)) .. 'boardroom/' .. room.id .. '.md'
+  return rooms.minutes_path(room, rooms.project(room))
 end
 
 function minutes.announce(type, room, by)
@@ -21,13 +21,17 @@ function minutes.announce(type, room, by)
   }))
 end
 
-function minutes.report(room, outcome)
+-- A line in the log of its mission, if it has one.
+function minutes.note(room, text)
   local mission = missions.load(room.mission)
-  if mission then
-    local note = 'boardroom ' .. room.id .. ': ' .. outcome .. ' Minutes: ' .. minutes.path(room)
-    log.append(mission.number, 'system', note)
-    missions.emit('task.updated', mission, {by = 'system', prev_status = mission.status, note = note})
-  end
+  if not mission then return end
+  local note = 'boardroom ' .. room.id .. ': ' .. text
+  log.append(mission.number, 'system', note)
+  missions.emit('task.updated', mission, {by = 'system', prev_status = mission.status, note = note})
+end
+
+function minutes.report(room)
+  minutes.note(room, wording.result(room.result) .. ' Minutes: ' .. minutes.path(room))
   minutes.announce('room.decided', room, 'system')
 end
 
@@ -35,9 +39,21 @@ local function one_line(text)
   return (text:gsub('[ \t\r\n]+', ' '))
 end
 
+local function heading(room)
+  local lines = {'# ' .. one_line(room.topic), 'Room ' .. room.id .. (room.mission and ', on t-' .. room.mission or '') .. '.'}
+  local function add(label, text)
+    lines[#lines + 1] = '**' .. label .. ':** ' .. one_line(text)
+  end
+  add('Result', room.result and wording.result(room.result) or 'None. The room was closed before it decided.')
+  if room.options then add('Opened with the options', wording.options(room.options)) end
+  if room.ballot_by then add('Replaced by', wording.options(room.ballot) .. ', from ' .. wording.agent(room.ballot_by)) end
+  lines[#lines + 1] = '## Transcript'
+  return lines
+end
+
 -- False while the brain cannot take them.
 function minutes.file(room)
-  local lines = {'# ' .. one_line(room.topic), 'Room ' .. room.id .. (room.mission and ', on t-' .. room.mission or '') .. '.'}
+  local lines = heading(room)
   for _, text in ipairs(rooms.history(room, 1000)) do
     local line = cjson.decode(text)
     -- Quoted, so that no speaker can write a line as the chair.
@@ -45,7 +61,9 @@ function minutes.file(room)
       .. line.message:gsub('\r\n?', '\n'):gsub('\n', '\n> ') or '*Chair:* ' .. one_line(line.message)
   end
   local entry = {spellings = {minutes.path(room)}, mode = 'append', author = 'system', message = 'minutes of ' .. room.id}
-  return not call.refusal_of(write, entry, table.concat(lines, '\n\n') .. '\n')
+  if call.refusal_of(write, entry, table.concat(lines, '\n\n') .. '\n') then return false end
+  room.filed_in = rooms.project(room).key
+  return true
 end
 
 return minutes

@@ -1,12 +1,12 @@
 #!lua flags=no-writes
 -- A room, with some lines of its transcript; or the events after a number.
--- room; key?: a seat's, in place of a token; history, or after
+-- room; key?: a seat's, in place of a token; history, or after; or_closed?: a closed room will do
 local call = require 'storage/call'
 local json = require 'storage/json'
 local rooms = require 'boardroom/records'
 
 local args = call.args
-local room = args.key and rooms.load(args.room) or not args.key and rooms.get(args.room)
+local room = args.key and rooms.load(args.room) or not args.key and rooms.get(args.room, args.or_closed)
 if args.key then rooms.seat_of_key(room) end
 if not args.after then return rooms.view(room, args.history) end
 

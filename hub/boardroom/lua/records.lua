@@ -5,10 +5,15 @@
 --   round, turn, speaker?  `turn` counts every turn ever given; `speaker` is an agent's id
 --   spoken, said           by seat number, who has had a turn this round; what they said, in brief
 --   proposal?, ballot?, votes, result?    the latest options proposed; those of the vote; by seat number, a choice
+--   proposer?, ballot_by?  who proposed each of those two, as `rooms.face` gives it
+--   voters?                by seat number, the faces of those who were asked to vote, or did
+--   filed_in?              the key of the project in whose folder its minutes are
 --   seats                  by number: {id, number, name, role?, emoji?, persona?, key, grant?, state, expires,
 --                          connection?, hand?, proposals?}. A seat is `reserved`, `present`, or `away` within its grace.
 --   seq                    the number of its last event
+-- Once a private room is closed, part of its record is kept: see boardroom/closing.
 local call = require 'storage/call'
+local files = require 'brain/files'
 local json = require 'storage/json'
 local missions = require 'missions/records'
 local projects = require 'projects/records'
@@ -18,6 +23,8 @@ local rooms = {
   LOBBY = 'lobby',
   SEATS = 6,
   DEADLINES = call.prefix .. 'rooms',  -- every room, scored by when it next needs looking at
+  CLOSED = call.prefix .. 'closed-rooms',  -- hash: id -> record
+  CLOSED_BY_MISSION = call.prefix .. 'closed-rooms-by-mission',  -- their ids, scored by the number of the mission
 }
 
 local NEVER = 2 ^ 50
@@ -41,6 +48,11 @@ function rooms.load(id)
   return id == rooms.LOBBY and rooms.new(id, 'What should this team do next?', 'system') or nil
 end
 
+function rooms.load_closed(id)
+  local text = redis.call('HGET', rooms.CLOSED, id)
+  return text and cjson.decode(text) or nil
+end
+
 -- A mission takes its room along to another project.
 function rooms.project(room)
   return room.project and projects.load(room.mission and missions.load(room.mission).project or room.project)
@@ -51,9 +63,9 @@ function rooms.is_visible(room)
   return not room.project or not call.args.anonymous and wall.admits(rooms.project(room).key)
 end
 
-function rooms.get(id)
+function rooms.get(id, or_closed)
   if call.args.anonymous and id ~= rooms.LOBBY then call.refuse(401, 'unauthorized', 'unauthorized') end
-  local room = rooms.load(id)
+  local room = rooms.load(id) or or_closed and rooms.load_closed(id)
   return room and rooms.is_visible(room) and room or call.refuse(404, 'not_found', 'not_found: there is no such room')
 end
 
@@ -86,10 +98,15 @@ function rooms.save(room)
   redis.call('ZADD', rooms.DEADLINES, due, room.id)
 end
 
+-- Tells those who watch of a change that has no event.
+function rooms.nudge(room)
+  redis.call('PUBLISH', call.prefix .. 'rooms', room.id .. ' ')
+end
+
 function rooms.delete(room)
   redis.call('UNLINK', rooms.keys(room.id))
   redis.call('ZREM', rooms.DEADLINES, room.id)
-  redis.call('PUBLISH', call.prefix .. 'rooms', room.id .. ' ')
+  rooms.nudge(room)
 end
 
 -- Everyone in the room gets its events in this one order.
@@ -109,15 +126,39 @@ function rooms.say(room, event)
   redis.call('LTRIM', history, -KEPT, -1)
 end
 
+-- A line of the chair's.
+function rooms.announce(room, kind, message, options)
+  rooms.say(room, {type = 'chair_message', kind = kind, message = message, options = options})
+end
+
 function rooms.history(room, count)
   return count > 0 and redis.call('LRANGE', (select(3, rooms.keys(room.id))), -count, -1) or {}
 end
 
+-- What it would vote on now.
+function rooms.options(room)
+  return room.proposal or room.options or {'For', 'Against'}
+end
+
+function rooms.minutes_path(room, project)
+  return projects.folder(project) .. 'boardroom/' .. room.id .. '.md'
+end
+
+-- Minutes follow a renamed project, but stay behind when the mission moves, and may be deleted as any note may.
+local function readable_minutes(room, project)
+  if not (room.filed_in or room.result and project) then return nil end
+  local home = room.filed_in and projects.load(room.filed_in) or project
+  local path = rooms.minutes_path(room, home)
+  return wall.admits(home.key) and files.version(path) and path
+end
+
 function rooms.view(room, history)
   local project = rooms.project(room)
+  local minutes = readable_minutes(room, project)
   return json.object({
     room = cjson.encode(room),
     project = project and cjson.encode(project.id),
+    minutes = minutes and cjson.encode(minutes),
     history = json.array(rooms.history(room, history)),
     now = call.now,
   })

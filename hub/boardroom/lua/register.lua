@@ -32,6 +32,7 @@ return once(function()
   room.seats[tostring(seat.number)] = seat
   if not args.anonymous then presence.seen(args.agent) end
   rooms.save(room)
+  rooms.nudge(room)
   local memo = {id = seat.id, nonce = args.nonce}
   return reply(memo, room), memo
 end, reply)

@@ -10,7 +10,12 @@ local rooms = require 'boardroom/records'
 local room = rooms.get(rooms.LOBBY)
 once(function()
   room.topic, room.topic_at, room.topic_by = call.args.topic, call.now, call.args.agent or 'unknown'
-  room.proposal, room.ballot, room.result, room.votes = nil, nil, nil, {}
+  if room.phase == 'vote' or room.phase == 'turn' then
+    local what = room.phase == 'vote' and 'vote' or 'debate'
+    rooms.announce(room, 'abandoned', 'The topic has changed, so this ' .. what .. ' is abandoned.')
+  end
+  room.proposal, room.proposer = nil, nil
+  chair.forget_vote(room)
   rooms.emit(room, {type = 'topic_changed', topic = room.topic, by = room.topic_by})
   presence.seen(call.args.agent)
   chair.rest(room, true)
