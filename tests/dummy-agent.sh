@@ -267,6 +267,8 @@ eventually vote_result listen; check "a vote" 200 '"winner": "Ship"'
 agent GET "/status?room=$ROOM"; check "status" 200 '"phase": "finished"'
 agent GET "/api/knowledge?file=projects/$PROJECT/boardroom/$ROOM.md"; check "minutes" 200 "It is ready."
 boss DELETE "/api/v1/rooms/$ROOM"; check "closed" 200
+agent GET "/api/v1/rooms/$ROOM"; check "a closed room" 200 '"phase": "closed"'
+agent GET "/api/v1/rooms?task_id=$GOAL"; check "a mission's rooms" 200 "boardroom/$ROOM.md"
 
 echo "# The dashboard"
 fetch "$URL/office"; check "a page" 200 "<script"

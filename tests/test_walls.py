@@ -67,7 +67,8 @@ ROUTES = {
     "POST /api/v1/agents/register": [{"name": "ada", "room": "r-1"}],
     "POST /api/v1/topic": [{"topic": "x", "by": "SECRET-agent"}],
     "POST /api/v1/rooms": [{"task_id": THEIRS}, {"topic": "x", "project": "theirs"}],
-    "GET /api/v1/rooms": [{}],
+    "GET /api/v1/rooms": [{}, {"task_id": THEIRS}],
+    "GET /api/v1/rooms/{id}": [{}],
     "GET /api/state": [{}],
     "POST /api/state": [{}],
 }

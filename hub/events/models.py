@@ -19,7 +19,7 @@ TYPES = (
     "message.posted",
     "knowledge.written",
     *("project.created", "project.renamed", "project.deleted"),
-    *("room.opened", "room.decided"),
+    *("room.opened", "room.decided", "room.closed"),
     *("token.created", "token.revoked"),
 )
 

@@ -13,7 +13,7 @@ local RECENT = 200
 
 local keys = {
   'counters', 'projects', 'project-keys', 'project-ids', 'roster', 'presence-changes', 'events', 'mcp-token',
-  'tokens', 'token-digests', 'token-owners', 'hours', 'rooms',
+  'tokens', 'token-digests', 'token-owners', 'hours', 'rooms', 'closed-rooms', 'closed-rooms-by-mission',
   'brain', 'brain-journal', 'brain-pending', 'brain-stale', 'brain-unfit', 'brain-image-changes',
   'renamed-projects', 'pokes', 'poke-state', 'poke-failures',
 }

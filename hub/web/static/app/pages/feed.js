@@ -23,6 +23,7 @@ const VERBS = {
   "project.deleted": "deleted the project",
   "room.opened": "opened a room on",
   "room.decided": "closed the vote on",
+  "room.closed": "closed the room on",
   "token.created": "minted the token",
   "token.revoked": "revoked the token",
 };
