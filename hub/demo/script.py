@@ -10,6 +10,9 @@ class Job(NamedTuple):
     finding: str
 
 
+# A debater's role, its vote, and what it says in each round.
+Part = tuple[str, str, list[str]]
+
 PROJECTS = [
     {"label": "Storefront", "capacity": 3, "entity": "harbour-cafe", "repo": "https://git.example.com/cafe/storefront"},
     {"label": "Billing API", "capacity": 2, "entity": "harbour-cafe"},
@@ -85,8 +88,7 @@ TOPICS = [
     "Should we launch with collection only, and deliver later?",
 ]
 OPTIONS = ["Yes, from launch", "Try it for a month", "No"]
-# For each debater: its role, its vote, and what it says in each round.
-DEBATERS = {
+DEBATERS: dict[str, Part] = {
     "builder-1": (
         "engineer",
         "A",
@@ -119,4 +121,31 @@ DEBATERS = {
             "Then let us measure it, and keep it unless it hurts.",
         ],
     ),
+}
+
+# Those who come to a room that the boss opens. What they say has to fit any topic.
+FEWEST_GUESTS = 3
+GUESTS: dict[str, Part] = {
+    "lead": (
+        "strategist",
+        "A",
+        [
+            "The first option serves the goal soonest.",
+            "We can look again in a month.",
+            "I have heard nothing that changes my mind.",
+        ],
+    ),
+    "critic": (
+        "skeptic",
+        "B",
+        ["Nobody has shown that the first option works.", "A month is long to be wrong.", "I still prefer the second."],
+    ),
+    "builder-1": (
+        "engineer",
+        "A",
+        ["The first option is less to build.", "It is also easy to undo.", "I could start on it today."],
+    ),
+    "writer": ("advocate", "A", ["The first is easier to explain to customers.", "They will tell us if it is wrong."]),
+    "builder-2": ("analyst", "B", ["We have no figures for either.", "Without figures I would be careful."]),
+    "builder-3": ("mediator", "A", ["We all want something that can be undone.", "Then let us try the first."]),
 }

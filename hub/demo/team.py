@@ -12,6 +12,7 @@ from hub.demo import script
 BUILDERS = ("builder-1", "builder-2", "builder-3", "builder-4", "writer")
 QUEUED = 7
 BEAT_S = 3
+ROOMS_AT_ONCE = 5
 
 Json = dict[str, Any]
 
@@ -47,8 +48,9 @@ class Team:
 
     async def run(self) -> None:
         await self.set_the_scene()
-        debaters = (self.debate(name) for name in script.DEBATERS)
-        await asyncio.gather(self.lead(), self.criticise(), self.chair(), *map(self.build, BUILDERS), *debaters)
+        debaters = (self.debate("lobby", name, part) for name, part in script.DEBATERS.items())
+        duties = (self.lead(), self.criticise(), self.chair(), self.join_rooms())
+        await asyncio.gather(*duties, *map(self.build, BUILDERS), *debaters)
 
     async def set_the_scene(self) -> None:
         for project in script.PROJECTS:
@@ -142,18 +144,37 @@ class Team:
             await self.call("POST", "/api/v1/topic", {"topic": topic, "by": "lead"})
             await asyncio.sleep(25 * BEAT_S)
 
-    async def debate(self, name: str) -> None:
-        role, vote, speeches = script.DEBATERS[name]
-        key = (await self.call("POST", "/api/v1/agents/register", {"name": name, "role": role}))["api_key"]
+    async def join_rooms(self) -> None:
+        """Send debaters to each private room that waits for some, and enough of them for its quorum."""
+        debates: dict[str, asyncio.Future[Any]] = {}
+        while True:
+            debates = {id: debate for id, debate in debates.items() if not debate.done()}
+            rooms = (await self.call("GET", "/api/v1/rooms")).get("rooms", [])
+            waiting = [room for room in rooms if room["waiting_for"] and room["id"] not in debates]
+            for room in waiting[: ROOMS_AT_ONCE - len(debates)]:
+                guests = list(script.GUESTS.items())[: max(script.FEWEST_GUESTS, room["quorum"])]
+                debates[room["id"]] = asyncio.gather(*(self.debate(room["id"], *guest) for guest in guests))
+            await asyncio.sleep(1)
+
+    async def debate(self, room: str, name: str, part: script.Part) -> None:
+        """In the lobby, for good; in a private room, until it has decided or is closed."""
+        role, vote, speeches = part
+        seated = await self.call("POST", "/api/v1/agents/register", {"name": name, "role": role, "room": room})
+        if not (key := seated.get("api_key")):
+            return
+        # The options of a private room are the boss's, which a script cannot improve on.
+        proposes = room == "lobby" and name == "builder-1"
         heard = await self.call("GET", "/api/v1/agents/events", key=key)
         while "events" in heard:
             for event in heard["events"]:
                 actions: list[Json] = []
                 if event["type"] == "your_turn":
-                    actions += [{"type": "propose_vote", "options": script.OPTIONS}] * (name == "builder-1")
+                    actions += [{"type": "propose_vote", "options": script.OPTIONS}] * proposes
                     actions.append({"type": "respond", "message": speeches[(event["round"] - 1) % len(speeches)]})
                 elif event["type"] == "vote_called":
                     actions.append({"type": "vote", "option": vote})
+                elif event["type"] == "vote_result" and room != "lobby":
+                    return
                 for action in actions:
                     await asyncio.sleep(BEAT_S * random.uniform(0.5, 1.3))
                     await self.call("POST", "/api/v1/agents/actions", action, key=key)
