@@ -72,15 +72,17 @@ def test_the_boardroom_page_follows_a_debate_opened_from_a_mission(boss, browser
     expect(page.get_by_role("heading", name="Tabs or spaces?")).to_be_visible()
 
     page.goto(f"/missions/{boss.create('Raise prices?')['id']}")
-    press(page, "Debate")
+    page.get_by_text("Open a room").click()
+    page.get_by_label("Quorum").select_option("1")
+    press(page, "Open room")
     expect(page.get_by_role("heading", name="Raise prices?", level=2)).to_be_visible()
     with sit(boss, register(boss, "<b>bot</b>", room="r-1")) as bot:
-        expect(page.get_by_role("list", name="Seats")).to_contain_text(re.compile(r"<b>bot</b>speaking, \d+ s"))
+        expect(page.get_by_role("list", name="Seats")).to_contain_text("<b>bot</b>speaking")
         bot.next("your_turn")
         bot.send("respond", message="<i>Yes</i>, by a little.")
         expect(page.get_by_role("log")).to_contain_text("<i>Yes</i>, by a little.")
         bot.play("For")
-    expect(page.get_by_role("heading", name="Tally")).to_contain_text("For wins")
+    expect(page.locator(".winner")).to_contain_text("For wins")
     expect(page.get_by_label("Votes for For")).to_have_attribute("value", "1")
     assert page.errors == []
 

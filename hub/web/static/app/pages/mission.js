@@ -1,3 +1,4 @@
+import debates from "../../boardroom/debates.js";
 import { changeMission, perform, readMission } from "../actions.js";
 import { get } from "../api.js";
 import { checkInWords } from "../checking.js";
@@ -51,6 +52,7 @@ export default function mission(app, id) {
     return type.startsWith("task.") && (wasAChild || [record.id, record.parent].includes(task.id));
   }
   const query = app.query(read, { on: isOutdatedBy });
+  const rooms = debates(app, id);
 
   function tool(task, offered) {
     const press = action(app, () => {
@@ -140,6 +142,7 @@ export default function mission(app, id) {
             !isEditing && task.body.trim() && h("section", markdown(app, task.body)),
             hasRound && h("section.panel", round(app, task, seen, { isOnItsPage: true })),
             children && missionsUnder(task, children),
+            rooms(task),
             log(task),
           ),
           facts(task),
