@@ -6,7 +6,7 @@ from importlib import import_module
 
 import uvloop
 
-BENCHMARKS = ("cycles", "claims", "waiting", "watchers", "memory", "brain", "boardroom", "dashboard")
+BENCHMARKS = ("cycles", "claims", "upkeep", "waiting", "watchers", "memory", "brain", "boardroom", "dashboard")
 
 
 async def main(names):

@@ -54,10 +54,15 @@ async def dependants(hub):
     await each(hub, 50_000, lambda wire, number: file(wire, depends_on=[gates[number % 500]]))
 
 
+async def goals(hub):
+    await each(hub, 10_000, lambda wire, number: file(wire, title="goal: x"))
+
+
 OBSTACLES = {
     "with 5,000 projects, 4,500 of them full": full_projects,
     "with 10,000 missions reserved for others": reservations,
     "past 50,000 missions that wait on 500 others": dependants,
+    "past 10,000 goals": goals,
 }
 
 

@@ -1,0 +1,54 @@
+"""axe-core finds nothing serious on any page, in either colour scheme."""
+
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from hub.web.dashboard import PATHS
+from tests.harness.browsing import open_page
+from tests.test_capability_pages import link
+from tests.test_dependencies import stuck
+from tests.test_evidence import draw
+
+
+def busy_hub(agents, boss):
+    """Returns the address of every page."""
+    draw(agents, "a.svg", "red")
+    agents.write("knowledge/a.md", "# A note\nWith [a link](b.md).")
+    id = agents.working(body="## Acceptance\n- *fast*", created_by="lead")
+    agents.beat("ada", activity="waiting_input", sub_agents=["a variant"])
+    agents.patch(id, "lead", body="Something else", priority=1)
+    review = boss.patch(id, status="review", note="Checked", artifact="a.svg", items=[{"title": "Soup"}])
+    question = boss.task(agents.patch(agents.working("bob"), "bob", status="blocked", note="Why?")["id"])
+    dependant = boss.task(stuck(agents)[-1])
+    used = boss.patch(boss.create()["id"], status="review")
+    boss.patch(used["id"], status="done")
+    agents.ok("POST", "/api/messages", {"from": "ada", "to": "human", "body": "Hello"})
+    boss.ok("POST", "/api/pokes", {"url": f"{boss.url}/health"})
+    boss.mint("grace")
+    return [
+        *(re.sub(r"\{name.*\}", "ada", path.replace("{id}", id)) for path in PATHS),
+        *("/brain?file=knowledge/a.md", f"/m/{review['view_token']}"),
+        *(link(review, "approve"), link(question, "answer"), link(dependant, "answer"), link(used, "approve")),
+    ]
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1440), ("dark", 390)])
+def test_no_page_has_a_serious_fault(agents, boss, team, browser, scheme, width):
+    axe, faults = Axe(), []
+    page = open_page(browser, boss, width=width, color_scheme=scheme, reduced_motion="reduce")
+    for path in (*busy_hub(agents, boss), "signed out"):
+        if path == "signed out":
+            page.context.clear_cookies()
+        page.goto(path if path.startswith("/") else "/")
+        expect(page.get_by_role("heading", level=1).first).to_be_visible()
+        page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+        faults += [
+            (path, violation["id"], node["html"][:120])
+            for violation in axe.run(page).response["violations"]
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"]
+        ]
+    assert faults == []
