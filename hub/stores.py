@@ -23,7 +23,7 @@ class Stores:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database = database
         self.missions = Missions(database, settings)
-        self.projects = Projects(database)
+        self.projects = Projects(database, settings)
         self.roster = Roster(database, settings)
         self.mail = Mail(database, settings)
         self.brain = Brain(database, settings)

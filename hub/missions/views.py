@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from hub.brain.paths import cited_image
 from hub.missions.attention import NeedsBoss, needs_boss
 from hub.missions.models import Gate, Status, Verdict
+from hub.projects.proposals import Proposal, proposed
 from hub.times import iso
 
 
@@ -129,6 +130,7 @@ class Mission(TypedDict):
     revision: int
     log_total: NotRequired[int]
     omitted: NotRequired[list[str]]
+    proposal: NotRequired[Proposal]
     lease_id: NotRequired[str]
 
 
@@ -261,6 +263,9 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
     view["require_review"] = stored["require_review"]
     view["revision"] = stored.get("revision", record["revision"])
     view["log_total"] = stored.get("log_total")
+    # Last, since it has an `id` of its own.
+    if "body" in stored and (proposal := proposed(record["title"], stored["body"])):
+        view["proposal"] = proposal
     return cast(Mission, view)
 
 
