@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 from typing_extensions import TypedDict
 
 from hub.errors import Invalid
-from hub.inputs import BlankIsOmitted, Flag, Input, Numeric, Title
+from hub.inputs import BlankIsOmitted, Flag, Input, Numeric, Title, line
 
 DEFAULT_PROJECT = "general"
 # How many a token may be limited to, or a claim narrowed to.
@@ -45,7 +45,7 @@ Repo = Annotated[Trimmed, Field(max_length=2000), AfterValidator(_repo)]
 Capacity = Annotated[int, AfterValidator(_capacity), Numeric]
 
 
-class ProjectChange(Input):
+class ProjectFields(Input):
     label: Title | None = None
     capacity: Capacity | None = None
     entity: Entity | None = None
@@ -53,15 +53,27 @@ class ProjectChange(Input):
     require_review: Flag | None = None
 
 
-class NewProject(ProjectChange):
+class ProjectChange(ProjectFields):
+    new_id: ProjectId | None = None
+
+
+class Intent(Input):
+    new_id: ProjectId | None = None
+
+
+class NewProject(ProjectFields):
     label: Annotated[Title | None, BlankIsOmitted] = None
     name: Annotated[Title | None, BlankIsOmitted] = None
     id: Annotated[ProjectId | None, BlankIsOmitted] = None
+    proposal: Annotated[str, line(100)] | None = None
+    if_revision: Annotated[int, Field(ge=0, le=10**12), Numeric] | None = None
 
     def record(self) -> dict[str, Any]:
         if (label := self.label or self.name or self.id) is None:
             raise Invalid("label", "is required")
-        fields = {name: value for name, value in self.given().items() if value and name != "name"}
+        if self.if_revision is not None and self.proposal is None:
+            raise Invalid("if_revision", "goes only with proposal")
+        fields = {name: value for name, value in self.given().items() if value and name in ProjectFields.model_fields}
         return {"capacity": 1} | fields | {"id": self.id or id_from(label), "label": label}
 
 
@@ -83,6 +95,8 @@ class CountedProject(Project):
     tasks: int
     open: int
     slots_used: int
+    # It can be neither renamed nor deleted.
+    permanent: NotRequired[bool]
 
 
 def id_from(label: str) -> str:
@@ -98,4 +112,6 @@ def project(stored: dict[str, Any]) -> Project:
 
 
 def counted_project(stored: dict[str, Any]) -> CountedProject:
-    return {**project(stored), "tasks": stored["tasks"], "open": stored["open"], "slots_used": stored["slots_used"]}
+    counts = {name: stored[name] for name in ("tasks", "open", "slots_used")}
+    permanent = {"permanent": True} if stored["id"] == DEFAULT_PROJECT else {}
+    return cast(CountedProject, {**project(stored), **counts, **permanent})

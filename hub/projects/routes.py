@@ -5,7 +5,8 @@ from typing_extensions import TypedDict
 from hub.api.admission import Access
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.inputs import Input, Paging
-from hub.projects.models import CountedProject, NewProject, Project, ProjectChange, Rename
+from hub.projects.effects import Effects
+from hub.projects.models import CountedProject, Intent, NewProject, Project, ProjectChange, Rename
 
 endpoints = Endpoints()
 
@@ -16,6 +17,12 @@ class OneProject(TypedDict):
 
 class CreatedProject(OneProject):
     created: bool
+    old_notes: NotRequired[str]
+
+
+class EditedProject(OneProject):
+    renamed: NotRequired[int]
+    brain: NotRequired[dict[str, bool]]
     old_notes: NotRequired[str]
 
 
@@ -42,7 +49,7 @@ async def list_projects(call: Call, paging: Paging) -> Reply:
 
 @endpoints.add("POST", "/api/projects", gives=CreatedProject, access=Access.BOSS)
 async def create_project(call: Call, new: NewProject) -> Reply:
-    """Create a project."""
+    """Create a project, and close the mission that is its `proposal`: both or neither."""
     return await call.stores.projects.create(call.caller, new)
 
 
@@ -52,10 +59,17 @@ async def rename_project(call: Call, rename: Rename) -> Reply:
     return await call.stores.projects.rename(call.caller, rename)
 
 
-@endpoints.add("PATCH", "/api/projects/{id}", gives=OneProject, access=Access.BOSS)
+@endpoints.add("PATCH", "/api/projects/{id}", gives=EditedProject, access=Access.BOSS)
 async def edit_project(call: Call, change: ProjectChange) -> Reply:
-    """Change a project. An empty entity or repo clears it."""
-    return {"project": await call.stores.projects.edit(call.caller, call.path["id"], change)}
+    """Change a project, and with `new_id` rename it: all or nothing. An empty entity or repo clears it."""
+    return await call.stores.projects.edit(call.caller, call.path["id"], change)
+
+
+@endpoints.add("GET", "/api/projects/{id}/effects", gives=Effects, access=Access.BOSS)
+async def foresee_effects(call: Call, intent: Intent) -> Reply:
+    """What deleting a project would do, or with `new_id`, renaming it. Refused as that call would be."""
+    tokens = await call.stores.keys.all()
+    return dict(await call.stores.projects.foresee(call.caller, call.path["id"], intent.new_id, tokens))
 
 
 @endpoints.add("DELETE", "/api/projects/{id}", gives=Deleted, access=Access.BOSS)

@@ -1,11 +1,16 @@
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from typing import Any
 
 from hub.access.callers import Caller
+from hub.access.models import Token
 from hub.inputs import Paging
+from hub.missions.models import mission_number
+from hub.missions.store import lifetimes
 from hub.paging import Page
-from hub.projects import models
+from hub.projects import effects, models
+from hub.projects.effects import Effects, Ties
 from hub.projects.models import CountedProject, NewProject, Project, ProjectChange, Rename
+from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
 
@@ -14,26 +19,38 @@ EDIT = Script("projects/edit")
 RENAME = Script("projects/rename")
 DELETE = Script("projects/delete")
 READ = Script("projects/read")
+TIES = Script("projects/ties")
 LIST = Script("projects/list")
 
 
 class Projects:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
+        self._lifetimes = lifetimes(settings)
 
     async def create(self, caller: Caller, new: NewProject) -> dict[str, Any]:
-        project, *old_notes = await self._write(CREATE, caller, {"project": new.record()})
+        closing = {"proposal": new.proposal and mission_number(new.proposal), "if_revision": new.if_revision}
+        project, *old_notes = await self._write(CREATE, caller, {"project": new.record()} | closing | self._lifetimes)
         return {"created": True, "project": models.project(project), **_old_notes(*old_notes)}
 
-    async def edit(self, caller: Caller, id: str, change: ProjectChange) -> Project:
-        return models.project(await self._write(EDIT, caller, {"id": id, "change": change.given()}))
+    async def edit(self, caller: Caller, id: str, change: ProjectChange) -> dict[str, Any]:
+        fields = change.given()
+        new_id = fields.pop("new_id", None)
+        project, *renamed = await self._write(EDIT, caller, {"id": id, "change": fields, "new_id": new_id})
+        return {"project": models.project(project), **(_renamed(*renamed[0]) if renamed else {})}
 
     async def rename(self, caller: Caller, rename: Rename) -> dict[str, Any]:
-        missions, moved, *old_notes = await self._write(RENAME, caller, {"from": rename.old, "to": rename.to})
-        return {"renamed": missions, "brain": {"moved": moved}, **_old_notes(*old_notes)}
+        return _renamed(*await self._write(RENAME, caller, {"from": rename.old, "to": rename.to}))
 
     async def delete(self, caller: Caller, id: str) -> None:
         await self._write(DELETE, caller, {"id": id})
+
+    async def foresee(self, caller: Caller, id: str, new_id: str | None, tokens: Iterable[Token]) -> Effects:
+        """What a rename would do, or with no `new_id`, a deletion."""
+        walls = [token["projects"] for token in tokens if id in token["projects"]]
+        ties: Ties = await self._database.run(TIES, caller.reading() | {"id": id, "new_id": new_id})
+        ties["tokens"], ties["sole_tokens"] = len(walls), walls.count([id])
+        return effects.of_rename(ties, id, new_id) if new_id else effects.of_deletion(ties, id)
 
     async def get(self, caller: Caller, id: str) -> Project:
         return models.project(await self._database.run(READ, caller.reading() | {"id": id}))
@@ -49,6 +66,10 @@ class Projects:
 
     async def _write(self, script: Script, caller: Caller, arguments: dict[str, Any]) -> Any:
         return await self._database.run(script, caller.writing(None) | arguments)
+
+
+def _renamed(missions: int, moved: bool, old_notes: str | None = None) -> dict[str, Any]:
+    return {"renamed": missions, "brain": {"moved": moved}, **_old_notes(old_notes)}
 
 
 def _old_notes(folder: str | None = None) -> dict[str, str]:

@@ -1,20 +1,41 @@
 #!lua
 -- Answers [the project, the folder to which a deleted project's notes have moved?].
 -- project: {id, label, capacity, entity?, repo?, require_review?}
+-- proposal?: the number of a mission to close with it; if_revision?: of that mission; and what missions/change needs
 local call = require 'storage/call'
 local once = require 'storage/once'
+local actors = require 'missions/actors'
+local changes = require 'missions/change'
+local leases = require 'missions/leases'
+local missions = require 'missions/records'
 local plan_vacating = require 'projects/vacate'
 local pokes = require 'pokes/records'
 local projects = require 'projects/records'
+local statuses = require 'missions/statuses'
 local stream = require 'events/stream'
 
 local project = call.args.project
+
+local function close_proposal(number)
+  local mission = missions.find(number) or call.refuse(404, 'not_found', 'not_found: the proposal does not exist')
+  if not statuses.is_proposal(mission) then
+    call.refuse(409, 'not_a_proposal', 't-' .. number .. ' does not propose a project, so nothing was created')
+  end
+  if statuses[mission.status].closed then
+    call.refuse(409, 'closed', 't-' .. number .. ' is already ' .. mission.status .. ', so nothing was created')
+  end
+  leases.settle(mission)
+  local change = {status = 'done', if_revision = call.args.if_revision, note = 'created the project ' .. project.id}
+  changes.make(mission, actors.named('human'), change)
+end
 
 return once(function()
   if projects.find(project.id) then
     call.refuse(409, 'exists', 'project "' .. project.id .. '" already exists; give another id')
   end
   local vacate = plan_vacating(project.id)
+  -- The last step that may refuse, and so the first that writes.
+  if call.args.proposal then close_proposal(call.args.proposal) end
 
   local old_notes = vacate and vacate()
   stream.emit('project.created', projects.add(project))

@@ -2,24 +2,11 @@
 -- id
 local call = require 'storage/call'
 local once = require 'storage/once'
-local index = require 'missions/index'
+local plan_deleting = require 'projects/deleting'
 local projects = require 'projects/records'
-local statuses = require 'missions/statuses'
-local stream = require 'events/stream'
 
 return once(function()
-  local project = projects.get(call.args.id)
-  local open = index.count(project.key, statuses.OPEN)
-  if open > 0 then
-    call.refuse(409, 'open_missions', 'project "' .. project.id .. '" has ' .. open .. ' open missions; close them first')
-  end
-  if project.id == projects.DEFAULT then
-    call.refuse(409, 'default_project', 'general is the default project and cannot be deleted')
-  end
-
-  projects.unlist_id(project)
-  project.deleted = true
-  redis.call('SADD', projects.deleted_key(project.id), project.key)
-  stream.emit('project.deleted', projects.save(project))
+  local delete = plan_deleting(projects.get(call.args.id))
+  delete()
   return 'true'
 end)

@@ -1,0 +1,23 @@
+-- Plans the deletion of a project, and may refuse. The function that it returns deletes it, and does not.
+local call = require 'storage/call'
+local index = require 'missions/index'
+local projects = require 'projects/records'
+local statuses = require 'missions/statuses'
+local stream = require 'events/stream'
+
+return function(project)
+  local open = index.count(project.key, statuses.OPEN)
+  if open > 0 then
+    call.refuse(409, 'open_missions', 'project "' .. project.id .. '" has ' .. open .. ' open missions; close them first')
+  end
+  if project.id == projects.DEFAULT then
+    call.refuse(409, 'default_project', 'general is the default project and cannot be deleted')
+  end
+
+  return function()
+    projects.unlist_id(project)
+    project.deleted = true
+    redis.call('SADD', projects.deleted_key(project.id), project.key)
+    stream.emit('project.deleted', projects.save(project))
+  end
+end
