@@ -23,7 +23,10 @@ TYPES = (
     *("token.created", "token.revoked"),
 )
 
-SUMMARY_FIELDS = ("id", "name", "title", "topic", "status", "assignee", "file", "author", "from", "to", "by", "note")
+SUMMARY_FIELDS = (
+    *("id", "name", "title", "topic", "status", "assignee", "file", "author", "from", "to", "by", "note"),
+    *("deleted", "agent", "for_boss"),
+)
 SUMMARY_NOTE_LENGTH = 1000
 
 _ID = re.compile(r"([0-9]{1,14})-([0-9]{1,17})")

@@ -1,14 +1,22 @@
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from hub.access.callers import HUMAN
 from hub.errors import Invalid
-from hub.inputs import BlankIsOmitted, Input, Numeric, OptionalName, Text, line
+from hub.inputs import BlankIsOmitted, Flag, Input, Numeric, OptionalName, Text, line
 from hub.times import from_iso, iso
 
 PAGE = 200
+UNREAD_COUNTED = 100
+
+# A message is stored under the name that it was sent to, so each spelling has a box of its own.
+BOSS_NAMES = (
+    HUMAN,
+    *(at + the + boss for at in ("", "@") for the in ("", "the ", "The ") for boss in ("boss", "Boss", "BOSS")),
+)
 
 MESSAGE_ID = re.compile(r"m-([0-9]{1,13})", re.IGNORECASE)
 CURSOR = re.compile(r"(after|before)-([0-9]{1,14})")
@@ -25,6 +33,7 @@ class NewMessage(Input):
 
 class Inbox(Input):
     name: OptionalName = Field(None, alias="for")
+    for_boss: Flag = False
     since: Annotated[Annotated[str, line(100)] | None, BlankIsOmitted] = None
     limit: Annotated[int, Field(ge=1, le=1000), Numeric] = PAGE
     cursor: Annotated[str, line(100)] | None = None
@@ -45,7 +54,25 @@ class Inbox(Input):
             raise Invalid("since", "should be an ISO 8601 time or a message id") from None
 
 
-Message = TypedDict("Message", {"id": str, "ts": str, "from": str, "to": str, "body": str, "task_id": str | None})
+class Seen(Input):
+    through: Annotated[str, line(100)]
+
+    def number(self) -> int:
+        if not (id := MESSAGE_ID.fullmatch(self.through)):
+            raise Invalid("through", "should be the id of a message, such as m-7")
+        return int(id[1])
+
+
+Message = TypedDict(
+    "Message",
+    {"id": str, "ts": str, "from": str, "to": str, "body": str, "task_id": str | None, "for_boss": NotRequired[bool]},
+)
+
+
+class Unread(TypedDict):
+    unread: int
+    more: bool
+    read_until: str | None
 
 
 class Messages(TypedDict):
@@ -54,8 +81,12 @@ class Messages(TypedDict):
     next_cursor: str | None
 
 
+def is_for_boss(stored: dict[str, Any]) -> bool:
+    return stored["to"] in BOSS_NAMES and stored["from"] != HUMAN
+
+
 def message(stored: dict[str, Any]) -> Message:
-    return {
+    view: Message = {
         "id": f"m-{stored['number']}",
         "ts": iso(stored["ts"]),
         "from": stored["from"],
@@ -63,3 +94,6 @@ def message(stored: dict[str, Any]) -> Message:
         "body": stored["body"],
         "task_id": stored.get("task_id"),
     }
+    if is_for_boss(stored):
+        view["for_boss"] = True
+    return view

@@ -2,8 +2,10 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
+from hub.api.admission import Access
 from hub.api.endpoints import Call, Endpoints, Reply
-from hub.messages.models import Inbox, Message, Messages, NewMessage
+from hub.inputs import Input
+from hub.messages.models import Inbox, Message, Messages, NewMessage, Seen, Unread
 
 endpoints = Endpoints()
 
@@ -25,3 +27,16 @@ async def post_message(call: Call, new: NewMessage) -> Reply:
 async def read_messages(call: Call, inbox: Inbox) -> Reply:
     """Read the messages to a name, from it, or to everyone."""
     return dict(await call.stores.mail.read(call.caller, inbox))
+
+
+@endpoints.add("GET", "/api/messages/unread", gives=Unread, access=Access.BOSS)
+async def count_unread(call: Call, _: Input) -> Reply:
+    """How many messages for the boss he has not read, counted up to 100."""
+    return dict(await call.stores.mail.unread(call.caller))
+
+
+@endpoints.add("POST", "/api/messages/read", gives=Unread, access=Access.BOSS)
+async def mark_read(call: Call, seen: Seen) -> Reply:
+    """Mark the boss's messages as read, up to and including one."""
+    await call.stores.mail.mark_read(call.caller, seen)
+    return dict(await call.stores.mail.unread(call.caller))

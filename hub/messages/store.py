@@ -1,19 +1,22 @@
 import asyncio
 from typing import Any
 
-from hub.access.callers import EVERYONE, Caller
+from hub.access.callers import EVERYONE, HUMAN, Caller
 from hub.messages import addressees, models
 from hub.messages.addressees import Addressee
-from hub.messages.models import Inbox, Message, Messages, NewMessage
+from hub.messages.models import BOSS_NAMES, UNREAD_COUNTED, Inbox, Message, Messages, NewMessage, Seen, Unread
 from hub.missions.models import mission_number
 from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
-from hub.times import DAY
+from hub.times import DAY, iso
 
 POST = Script("messages/post")
 FIND = Script("messages/find")
 READ = Script("messages/read")
+UNREAD = Script("messages/unread")
+READ_UNTIL = Script("messages/read_until")
+MARK_READ = Script("messages/mark_read")
 NAMES = Script("roster/names")
 TRIM = Script("messages/trim")
 
@@ -30,7 +33,9 @@ class Mail:
         message = {"from": sender, "to": to, "body": new.body}
         if new.task_id:
             message["task_id"] = new.task_id
-        arguments = {"message": message, "number": new.task_id and mission_number(new.task_id)}
+        arguments: dict[str, Any] = {"message": message, "number": new.task_id and mission_number(new.task_id)}
+        if sender == HUMAN:
+            arguments["boss_names"] = BOSS_NAMES
         posted = models.message(await self._database.run(POST, caller.writing(sender) | arguments))
         return posted, {"warning": warning} if warning else {}
 
@@ -46,12 +51,16 @@ class Mail:
         point, wall = inbox.point(), caller.wall
         forward = "after_time" in point or "after_number" in point
         where = caller.reading() | {"name": wall.agent if wall else inbox.name, "count": inbox.limit + 1}
+        if inbox.for_boss and not wall:
+            where["only"] = BOSS_NAMES
 
         def is_wanted(message: dict[str, Any]) -> bool:
+            if inbox.for_boss and not models.is_for_boss(message):
+                return False
             addressed = inbox.name in (None, message["from"], message["to"]) or message["to"] == EVERYONE
             return addressed and (wall is None or wall.sees_message(message))
 
-        # Nearest first. Without a wall every message that is found is wanted, so one round is enough.
+        # Nearest first. Without a wall or `for_boss` every message that is found is wanted, so one round is enough.
         wanted: list[dict[str, Any]] = []
         while len(wanted) <= inbox.limit:
             numbers = await self._database.run(FIND, where | point)
@@ -65,6 +74,22 @@ class Mail:
         cursor = f"{'after' if forward else 'before'}-{page[-1]['ts']}" if more else None
         messages = list(map(models.message, page if forward else page[::-1]))
         return {"messages": messages, "more": forward and more, "next_cursor": cursor}
+
+    async def unread(self, caller: Caller) -> Unread:
+        """How many of the boss's messages are newer than the last that he marked as read."""
+        read_until = await self._database.run(READ_UNTIL, caller.reading())
+        count = 0
+        async for batch in self._database.batches(UNREAD, {"names": BOSS_NAMES, "after": read_until}):
+            if (count := count + len(batch)) > UNREAD_COUNTED:
+                break
+        return {
+            "unread": min(count, UNREAD_COUNTED),
+            "more": count > UNREAD_COUNTED,
+            "read_until": iso(read_until) if read_until else None,
+        }
+
+    async def mark_read(self, caller: Caller, seen: Seen) -> None:
+        await self._database.run(MARK_READ, caller.writing(None) | {"number": seen.number()})
 
     async def trim(self) -> bool:
         """Drop a batch of old messages. True if more are due."""

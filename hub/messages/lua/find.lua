@@ -1,6 +1,7 @@
 #!lua flags=no-writes
 -- The numbers of up to `count` messages, nearest first: the oldest after a point, or else the newest before one.
 -- name?: whose inbox, or with a wall, the caller's own name; after_time? or after_number?; before_time?; count
+-- only?: the names whose boxes to search instead
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local json = require 'storage/json'
@@ -27,6 +28,10 @@ end
 
 local boxes = args.name and {messages.box(args.name), args.wall and messages.about('*') or messages.box('*')}
   or {messages.ALL}
+if args.only then
+  boxes = {}
+  for at, name in ipairs(args.only) do boxes[at] = messages.box(name) end
+end
 for _, project in ipairs(args.wall or {}) do boxes[#boxes + 1] = messages.about(project) end
 
 local numbers, seen = {}, {}

@@ -1,5 +1,5 @@
 #!lua
--- message: {from, to, body, task_id?}; number?: of that mission
+-- message: {from, to, body, task_id?}; number?: of that mission; boss_names?: given if the boss sends it
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local once = require 'storage/once'
@@ -10,12 +10,22 @@ local stream = require 'events/stream'
 
 local message = call.args.message
 
+-- His own messages share a box with those to him. With the mark past them, counting the unread need not read them.
+local function pass_if_nothing_is_unread(names)
+  local after = string.format('(%d', counters.read(messages.READ_UNTIL))
+  for _, name in ipairs(names) do
+    if redis.call('ZCOUNT', messages.box(name), after, '+inf') > 0 then return end
+  end
+  counters.raise(messages.READ_UNTIL, message.ts)
+end
+
 return once(function()
   local about = missions.find(call.args.number)
   if message.task_id and call.args.wall and not about then call.refuse(400, 'invalid', 'task_id: no such mission', {field = 'task_id'}) end
   message.project = about and about.project
   message.number = counters.next('message')
   message.ts = counters.raise('message-time', call.now)
+  if call.args.boss_names then pass_if_nothing_is_unread(call.args.boss_names) end
   presence.seen(message.from)
   local text = messages.save(message)
   stream.emit('message.posted', text)

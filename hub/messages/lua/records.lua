@@ -5,6 +5,7 @@ local call = require 'storage/call'
 local messages = {
   RECORDS = call.prefix .. 'messages',     -- hash: number -> record
   ALL = call.prefix .. 'message-times',    -- sorted set of numbers
+  READ_UNTIL = 'message-read',             -- a counter: the time up to which the boss has read his messages
 }
 
 -- What a name sent or was sent. The box of `*` holds the broadcasts.
