@@ -1,9 +1,8 @@
 // What has happened lately. Heartbeats are left out: the office shows those.
-import { get, now } from "../api.js";
+import { get } from "../api.js";
 import { h } from "../dom.js";
 import { empty, heading, missionLink, person, time } from "../parts.js";
 
-const KEPT = 200;
 const VERBS = {
   "agent.registered": "joined the roster",
   "agent.removed": "left the roster",
@@ -24,46 +23,54 @@ const VERBS = {
   "room.opened": "opened a room on",
   "room.decided": "closed the vote on",
   "room.closed": "closed the room on",
-  "token.created": "minted the token",
-  "token.revoked": "revoked the token",
+  "token.created": "minted a token for",
+  "token.revoked": "revoked a token of",
 };
+
+function verb(event) {
+  if (event.deleted) return "deleted";
+  if (event.type === "task.updated" && event.status === "discarded") return "discarded";
+  if (event.type === "project.renamed" && event.from) return `renamed the project ${event.from} to`;
+  return VERBS[event.type] ?? event.type;
+}
 
 function subject(event) {
   if (event.title) return missionLink(event.id, event.title);
+  if (event.deleted) return h("bdi", event.file);
   if (event.file) return h("a", { href: `/brain?${new URLSearchParams({ file: event.file })}` }, event.file);
   if (event.topic) return h("a", { href: `/boardroom?room=${event.id}` }, event.topic);
-  return h("bdi", event.to === "*" ? "everyone" : (event.to ?? event.id ?? ""));
+  if (event.to === "*") return h("span", "everyone");
+  const name = event.for_boss ? "human" : (event.to ?? event.agent);
+  return name ? person(name) : h("bdi", event.id);
 }
 
-function line(event) {
+function line(event, key) {
   const actor = event.by ?? event.name ?? event.author ?? (event.type === "message.posted" ? event.from : "human");
-  const verb = event.type === "task.updated" && event.status === "discarded" ? "discarded" : VERBS[event.type];
   return h(
     "li",
-    { key: event.key },
+    { key },
     h("span.dot", { class: event.status }),
-    h("div.lines", h("p.facts.sentence", person(actor), verb, subject(event)), event.title && event.note && h("p.muted.clamp", event.note)),
+    h(
+      "div.lines",
+      h("p.facts.sentence", person(actor), verb(event), subject(event)),
+      event.title && event.note && h("p.muted.clamp", event.note),
+    ),
     time(event.ts),
   );
 }
 
-export default function feed() {
-  let events;
-  let keys = 0;
+// An event has no id here, so it is known by its time, and its place among those of that time.
+function lines(log) {
+  let place = 0;
+  return log.map((event, at) => {
+    place = event.ts === log[at - 1]?.ts ? place + 1 : 0;
+    return line(event, `${event.ts} ${place}`);
+  });
+}
 
-  return {
-    title: "Feed",
-
-    async load() {
-      events = (await get("/api/feed")).log.reverse().map((event) => ({ ...event, key: keys++ }));
-    },
-
-    on(type, record) {
-      if (!VERBS[type]) return false;
-      events = [{ ...record, type, key: keys++, ts: new Date(now()).toISOString() }, ...events.slice(0, KEPT - 1)];
-      return true;
-    },
-
-    view: () => h("div.page.narrow", heading("Feed"), events.length ? h("ol.feed", events.map(line)) : empty("Nothing has happened yet")),
-  };
+export default function feed(app) {
+  const log = app.query(async () => (await get("/api/feed")).log, { on: (type) => type in VERBS, pause: 1000 });
+  const events = () =>
+    log.value.length ? h("ol.feed", lines(log.value).reverse()) : empty("Nothing has happened yet");
+  return { title: "Feed", view: () => h("div.page.narrow", heading("Feed"), events()) };
 }

@@ -1,61 +1,135 @@
 import { call, get } from "../api.js";
+import { isAbout } from "../data.js";
 import { h } from "../dom.js";
-import { action, empty, heading, missionLink, person, time } from "../parts.js";
+import { addToDraft, draft, finish } from "../drafts.js";
+import { agentName } from "../format.js";
+import { action, badge, empty, heading, missionLink, person, select, time } from "../parts.js";
 
 const STEP = 50;
+const LONGEST_PAGE = 1000;
+const DRAFT = "message";
+const EVERYONE = "*";
 
-// An agent that writes to "boss" mostly means him, so that name is shown as neither an agent's nor his.
-const addressee = (to) => (to === "*" ? h("span", "everyone") : /^@?(the )?boss$/i.test(to) ? h("bdi", `“${to}”`) : person(to));
+export function unreadCount({ unread }) {
+  return unread?.unread > 0 && h("span.count", { title: "Unread" }, `${unread.unread}${unread.more ? "+" : ""}`);
+}
+
+// Newest first.
+async function readNewest(wanted, query) {
+  const list = [];
+  let cursor;
+  do {
+    const page = await get("/api/messages", { ...query, limit: Math.min(wanted - list.length, LONGEST_PAGE), cursor });
+    list.push(...page.messages.reverse());
+    cursor = page.next_cursor;
+  } while (cursor && list.length < wanted);
+  return { list, hasOlder: !!cursor };
+}
+
+function addressTo(form, name) {
+  addToDraft(DRAFT, { to: name });
+  form.elements.to.value = name;
+}
 
 export default function messages(app) {
-  let list = [];
-  let cursor;
-  let kept = 10 * STEP;
+  const isForHim = app.me.boss && new URLSearchParams(location.search).has("for_boss");
+  const limit = () => app.remembered.limit ?? STEP;
+  const mail = app.query(() => readNewest(limit(), { for_boss: isForHim }), { on: isAbout("message") });
+  const roster = app.query(() => get("/api/agents"), { on: isAbout("agent"), pause: 2000 });
 
-  async function read(from) {
-    const page = await get("/api/messages", { limit: STEP, cursor: from });
-    list = [...(from ? list : []), ...page.messages.reverse()];
-    cursor = page.next_cursor;
-    kept = Math.max(kept, list.length);
-  }
+  const isUnread = (message) => message.for_boss && app.unread && message.ts > (app.unread.read_until ?? "");
+  const markRead = action(app, () => call("POST", "/api/messages/read", { through: mail.value.list[0].id }));
+  const showOlder = action(app, () => {
+    app.remember({ limit: limit() + STEP });
+    return mail.refresh();
+  });
 
   const send = action(app, async (values, form) => {
     const { warning } = await call("POST", "/api/messages", { ...values, from: app.me.agent });
     if (warning) app.tell(`The message was ${warning}`, "bad");
-    form.elements.body.value = "";
+    else if (isForHim) app.tell("Sent.");
+    finish(form);
+    addressTo(form, values.to);
   });
 
-  const line = ({ id, ts, from, to, body, task_id }) =>
+  // Whoever he has picked stays in the list, or a message to an agent that has just left would go to everyone.
+  function recipients() {
+    const senders = mail.value.list.map(({ from }) => from);
+    const names = new Set([...roster.value.agents.map(({ name }) => name), ...senders, draft(DRAFT)?.to ?? EVERYONE]);
+    const agents = [...names].filter((name) => ![EVERYONE, "human", app.me.agent].includes(name));
+    return [
+      [EVERYONE, "To everyone"],
+      ...(app.me.boss ? [] : [["human", "To the boss"]]),
+      ...agents.sort(new Intl.Collator("en", { numeric: true }).compare).map((name) => [name, `To ${agentName(name)}`]),
+    ];
+  }
+
+  const composer = () =>
     h(
-      "li",
-      { key: id },
-      h("p.facts", person(from), "to", addressee(to), task_id && (/^t-\d+$/.test(task_id) ? missionLink(task_id) : h("span", task_id)), time(ts)),
-      h("p.text", { dir: "auto" }, body),
+      "form.quick",
+      { onsubmit: send, "data-draft": DRAFT, id: "composer" },
+      h("input.grow", {
+        name: "body",
+        placeholder: "Write a message…",
+        "aria-label": "Message",
+        required: true,
+        autocomplete: "off",
+      }),
+      select({ name: "to", "aria-label": "To" }, recipients(), EVERYONE),
+      h("button.primary", "Send"),
     );
+
+  function filters() {
+    const tab = (href, isCurrent, ...label) => h("a", { href, "aria-current": isCurrent && "true" }, label);
+    const canMark = app.unread?.unread > 0 && mail.value.list.length > 0;
+    return h(
+      "div.top",
+      h(
+        "nav.mail-tabs",
+        { "aria-label": "Which messages" },
+        tab("/messages", !isForHim, "All"),
+        tab("/messages?for_boss", isForHim, "For you", unreadCount(app)),
+      ),
+      canMark && h("button", { onclick: markRead }, "Mark all as read"),
+    );
+  }
+
+  function line(message) {
+    const { id, ts, from, to, body, task_id: about } = message;
+    const reply = () => {
+      addressTo(document.forms.composer, from);
+      document.forms.composer.elements.body.focus();
+    };
+    const canReply = app.me.agent && from !== app.me.agent;
+    return h(
+      "li",
+      { key: id, class: isUnread(message) && "unread" },
+      h(
+        "p.facts",
+        person(from),
+        "to",
+        to === EVERYONE ? h("span", "everyone") : person(message.for_boss ? "human" : to),
+        about && (/^t-\d+$/.test(about) ? missionLink(about) : h("span", about)),
+        time(ts),
+        isUnread(message) && badge("review", "unread"),
+      ),
+      h("p.text", { dir: "auto" }, body),
+      canReply && h("button.quiet", { onclick: reply }, "Reply"),
+    );
+  }
 
   return {
     title: "Messages",
-    load: read,
-
-    on(type, message) {
-      if (type !== "message.posted" || list.some(({ id }) => id === message.id)) return false;
-      if (list.unshift(message) > kept) cursor = `before-${Date.parse((list = list.slice(0, kept)).at(-1).ts)}`;
-      return true;
-    },
-
     view: () =>
       h(
         "div.page.narrow",
         heading("Messages"),
-        app.me.agent && h(
-          "form.quick",
-          { onsubmit: send },
-          h("input.grow", { name: "body", placeholder: "Write a message…", "aria-label": "Message", required: true, autocomplete: "off" }),
-          h("input.short", { name: "to", placeholder: "To everyone", "aria-label": "To" }),
-          h("button.primary", "Send"),
-        ),
-        list.length ? h("ol.timeline", list.map(line)) : empty("No messages yet"),
-        cursor && h("button", { onclick: action(app, () => read(cursor)) }, "Show older"),
+        app.me.agent && composer(),
+        app.me.boss && filters(),
+        mail.value.list.length
+          ? h("ol.timeline.mail", mail.value.list.map(line))
+          : empty(isForHim ? "Nobody has written to you" : "No messages yet"),
+        mail.value.hasOlder && h("button", { onclick: showOlder }, "Show older"),
       ),
   };
 }

@@ -1,11 +1,18 @@
-import { call, get, throttled } from "../api.js";
+import { call, get } from "../api.js";
+import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { finish } from "../drafts.js";
 import { count } from "../format.js";
 import { action, badge, dangerous, drawer, empty, field, heading, table, time } from "../parts.js";
+import { oneProject } from "../project-pickers.js";
 
 // Deliveries have no events.
 const POLL_MS = 3000;
+const FAILURES_SHOWN = 20;
+const DRAFT = "new poke";
+
+// For a secret, and for the address, which often holds one.
+const NOT_DRAFTED = { autocomplete: "off", oninput: (event) => event.stopPropagation() };
 
 function health(poke) {
   if (poke.disabled) return badge("failed", "disabled");
@@ -13,68 +20,77 @@ function health(poke) {
   return poke.last_success ? badge("done", "healthy") : badge("queued", "not rung yet");
 }
 
+// The list of failures is long, so it is read only when there are new ones.
+async function read(before) {
+  const { pokes: list } = await get("/api/pokes");
+  const gaveUp = list.map((poke) => poke.gave_up).join();
+  const { failures } = before?.gaveUp === gaveUp ? before : await get("/api/pokes/failures");
+  return { list, gaveUp, failures: failures.slice(0, FAILURES_SHOWN) };
+}
+
+function row(app, poke) {
+  const ring = action(app, async () => {
+    await call("POST", `/api/pokes/${poke.id}/test`);
+    app.tell("A test poke is on its way.");
+  });
+  const remove = () => call("DELETE", `/api/pokes/${poke.id}`);
+  const dropped = `${count(poke.backlog)} waiting ${poke.backlog === 1 ? "delivery" : "deliveries"} will be dropped.`;
+  const question = `Delete the subscription of ${poke.label ?? poke.url}?\n\nIt will get no more pokes. ${dropped}`;
+  const filter = Object.entries(poke.filter).map(([name, value]) => `${name}=${value}`);
+  const heard = [...(poke.events.length ? poke.events : ["all events"]), ...filter];
+  const givenUp = poke.gave_up ? `, ${count(poke.gave_up)} given up` : "";
+  return [
+    poke.id,
+    h("div.lines", h("span.strong", poke.label ?? poke.url), h("span.muted", poke.label ? poke.url : poke.id)),
+    h("div.chips", heard.map((word) => h("span.chip", word))),
+    h("div.lines", health(poke), poke.last_error && h("span.muted", poke.last_error, ", ", time(poke.last_error_at))),
+    `${count(poke.delivered)} sent, ${count(poke.backlog)} waiting${givenUp}`,
+    poke.last_success && time(poke.last_success),
+    h(
+      "div.buttons",
+      h("button.quiet", { onclick: ring, "data-steady": true }, "Test"),
+      !poke.declared && dangerous(app, "Delete", question, remove),
+    ),
+  ];
+}
+
+const failureRow = ({ event, about, error, ts }, at) => [at, event, about, error, time(ts)];
+
 export default function pokes(app) {
-  let list, failures;
+  const state = app.query(() => read(state.value), { on: isAbout("project"), every: POLL_MS });
+  const projectPicker = oneProject(app, DRAFT);
 
-  async function read() {
-    list = (await get("/api/pokes")).pokes;
-    const gaveUp = list.reduce((sum, poke) => sum + poke.gave_up, 0);
-    if (failures?.gaveUp !== gaveUp) failures = { gaveUp, latest: (await get("/api/pokes/failures")).failures.slice(0, 20) };
-    app.redraw();
-  }
-  const timer = setInterval(throttled(POLL_MS / 2, () => list && read()), POLL_MS);
-
-  const subscribe = action(app, async (values, form) => {
-    await call("POST", "/api/pokes", values);
+  const subscribe = action(app, async ({ project, ...values }, form) => {
+    await call("POST", "/api/pokes", { ...values, filter: project ? { project } : {} });
     finish(form);
-    await read();
   });
 
-  function row(poke) {
-    const ring = action(app, () => call("POST", `/api/pokes/${poke.id}/test`).then(() => app.tell("A test poke is on its way.")));
-    const remove = () => call("DELETE", `/api/pokes/${poke.id}`).then(read);
-    const filter = Object.entries(poke.filter).map(([name, value]) => `${name}=${value}`);
-    return [
-      poke.id,
-      h("div.lines", h("span.strong", poke.label ?? poke.url), h("span.muted", poke.label ? poke.url : poke.id)),
-      h("div.chips", [...(poke.events.length ? poke.events : ["all events"]), ...filter].map((word) => h("span.chip", word))),
-      h("div.lines", health(poke), poke.last_error && h("span.muted", poke.last_error, ", ", time(poke.last_error_at))),
-      `${count(poke.delivered)} sent, ${count(poke.backlog)} waiting${poke.gave_up ? `, ${count(poke.gave_up)} given up` : ""}`,
-      poke.last_success && time(poke.last_success),
-      h("div.buttons", h("button.quiet", { onclick: ring }, "Test"), !poke.declared && dangerous(app, "Delete", "Delete this subscription?", remove)),
-    ];
-  }
-
+  const address = { name: "url", type: "url", required: true, placeholder: "https://…", ...NOT_DRAFTED };
   const form = () =>
     h(
       "form.panel.fields",
-      { onsubmit: subscribe },
-      field("Address", h("input", { name: "url", type: "url", required: true, placeholder: "https://…" }), "double"),
+      { onsubmit: subscribe, "data-draft": DRAFT },
+      field("Address", h("input", address), "double"),
       field("Label", h("input", { name: "label", placeholder: "Optional" })),
-      field("Events", h("input", { name: "events", value: "task.review, task.blocked" }), "double"),
-      field("Signing secret", h("input", { name: "secret", placeholder: "whsec_…", autocomplete: "off" })),
+      field("Events", h("input", { name: "events", value: "task.review, task.blocked" })),
+      projectPicker(),
+      field("Signing secret", h("input", { name: "secret", placeholder: "whsec_…", ...NOT_DRAFTED })),
       h("div.buttons.whole", h("button.primary", "Subscribe")),
     );
 
-  return {
-    title: "Pokes",
-    load: read,
-    on: () => false,
-    close: () => clearInterval(timer),
+  function view() {
+    const { list, failures } = state.value;
+    return h(
+      "div.page",
+      heading("Pokes"),
+      drawer("New subscription", form()),
+      list.length
+        ? table(["Receiver", "Hears", "Health", "Deliveries", "Last success", ""], list.map((poke) => row(app, poke)))
+        : empty("No subscriptions", h("p", "A poke is a webhook that wakes a runtime when work changes hands.")),
+      failures.length > 0 &&
+        h("section", h("h2", "Given up"), table(["Event", "About", "Why", "When"], failures.map(failureRow))),
+    );
+  }
 
-    view: () =>
-      h(
-        "div.page",
-        heading("Pokes"),
-        drawer("New subscription", form()),
-        list.length
-          ? table(["Receiver", "Hears", "Health", "Deliveries", "Last success", ""], list.map(row))
-          : empty("No subscriptions", h("p", "A poke is a webhook that wakes a runtime when work changes hands.")),
-        failures.latest.length > 0 && h(
-          "section",
-          h("h2", "Given up"),
-          table(["Event", "About", "Why", "When"], failures.latest.map((each, at) => [at, each.event, each.about, each.error, time(each.ts)])),
-        ),
-      ),
-  };
+  return { title: "Pokes", view };
 }

@@ -1,114 +1,181 @@
-import { call, get, throttled } from "../api.js";
+import { call, get } from "../api.js";
+import { isAbout } from "../data.js";
 import { h } from "../dom.js";
-import { finish } from "../drafts.js";
+import { changes, finish } from "../drafts.js";
 import { count, isClosed } from "../format.js";
-import { action, badge, dangerous, drawer, field, heading, missionLink, table } from "../parts.js";
-
-const proposedLabel = (task) => task.title.replace(/^propose project:\s*/i, "");
+import { action, badge, drawer, field, heading, missionLink, person, table } from "../parts.js";
 
 const STEP = 200;
 
-// A proposal's brief has lines such as `id: shop`, `- **Entity**: acme` or `repo = <https://…>`.
-function proposed(task) {
-  const line = (name) => task.body.match(new RegExp(`^[\\s>*_-]*(?:proposed )?${name}[*_\\s]*[:=][*_\\s\`<]*([^\\s\`>*]+)`, "im"))?.[1];
-  const given = (value) => (/^(none|n\/a|-)$/i.test(value) || value?.endsWith(":") ? undefined : value);
-  return { label: proposedLabel(task) || task.title, id: given(line("id")), entity: given(line("entity")), repo: given(line("repo")) };
-}
-
-function form(project, onsubmit, ...buttons) {
+function form({ name, project, onsubmit, isNew }, ...buttons) {
   const input = (name, more) => h("input", { name, value: project[name], autocomplete: "off", ...more });
+  const id = isNew ? { placeholder: "From the label" } : { required: true, readonly: project.permanent };
+  const review = h("input", { type: "checkbox", name: "require_review", checked: project.require_review });
   return h(
     "form.panel.fields",
-    { onsubmit, key: `form ${project.id}` },
+    { onsubmit, key: name, "data-draft": name, "aria-label": isNew ? "New project" : `Edit ${project.id}` },
     field("Label", input("label", { required: true })),
-    field("Id", input("id", { placeholder: "From the label" })),
-    field("Capacity", input("capacity", { type: "number", min: 1, max: 10000, value: project.capacity ?? 1, required: true })),
+    field("Id", input("id", id)),
+    field("Capacity", input("capacity", { type: "number", value: project.capacity ?? 1, required: true })),
     field("Entity", input("entity", { placeholder: "Optional" })),
-    field("Repo", input("repo", { type: "url", placeholder: "https://…" }), "double"),
-    h("label.check.whole", h("input", { type: "checkbox", name: "require_review", checked: project.require_review }), "Every mission must be reviewed before it is done"),
+    field("Repo", input("repo", { inputmode: "url", placeholder: "https://…" }), "double"),
+    h("label.check.whole", review, "Every mission must be reviewed before it is done"),
     h("div.buttons.whole", buttons),
   );
 }
 
-export default function projects(app) {
-  const proposalId = new URLSearchParams(location.search).get("proposal");
-  let list, more, editing, proposal;
-  let limit = STEP;
+const movedAside = ({ old_notes: folder }) =>
+  folder ? ` The notes of the deleted project with that id are now in ${folder}` : "";
 
-  async function read() {
-    ({ projects: list, next_cursor: more } = await get("/api/projects", { limit }));
-    app.redraw();
-  }
-  const refresh = throttled(1000, read);
+async function create(app, values, target) {
+  const reply = await call("POST", "/api/projects", { ...values, require_review: !!values.require_review });
+  const closed = values.proposal ? ` and closed ${values.proposal}` : "";
+  app.tell(`Created ${reply.project.id}${closed}.${movedAside(reply)}`);
+  finish(target);
+}
 
-  const create = action(app, async (values, target) => {
-    const { project, old_notes: old } = await call("POST", "/api/projects", { ...values, require_review: !!values.require_review });
-    app.tell(`Created ${project.id}.${old ? ` The notes of the deleted project with that id are now in ${old}` : ""}`);
-    finish(target);
-    if (proposal && !isClosed(proposal)) {
-      const change = { agent: "human", status: "done", if_revision: proposal.revision, note: `created the project ${project.id}` };
-      await call("PATCH", `/api/tasks/${proposal.id}`, change).catch((refusal) => {
-        const why = refusal.code === "stale_revision" ? "it changed while you were reading" : refusal.message;
-        app.tell(`Created ${project.id}, but did not close ${proposal.id}: ${why}`, "bad");
-      });
+function creator(app) {
+  const onsubmit = action(app, (values, target) => create(app, values, target));
+  const button = h("button.primary", "Create project");
+  return drawer("New project", form({ name: "new project", project: {}, onsubmit, isNew: true }, button));
+}
+
+// Gives the view of the form that a mission has filled in.
+function proposalForm(app, id) {
+  const read = async () => (await get(`/api/tasks/${encodeURIComponent(id)}`, { tail: 1 })).task;
+  // A cited image that is replaced also changes the revision.
+  const mission = app.query(read, { on: (type, record) => record.id === mission.value?.id || !!record.file });
+  // The form follows the brief, so a press counts only for the revision that he opened, or was told to look at.
+  let seen;
+
+  const onsubmit = action(app, async (values, target) => {
+    try {
+      await create(app, { ...values, proposal: mission.value.id, if_revision: seen }, target);
+      app.go("/projects");
+    } catch (refusal) {
+      if (refusal.code === "stale_revision") await mission.refresh().then(() => (seen = mission.value.revision));
+      throw refusal;
     }
-    if (proposal) app.go("/projects");
   });
 
-  const save = action(app, async ({ id, ...values }) => {
-    await call("PATCH", `/api/projects/${editing.id}`, { ...values, require_review: !!values.require_review });
-    if (id.trim() && id.trim() !== editing.id) await call("POST", "/api/projects/rename", { from: editing.id, to: id });
-    editing = null;
+  return () => {
+    const task = mission.value;
+    const link = missionLink(task.id);
+    const instead = (...why) => [h("p.notice", why), creator(app)];
+    if (!task.proposal) return instead(link, " does not propose a project.");
+    if (isClosed(task)) return instead("The proposal ", link, ` is already ${task.status}.`);
+    seen ??= task.revision;
+    return h(
+      "section.proposal",
+      h("h2", "A proposed project"),
+      h("p.facts", person(task.created_by), "proposed it. Creating the project closes", link),
+      task.body && h("p.text", { dir: "auto", tabindex: 0 }, task.body),
+      seen !== task.revision && h("p.notice", "This has changed since you opened it. Check the form again."),
+      form(
+        { name: `proposal ${task.id}`, project: task.proposal, onsubmit, isNew: true },
+        h("button.primary", "Create project"),
+      ),
+    );
+  };
+}
+
+// Asks the hub what a rename, or with no `newId` a deletion, would do, and then asks him.
+async function agrees(question, project, newId) {
+  const { effects } = await get(`/api/projects/${project.id}/effects`, { new_id: newId });
+  return confirm(`${question}\n\n${effects.join("\n")}`);
+}
+
+function editor(app, project) {
+  const close = (target) => {
+    finish(target);
+    app.remember({ editing: null });
+  };
+
+  const onsubmit = action(app, async (values, target) => {
+    const { id, ...changed } = changes(target, project);
+    const newId = id?.trim();
+    if (newId && newId !== project.id) {
+      if (!(await agrees(`Rename ${project.id} to ${newId}?`, project, newId))) return;
+      changed.new_id = newId;
+    }
+    if (Object.keys(changed).length) {
+      const reply = await call("PATCH", `/api/projects/${project.id}`, changed);
+      app.tell(`Saved ${reply.project.id}.${movedAside(reply)}`);
+    }
+    close(target);
   });
 
-  function row(project) {
-    const { id, label, capacity, slots_used: used, entity, repo } = project;
-    const edit = () => {
-      editing = project;
-      scrollTo(0, 0);
-    };
-    return [
-      id,
-      h("div.lines", h("span.facts.strong", h("a", { href: `/board?project=${id}`, dir: "auto" }, label), project.require_review && badge("review", "review required")), h("span.muted", id)),
-      h("span.progress", h("progress", { value: used, max: capacity, "aria-label": "Slots in use" }), `${count(used)} of ${count(capacity)}`),
-      `${count(project.open)} open, ${count(project.tasks)} in all`,
-      entity,
-      repo && h("span.clamp", repo.replace(/^https:\/\/([^/]*@)?/, "")),
-      app.me.boss && h("button.quiet", { onclick: action(app, edit), "aria-label": `Edit ${label}` }, "Edit"),
-    ];
-  }
+  const remove = action(app, async (values, { form: target }) => {
+    if (!(await agrees(`Delete ${project.id}?`, project))) return;
+    await call("DELETE", `/api/projects/${project.id}`);
+    app.tell(`Deleted ${project.id}.`);
+    close(target);
+  });
 
-  function editor() {
-    const remove = async () => {
-      await call("DELETE", `/api/projects/${editing.id}`);
-      editing = null;
-    };
-    const cancel = h("button", { type: "button", onclick: action(app, () => (editing = null)) }, "Cancel");
-    return form(editing, save, editing.id !== "general" && dangerous(app, "Delete", `Delete ${editing.id}?`, remove), cancel, h("button.primary", "Save"));
+  return form(
+    { name: `project ${project.id}`, project, onsubmit },
+    !project.permanent && h("button.quiet.danger", { type: "button", onclick: remove }, "Delete"),
+    h("button", { type: "button", onclick: action(app, (values, button) => close(button.form)) }, "Cancel"),
+    h("button.primary", "Save"),
+  );
+}
+
+function row(app, project) {
+  const { id, label, capacity, slots_used: used, entity, repo } = project;
+  const edit = () => {
+    app.remember({ editing: id });
+    app.redraw();
+    scrollTo(0, 0);
+  };
+  const name = h("a", { href: `/board?project=${id}`, dir: "auto" }, label);
+  const slots = h("progress", { value: used, max: capacity, "aria-label": "Slots in use" });
+  return [
+    id,
+    h(
+      "div.lines",
+      h("span.facts.strong.wraps", name, project.require_review && badge("review", "review required")),
+      h("span.muted", id),
+    ),
+    h("span.progress", slots, `${count(used)} of ${count(capacity)}`),
+    `${count(project.open)} open, ${count(project.tasks)} in all`,
+    entity,
+    repo && h("span.clamp", repo.replace(/^https:\/\/([^/]*@)?/, "")),
+    app.me.boss && h("button.quiet", { onclick: edit, "aria-label": `Edit ${label}` }, "Edit"),
+  ];
+}
+
+export default function projects(app) {
+  const limit = () => app.remembered.limit ?? STEP;
+  const read = () => get("/api/projects", { limit: limit() });
+  const list = app.query(read, { on: isAbout("task", "project"), pause: 1000 });
+  const proposalId = app.me.boss && new URLSearchParams(location.search).get("proposal");
+  const proposal = proposalId && proposalForm(app, proposalId);
+
+  const showMore = action(app, () => {
+    app.remember({ limit: limit() + STEP });
+    return list.refresh();
+  });
+
+  function tools() {
+    const { editing } = app.remembered;
+    const edited = list.value.projects.find(({ id }) => id === editing);
+    if (edited) return editor(app, edited);
+    const gone = editing && h("p.notice", `${editing}, which you were editing, has been renamed or deleted.`);
+    return [gone, proposal ? proposal() : creator(app)];
   }
 
   return {
     title: "Projects",
-
-    async load() {
-      if (proposalId && app.me.boss) proposal = (await get(`/api/tasks/${encodeURIComponent(proposalId)}`, { tail: 1 })).task;
-      await read();
-    },
-
-    on(type) {
-      if (/^(task|project)\./.test(type)) refresh();
-      return false;
-    },
-
     view: () =>
       h(
         "div.page",
         heading("Projects"),
-        proposal && h("p.muted", "Proposed in ", missionLink(proposal.id), ", which creating the project closes."),
-        app.me.boss && drawer("New project", form(proposal ? proposed(proposal) : {}, create, h("button.primary", "Create project")), !!proposal),
-        editing && editor(),
-        table(["Project", "Slots in use", "Missions", "Entity", "Repo", ""], list.map(row)),
-        more && h("button", { onclick: action(app, () => read((limit += STEP))) }, "Show more"),
+        app.me.boss && h("div.stack", tools()),
+        table(
+          ["Project", "Slots in use", "Missions", "Entity", "Repo", ""],
+          list.value.projects.map((project) => row(app, project)),
+        ),
+        list.value.next_cursor && h("button", { onclick: showMore }, "Show more"),
       ),
   };
 }

@@ -1,46 +1,70 @@
-import { call, get, throttled } from "../api.js";
+import { call, get } from "../api.js";
+import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { finish } from "../drafts.js";
+import { agentName } from "../format.js";
 import { action, badge, dangerous, drawer, empty, field, heading, person, table, time } from "../parts.js";
+import { chosenProjects, someProjects } from "../project-pickers.js";
+
+const ROLES = ["critic", "lead"];
+
+const secret = (label, value) =>
+  field(label, h("input.secret", { readonly: true, value, onfocus: ({ target }) => target.select() }), "whole");
+
+const none = () =>
+  empty("No agent has a token of its own", h("p", "One acts only as its agent, and can be limited to projects."));
+
+function reach({ projects }) {
+  if (!projects.length) return h("span.muted", "None: its projects were deleted");
+  return h("div.chips", projects.map((id) => h("span.chip", id === "*" ? "all projects" : id)));
+}
 
 export default function tokens(app) {
-  let list, minted, shared;
+  const list = app.query(async () => (await get("/api/tokens")).tokens, { on: isAbout("token", "project") });
+  const projectPicker = someProjects(app);
+  // Secrets, which are kept nowhere but here.
+  let minted, shared;
 
-  async function read() {
-    list = (await get("/api/tokens")).tokens;
-    app.redraw();
-  }
-  const refresh = throttled(500, read);
-
-  const mint = action(app, async ({ agent, projects, ...roles }, form) => {
-    minted = await call("POST", "/api/tokens", { agent, projects, roles: Object.keys(roles) });
+  const mint = action(app, async (values, form) => {
+    const projects = chosenProjects(values);
+    if (!projects.length) return app.tell("Tick the projects that this token may see.", "bad");
+    const roles = ROLES.filter((role) => values[role]);
+    minted = await call("POST", "/api/tokens", { agent: values.agent, projects, roles });
     finish(form);
   });
 
-  const secret = (label, value) => field(label, h("input.secret", { readonly: true, value, onfocus: ({ target }) => target.select() }), "whole");
   const role = (name) => h("label.check", h("input", { type: "checkbox", name }), name);
 
   const form = () =>
     h(
       "form.panel.fields",
-      { onsubmit: mint },
+      { onsubmit: mint, "data-draft": "new token" },
       field("Agent", h("input", { name: "agent", required: true, maxlength: 100, autocomplete: "off" })),
-      field("Projects", h("input", { name: "projects", required: true, placeholder: "Ids with commas, or * for all" }), "double"),
-      h("div.facts.whole", "Roles", role("critic"), role("lead")),
+      h("div.facts.whole", "Roles", ROLES.map(role)),
+      projectPicker(),
       h("div.buttons.whole", h("button.primary", "Mint token")),
     );
 
-  const row = (token) => [
-    token.id,
-    h("span.facts.strong", person(token.agent), token.roles.map((name) => badge("review", name))),
-    h("div.chips", token.projects.map((id) => h("span.chip", id === "*" ? "all projects" : id))),
-    token.id,
-    time(token.created_at),
-    dangerous(app, "Revoke", `Revoke the token of ${token.agent}?`, () => call("DELETE", `/api/tokens/${token.id}`)),
-  ];
+  function row(token) {
+    const question = `Revoke the token ${token.id} of ${agentName(token.agent)}?`;
+    const effect = "Its calls, its MCP address and its browser sessions stop working at once. This cannot be undone.";
+    const revoke = async () => {
+      await call("DELETE", `/api/tokens/${token.id}`);
+      if (minted?.id === token.id) minted = undefined;
+    };
+    return [
+      token.id,
+      h("span.facts.strong", person(token.agent), token.roles.map((name) => badge("review", name))),
+      reach(token),
+      token.id,
+      time(token.created_at),
+      dangerous(app, "Revoke", `${question}\n\n${effect}`, revoke),
+    ];
+  }
 
   function door() {
-    const ask = (method) => call(method, "/api/mcp").then(({ url }) => (shared = url));
+    const show = action(app, async () => (shared = (await get("/api/mcp")).url));
+    const replace = async () => (shared = (await call("DELETE", "/api/mcp")).url);
     return h(
       "section",
       h("h2", "The shared MCP address"),
@@ -48,36 +72,31 @@ export default function tokens(app) {
       shared && h("div.fields", { key: shared }, secret("Address", shared)),
       h(
         "div.tools",
-        !shared && h("button", { onclick: action(app, () => ask("GET")) }, "Show it"),
-        dangerous(app, "Replace it", "Apps that use the old address will stop working. Replace it?", () => ask("DELETE")),
+        !shared && h("button", { onclick: show }, "Show it"),
+        dangerous(app, "Replace it", "Apps that use the old address will stop working. Replace it?", replace),
       ),
     );
   }
 
   return {
     title: "Tokens",
-    load: read,
-
-    on(type) {
-      if (type.startsWith("token.")) refresh();
-      return false;
-    },
-
     view: () =>
       h(
         "div.page",
         heading("Tokens"),
-        app.me.strict ? drawer("New token", form()) : h("p.notice", "This hub is in shared mode. Set BUREAU_BOSS_TOKEN to give each agent a token."),
+        app.me.strict
+          ? drawer("New token", form())
+          : h("p.notice", "This hub is in shared mode. Set BUREAU_BOSS_TOKEN to give each agent a token."),
         minted && h(
           "div.panel.fields",
           { key: minted.id },
-          h("p.notice.whole", `Copy these for ${minted.agent} now. They are not shown again.`),
+          h("p.notice.whole", `Copy these for ${agentName(minted.agent)} now. They are not shown again.`),
           secret("Token", minted.token),
           secret("MCP address", minted.mcp_url),
         ),
-        list.length
-          ? table(["Agent", "Projects", "Id", "Minted", ""], list.map(row))
-          : empty("No agent has a token of its own", h("p", "One acts only as its agent, and can be limited to projects.")),
+        list.value.length
+          ? table(["Agent", "Projects", "Id", "Minted", ""], list.value.map(row))
+          : none(),
         door(),
       ),
   };

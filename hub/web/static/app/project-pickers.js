@@ -1,0 +1,55 @@
+// Controls that choose among all the projects. Each is made once for a page, and gives a view.
+import { get } from "./api.js";
+import { isAbout } from "./data.js";
+import { h } from "./dom.js";
+import { draft } from "./drafts.js";
+import { field, select } from "./parts.js";
+
+const SEARCHED_FROM = 12;
+const PREFIX = "project ";
+
+const allProjects = (app) => app.query(async () => (await get("/api/projects")).projects, { on: isAbout("project") });
+const named = ({ id, label }) => (label.toLowerCase() === id ? label : `${label} (${id})`);
+
+// One project or any, as `project` in the form with this draft.
+export function oneProject(app, draftName) {
+  const projects = allProjects(app);
+  return () => {
+    const options = [["", "Any project"], ...projects.value.map((project) => [project.id, named(project)])];
+    // Otherwise a choice whose project has been renamed or deleted would turn into "Any project" unnoticed.
+    const chosen = draft(draftName)?.project;
+    if (chosen && !options.some(([id]) => id === chosen)) options.push([chosen, `${chosen} (renamed or deleted)`]);
+    return field("Project", select({ name: "project" }, options, ""));
+  };
+}
+
+// What `someProjects` has chosen, from its form's values.
+export function chosenProjects(values) {
+  if (values.all_projects) return ["*"];
+  return Object.keys(values).flatMap((name) => (name.startsWith(PREFIX) ? [name.slice(PREFIX.length)] : []));
+}
+
+export function someProjects(app) {
+  const projects = allProjects(app);
+  let search = "";
+  const oninput = ({ target }) => {
+    search = target.value.trim().toLowerCase();
+    app.redraw();
+  };
+  const choice = (project) =>
+    h(
+      "label.check",
+      { key: project.id, class: !named(project).toLowerCase().includes(search) && "unmatched" },
+      h("input", { type: "checkbox", name: PREFIX + project.id }),
+      h("bdi", named(project)),
+    );
+  const finder = { type: "search", placeholder: "Find a project", "aria-label": "Find a project", oninput };
+  return () =>
+    h(
+      "fieldset.project-picker.whole",
+      h("legend", "Projects that it sees"),
+      h("label.check", h("input", { type: "checkbox", name: "all_projects" }), "All projects, and any later ones"),
+      (projects.value.length >= SEARCHED_FROM || search) && h("input", finder),
+      h("div.project-choices", projects.value.map(choice)),
+    );
+}
