@@ -8,7 +8,7 @@ import { icon } from "./icons.js";
 import board from "./pages/board.js";
 import brain from "./pages/brain.js";
 import feed from "./pages/feed.js";
-import messages from "./pages/messages.js";
+import messages, { unreadCount } from "./pages/messages.js";
 import mission from "./pages/mission.js";
 import needs from "./pages/needs.js";
 import pokes from "./pages/pokes.js";
@@ -46,6 +46,7 @@ function navigation(app) {
       icon(page.icon ?? page.path),
       page.path || app.me.boss ? page.label : "For the boss",
       !page.path && app.counts?.needs_boss > 0 && h("span.count", count(app.counts.needs_boss)),
+      page.path === "messages" && unreadCount(app),
     );
   const signOut = action(app, async () => {
     app.become(await request("DELETE", "/api/session"));

@@ -15,7 +15,7 @@ const TOAST_MS = 6000;
 const RETRY_MS = 1000;
 
 const root = document.getElementById("app");
-let toastTimer, counts, projects;
+let toastTimer, counts, projects, unread;
 
 const app = {
   me: null,
@@ -29,6 +29,11 @@ const app = {
 
   get projects() {
     return projects?.value?.projects ?? [];
+  },
+
+  // The boss's unread messages; undefined for anyone else.
+  get unread() {
+    return unread?.value;
   },
 
   // What this token may do to missions that it does not hold.
@@ -74,6 +79,9 @@ const app = {
     Object.assign(app, { me, data: me.signed_in ? new Data(app.redraw) : null });
     counts = app.data?.query(() => get("/api/tasks/counts"), { on: isAbout("task"), pause: 1000 });
     projects = app.data?.query(() => get("/api/projects", { limit: 500 }), { on: isAbout("project"), pause: 1000 });
+    // Reading on another device makes no event.
+    const mail = { on: (type, record) => type === "message.posted" && record.for_boss, every: CLOCK_MS };
+    unread = me.boss ? app.data.query(() => get("/api/messages/unread"), mail) : undefined;
     if (me.signed_in) show();
     app.redraw();
   },
@@ -104,7 +112,8 @@ function leave() {
 function show() {
   const [, section, ...rest] = location.pathname.split("/");
   leave();
-  if (app.toast?.tone === "bad") app.tell(null);
+  // Not with `tell`, which would draw while no page is shown.
+  if (app.toast?.tone === "bad") app.toast = null;
   app.shown = {
     section,
     address: location.href,
