@@ -97,6 +97,8 @@ echo "# Projects"
 boss POST /api/projects "{\"label\": \"Café $RUN\", \"entity\": \"dummy\"}"; check "create" 200 "\"id\": \"cafe-$RUN\""
 boss POST /api/projects/rename "{\"from\": \"cafe-$RUN\", \"to\": \"$PROJECT\"}"; check "rename" 200 '"renamed": 0'
 boss PATCH "/api/projects/$PROJECT" '{"repo": "https://git.example.com/dummy"}'; check "edit" 200 git.example.com/dummy
+boss GET "/api/projects/$PROJECT/effects?new_id=other-$RUN"; check "what a rename would do" 200 '"missions": 0'
+boss PATCH "/api/projects/$PROJECT" '{"label": "Lost", "new_id": "general"}'; check "an edit with a refused rename" 409
 agent GET /api/projects; check "list" 200 "\"id\": \"$PROJECT\"" '"id": "general"'
 agent POST /api/tasks '{"title": "Lost", "project": "no-such-project"}'; check "unknown project" 400 "unknown project"
 
@@ -217,6 +219,9 @@ agent GET "/api/messages?for=$CRITIC"; check "the inbox" 200 "Thank you"
 agent POST /api/messages/inbox "{\"for\": \"$CRITIC\", \"since\": \"$MESSAGE\"}"; check "since" 200 '"messages": []'
 agent POST /api/messages "{\"from\": \"$BUILDER\", \"to\": \"@Critic-$RUN\", \"body\": \"Hello\"}"; check "a loose name" 200 "\"to\": \"$CRITIC\""
 agent POST /api/messages "{\"from\": \"$BUILDER\", \"to\": \"crtic-$RUN\", \"body\": \"Hello\"}"; check "a typo" 200 '"warning"' "$CRITIC"
+agent POST /api/messages "{\"from\": \"$BUILDER\", \"to\": \"human\", \"body\": \"Hello\"}"; MESSAGE=$(field id)
+boss GET /api/messages/unread; check "unread" 200 '!"unread": 0'
+boss POST /api/messages/read "{\"through\": \"$MESSAGE\"}"; check "marked as read" 200 '"unread": 0'
 
 echo "# The brain"
 NOTE=projects/$PROJECT/STATE.md SHOT=projects/$PROJECT/deliverables/shot.gif

@@ -177,7 +177,7 @@ def test_the_other_pages_do_their_jobs(agents, boss, browser):
     visit(page, "Tokens")
     page.get_by_text("New token").click()
     page.get_by_label("Agent").fill("grace")
-    page.get_by_label("Projects").fill("shop")
+    page.get_by_label("The Shop").check()
     press(page, "Mint token")
     with Client(boss.url, page.get_by_label("Token", exact=True).input_value()) as grace:
         own = open_page(browser, grace, "/projects")
