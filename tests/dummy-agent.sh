@@ -102,6 +102,12 @@ boss PATCH "/api/projects/$PROJECT" '{"label": "Lost", "new_id": "general"}'; ch
 agent GET /api/projects; check "list" 200 "\"id\": \"$PROJECT\"" '"id": "general"'
 agent POST /api/tasks '{"title": "Lost", "project": "no-such-project"}'; check "unknown project" 400 "unknown project"
 
+agent POST /api/tasks "{\"title\": \"Propose project: Spare $RUN\", \"body\": \"id: spare-$RUN, capacity: 2\"}"
+check "a proposal" 200 '"capacity": 2' '"reason": "proposal"'; ID=$(field id)
+boss POST /api/projects "{\"id\": \"spare-$RUN\", \"proposal\": \"$ID\"}"; check "created from it" 200
+agent GET "/api/tasks/$ID"; check "which closes it" 200 '"status": "done"'
+boss DELETE "/api/projects/spare-$RUN"
+
 echo "# Claims"
 claim "$BUILDER"; check "nothing to do" 409 '"error": "queue_empty"'
 mission "goal: pass the test" '"priority": 1'; GOAL=$ID

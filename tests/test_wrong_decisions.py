@@ -114,6 +114,27 @@ def test_a_used_link_says_what_was_decided(agents, boss, visitor):
     assert (page.status_code, "has moved on" in page.text, "ada" in page.text) == (410, True, True)
 
 
+@pytest.mark.parametrize("parked", ["review", "blocked"])
+def test_approving_a_proposal_creates_its_project_and_no_page_offers_an_approve_that_does_not(
+    agents, boss, browser, team, parked
+):
+    id = agents.working("lead", "Propose project: The Blog", body="id: blog, entity: acme, capacity: 3")
+    agents.patch(id, "lead", status=parked, note="waiting on: boss approval")
+    page = opened(browser, boss, id, "needs you")
+    expect(page.get_by_role("link", name="Create this project")).to_be_visible()
+    expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+
+    page = opened(browser, boss, id, "its link")
+    boss.project("blog")
+    page.get_by_label("Your note").fill("Go ahead")
+    press(page, "Approve and create the project")
+    expect(page.get_by_role("alert")).to_contain_text("already exists")
+    boss.ok("DELETE", "/api/projects/blog")
+    press(page, "Approve and create the project")
+    assert becomes(page, boss, id, "done")["log"][-1]["note"] == "created the project blog\n\nGo ahead"
+    assert boss.get("/api/projects")["projects"][0].items() >= {"id": "blog", "entity": "acme", "capacity": 3}.items()
+
+
 def test_the_board_files_for_his_review_unless_he_says_otherwise(agents, boss, browser):
     page = open_page(browser, boss, "/board")
     page.get_by_label("New mission").fill("Print the menu")

@@ -219,6 +219,7 @@ class Decision(Input):
     note: Annotated[Text | None, BlankIsOmitted] = None
     revision: Annotated[Annotated[int, Field(ge=0, le=10**12)] | None, BlankIsOmitted] = None
     approve: Flag = False
+    create: Flag = False
     choice: Annotated[Literal["go_on", "discard"] | None, BlankIsOmitted] = None
     retry: Annotated[MissionId | None, BlankIsOmitted] = None
     rulings: Annotated[list[FormRuling], at_most(500)] = Field(default_factory=list)

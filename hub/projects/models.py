@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 from typing_extensions import TypedDict
 
 from hub.errors import Invalid
-from hub.inputs import BlankIsOmitted, Flag, Input, Numeric, Title, line
+from hub.inputs import BlankIsOmitted, Flag, Input, Numeric, Text, Title, line
 
 DEFAULT_PROJECT = "general"
 # How many a token may be limited to, or a claim narrowed to.
@@ -67,6 +67,7 @@ class NewProject(ProjectFields):
     id: Annotated[ProjectId | None, BlankIsOmitted] = None
     proposal: Annotated[str, line(100)] | None = None
     if_revision: Annotated[int, Field(ge=0, le=10**12), Numeric] | None = None
+    note: Annotated[Text | None, BlankIsOmitted] = None
 
     def record(self) -> dict[str, Any]:
         if (label := self.label or self.name or self.id) is None:

@@ -1,7 +1,7 @@
 from collections.abc import AsyncIterator, Iterable
 from typing import Any
 
-from hub.access.callers import Caller
+from hub.access.callers import HUMAN, Caller
 from hub.access.models import Token
 from hub.inputs import Paging
 from hub.missions.models import mission_number
@@ -29,7 +29,11 @@ class Projects:
         self._lifetimes = lifetimes(settings)
 
     async def create(self, caller: Caller, new: NewProject) -> dict[str, Any]:
-        closing = {"proposal": new.proposal and mission_number(new.proposal), "if_revision": new.if_revision}
+        closing: dict[str, Any] = {
+            "proposal": new.proposal and mission_number(new.proposal),
+            "if_revision": new.if_revision,
+        }
+        closing |= {"agent": HUMAN, "note": new.note}
         project, *old_notes = await self._write(CREATE, caller, {"project": new.record()} | closing | self._lifetimes)
         return {"created": True, "project": models.project(project), **_old_notes(*old_notes)}
 

@@ -13,6 +13,7 @@ from hub.brain.routes import raw_response
 from hub.errors import Invalid, Refusal
 from hub.inputs import Input
 from hub.missions.models import Decision
+from hub.projects.models import NewProject
 from hub.web.pages import HTML, page, refusal_page
 
 
@@ -50,12 +51,29 @@ async def show_link(call: Call, _: Input) -> Response:
 async def use_link(call: Call, decision: Decision) -> Response:
     """Approve, send back or answer."""
     try:
+        if decision.create:
+            return await _create_project(call, decision)
         mission, kind = await call.stores.missions.decide(call.caller, call.path["token"], decision)
     except Refusal as refusal:
-        if refusal.code not in ("invalid", "stale_revision", "nothing_to_retry"):
+        if refusal.status not in (400, 409):
             raise
         return await _form(call, decision, refusal)
     return page("decided", mission=mission, kind=kind)
+
+
+async def _create_project(call: Call, decision: Decision) -> Response:
+    parked = await call.stores.missions.parked(call.path["token"])
+    mission = parked.mission
+    if parked.kind == "sendback" or "proposal" not in mission:
+        raise Invalid("create", "needs the approve or answer link of a project proposal")
+    # With no revision on the form, the one just read still keeps a link that has died meanwhile from acting.
+    closing = {
+        "proposal": mission["id"],
+        "if_revision": decision.revision or mission["revision"],
+        "note": decision.note,
+    }
+    created = await call.stores.projects.create(call.caller, NewProject.parse({**mission["proposal"], **closing}))
+    return page("decided", mission=mission | {"status": "done"}, kind="create", project=created["project"])
 
 
 @endpoints.add("GET", "/m/{view_token}", gives=HTML, access=Access.LINK)

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 from playwright.sync_api import expect
@@ -29,7 +30,7 @@ def open_page(browser, client, path="/", width=1440, **options):
 
 
 def visit(page, name):
-    page.get_by_role("navigation", name="Pages").get_by_role("link", name=name, exact=name != "Needs you").click()
+    page.get_by_role("navigation", name="Pages").get_by_role("link", name=re.compile(rf"^{name}\b")).click()
     expect(page.get_by_role("heading", level=1)).to_have_text(name)
 
 

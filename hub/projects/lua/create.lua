@@ -1,7 +1,7 @@
 #!lua
 -- Answers [the project, the folder to which a deleted project's notes have moved?].
 -- project: {id, label, capacity, entity?, repo?, require_review?}
--- proposal?: the number of a mission to close with it; if_revision?: of that mission; and what missions/change needs
+-- proposal?: the number of a mission to close with it; if_revision?, note?: for that mission; and what missions/change needs
 local call = require 'storage/call'
 local once = require 'storage/once'
 local actors = require 'missions/actors'
@@ -25,7 +25,8 @@ local function close_proposal(number)
     call.refuse(409, 'closed', 't-' .. number .. ' is already ' .. mission.status .. ', so nothing was created')
   end
   leases.settle(mission)
-  local change = {status = 'done', if_revision = call.args.if_revision, note = 'created the project ' .. project.id}
+  local note = 'created the project ' .. project.id .. (call.args.note and '\n\n' .. call.args.note or '')
+  local change = {status = 'done', if_revision = call.args.if_revision, note = note}
   changes.make(mission, actors.named('human'), change)
 end
 
