@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import orjson
 
-from hub.brain.models import Commit
+from hub.brain.models import Commit, FileChange
 from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
@@ -21,6 +21,8 @@ RECORD = Script("brain/record")
 LOAD = Script("brain/load")
 RESAVE = Script("brain/resave")
 ANSWER_SWEEPS = Script("brain/answer_sweeps")
+NEXT_QUESTION = Script("brain/next_question")
+ANSWER_QUESTION = Script("brain/answer_question")
 
 CHUNK = 250
 
@@ -43,6 +45,16 @@ class Agenda(NamedTuple):
     pending: int
     stale: list[str]
     tickets: list[str]
+
+
+class Question(NamedTuple):
+    """A replica's wish for the newest `limit` commits of a file."""
+
+    text: str
+    ticket: str
+    path: str
+    limit: int
+    is_walled: bool
 
 
 class Journal:
@@ -92,6 +104,16 @@ class Journal:
     async def answer_sweeps(self, tickets: list[str], files: list[str]) -> None:
         ttl = round(max(1, self._settings.idempotency_ttl_min) * MINUTE)
         await self._run(ANSWER_SWEEPS, tickets=tickets, outcome=orjson.dumps(files).decode(), ttl=ttl)
+
+    async def next_question(self) -> Question | None:
+        text = await self._run(NEXT_QUESTION)
+        return Question(text, **orjson.loads(text)) if text else None
+
+    async def answer(
+        self, question: Question, *, changes: list[FileChange] | None = None, problem: str | None = None
+    ) -> None:
+        answer = orjson.dumps({"changes": changes, "problem": problem}).decode()
+        await self._run(ANSWER_QUESTION, question=question.text, answer=answer)
 
     async def _run(self, script: Script, **arguments: Any) -> Any:
         return await self._database.run(script, arguments | {"scribe": self._scribe})

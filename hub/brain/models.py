@@ -13,6 +13,8 @@ from hub.projects.models import ProjectId
 
 FILE_LIMIT = 5 * 1024 * 1024
 
+Version = Annotated[int, Field(ge=0, le=10**14), Numeric]
+
 _DATA_URL = re.compile(r"^data:[^,]{0,100};base64,")
 
 
@@ -27,7 +29,7 @@ class Write(Input):
     mode: Annotated[Literal["replace", "append"], AnyCase] = "replace"
     encoding: Annotated[Literal["utf8", "utf-8", "base64"], AnyCase] = "utf8"
     message: Annotated[Text | None, BlankIsOmitted] = None
-    if_version: Annotated[int, Field(ge=0, le=10**14), Numeric] | None = None
+    if_version: Version | None = None
     author: OptionalName = None
 
     def data(self) -> bytes:
@@ -60,8 +62,19 @@ class Lookup(Paging):
     cursor: Annotated[str, Field(max_length=PATH_BYTES)] | None = None
 
 
-class OneFile(Input):
+class Deletion(Input):
     file: FilePath
+    if_version: Version | None = None
+
+
+class HistoryOf(Input):
+    file: FilePath
+    limit: Annotated[int, Field(ge=1, le=500), Numeric] = 50
+
+
+class Named(Input):
+    name: Annotated[str, line(PATH_BYTES)]
+    near: FilePath | None = None
 
 
 class Search(Input):
@@ -88,6 +101,17 @@ class Commit(TypedDict):
     author: str
     date: str
     message: str
+
+
+class FileChange(Commit):
+    change: str
+
+
+class FileHistory(TypedDict):
+    file: str
+    changes: list[FileChange]
+    more: bool
+    pending: int
 
 
 class Swept(TypedDict):

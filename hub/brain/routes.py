@@ -5,7 +5,20 @@ from typing_extensions import TypedDict
 
 from hub.api.admission import Access
 from hub.api.endpoints import Call, Endpoints, Reply
-from hub.brain.models import BrainStatus, File, Lookup, OneFile, Passage, Search, Swept, Write, Written
+from hub.brain.models import (
+    BrainStatus,
+    Deletion,
+    File,
+    FileHistory,
+    HistoryOf,
+    Lookup,
+    Named,
+    Passage,
+    Search,
+    Swept,
+    Write,
+    Written,
+)
 from hub.inputs import Input
 from hub.projects.routes import Deleted
 
@@ -23,12 +36,17 @@ class FileOrList(TypedDict):
     content: NotRequired[str]
     content_base64: NotRequired[str]
     version: NotRequired[int]
+    read_only: NotRequired[bool]
     files: NotRequired[list[str]]
     next_cursor: NotRequired[str | None]
 
 
 class Found(TypedDict):
     results: list[Passage]
+
+
+class Meant(TypedDict):
+    file: str | None
 
 
 class Recovering(TypedDict):
@@ -51,13 +69,16 @@ async def read_knowledge(call: Call, lookup: Lookup) -> Reply | Response:
     if lookup.file is None:
         return {"files": call.stores.brain.find(lookup, call.caller.wall)}
     file = await call.stores.brain.read(lookup.file, call.caller.wall)
-    return raw_response(file) if lookup.raw else dict(file.view())
+    if lookup.raw:
+        return raw_response(file)
+    is_read_only = call.caller.wall and not file.path.startswith(call.caller.wall.own_folders)
+    return dict(file.view()) | ({"read_only": True} if is_read_only else {})
 
 
 @endpoints.add("DELETE", "/api/knowledge", gives=Deleted, access=Access.BOSS)
-async def delete_knowledge(call: Call, which: OneFile) -> Reply:
+async def delete_knowledge(call: Call, deletion: Deletion) -> Reply:
     """Delete a file. Git keeps its history."""
-    await call.stores.brain.delete(call.caller, which.file)
+    await call.stores.brain.delete(call.caller, deletion)
     return {"deleted": True}
 
 
@@ -65,6 +86,18 @@ async def delete_knowledge(call: Call, which: OneFile) -> Reply:
 async def search_knowledge(call: Call, search: Search) -> Reply:
     """Find the passages that best match some words."""
     return {"results": await call.replica.searcher.search(call.caller, search)}
+
+
+@endpoints.add("GET", "/api/knowledge/history", gives=FileHistory)
+async def knowledge_history(call: Call, asked: HistoryOf) -> Reply:
+    """A file's commits and their authors, newest first."""
+    return dict(await call.stores.brain.history(call.caller, asked))
+
+
+@endpoints.add("GET", "/api/knowledge/named", gives=Meant)
+async def named_knowledge(call: Call, named: Named) -> Reply:
+    """The file that a [[wiki]] link to `name` means in the note `near`, or null."""
+    return {"file": await call.stores.brain.named(named, call.caller.wall)}
 
 
 @endpoints.add("POST", "/api/knowledge/sweep", gives=Swept)

@@ -9,7 +9,20 @@ import orjson
 
 from hub.access.callers import HUMAN, Caller
 from hub.access.walls import Wall
-from hub.brain.models import FILE_LIMIT, BrainStatus, File, Lookup, Swept, Write, Written
+from hub.brain.links import WikiName
+from hub.brain.models import (
+    FILE_LIMIT,
+    BrainStatus,
+    Deletion,
+    File,
+    FileHistory,
+    HistoryOf,
+    Lookup,
+    Named,
+    Swept,
+    Write,
+    Written,
+)
 from hub.brain.paths import MEDIA_TYPES, spellings, suffix
 from hub.errors import Refusal
 from hub.paging import Page
@@ -25,11 +38,17 @@ CHANGES = Script("brain/changes")
 STATUS = Script("brain/status")
 ASK_SWEEP = Script("brain/ask_sweep")
 AWAIT_SWEEP = Script("brain/await_sweep")
+LOCATE = Script("brain/locate")
+ASK_HISTORY = Script("brain/ask_history")
+AWAIT_HISTORY = Script("brain/await_history")
 RECOVER = Script("brain/recover")
 
 # A call that comes just before the scribe, as when everything starts together, waits this long for it.
 OPENING_S = 2
 SWEEP_S = 50
+HISTORY_S = 15
+# A file's history waits this long for git to get the writes to it.
+COMMIT_S = 2
 POLL_S = 0.05
 
 
@@ -58,8 +77,9 @@ class Brain:
         written = orjson.loads(await self._run(WRITE, caller.writing(author) | self._limits | what, write.data()))
         return {"file": written["file"], "bytes": written["bytes"], "version": written["version"]}
 
-    async def delete(self, caller: Caller, path: str) -> None:
-        await self._run(DELETE, caller.writing(HUMAN) | {"spellings": spellings(path)})
+    async def delete(self, caller: Caller, deletion: Deletion) -> None:
+        what = {"spellings": spellings(deletion.file), "if_version": deletion.if_version}
+        await self._run(DELETE, caller.writing(HUMAN) | what)
 
     async def read(self, path: str, wall: Wall | None = None) -> File:
         if wall:
@@ -83,6 +103,41 @@ class Brain:
                     yield [(path, path) for path in batch["records"] if suffix(path) in MEDIA_TYPES]
 
         return Page(read, lookup.limit)
+
+    async def locate(self, caller: Caller, paths: list[str]) -> dict[str, tuple[str, int]]:
+        """The present path and the version of each of these files that the caller can read."""
+        found = await self._database.run(LOCATE, caller.reading() | {"files": list(map(spellings, paths))})
+        seen = caller.wall.folders if caller.wall else ""
+        return {path: now for path, now in zip(paths, found, strict=True) if now and now[0].startswith(seen)}
+
+    async def named(self, named: Named, wall: Wall | None) -> str | None:
+        """The file that a wiki link means. It reads through the paths, a batch at a time."""
+        name = WikiName(named.name, named.near)
+        best: list[str] = []
+        async for paths in self.find(Lookup(), wall).batches():
+            best = sorted([*best, *filter(name.fits, paths)], key=name.distance)[:1]
+        return best[0] if best else None
+
+    async def history(self, caller: Caller, asked: HistoryOf) -> FileHistory:
+        if caller.wall:
+            caller.wall.must_read(asked.file)
+        started = time.monotonic()
+        what = {"spellings": spellings(asked.file), "limit": asked.limit + 1, "ttl": HISTORY_S * 1000}
+        while True:
+            patience = {"is_patient": time.monotonic() < started + COMMIT_S}
+            if question := orjson.loads(await self._run(ASK_HISTORY, caller.writing(None) | what | patience)):
+                break
+            await asyncio.sleep(POLL_S)
+        while (answer := await self._database.run(AWAIT_HISTORY, caller.reading() | question)) is None:
+            if time.monotonic() > started + HISTORY_S:
+                raise Refusal(503, "scribe_busy", "the scribe is busy; ask again shortly", may_have_happened=False)
+            await asyncio.sleep(POLL_S)
+        if answer["problem"]:
+            raise Refusal(
+                503, "no_history", f"the history cannot be read: {answer['problem']}", may_have_happened=False
+            )
+        changes, more = answer["changes"][: asked.limit], len(answer["changes"]) > asked.limit
+        return {"file": question["file"], "changes": changes, "more": more, "pending": question["pending"]}
 
     async def changes(self, after: int, count: int) -> tuple[dict[str, int], int]:
         """The versions of files that changed after a version, oldest first, and how many files there are."""

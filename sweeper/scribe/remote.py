@@ -1,15 +1,12 @@
 """Git work that may take long, or hang on a network. It runs beside the commits and never holds them up."""
 
 import asyncio
-import os
 import re
-import signal
-from contextlib import suppress
 from pathlib import Path
-from subprocess import DEVNULL, PIPE
 
 from hub.process import logger
-from sweeper.scribe.history import CannotWrite, History, git_environment
+from sweeper.scribe.background import run_git
+from sweeper.scribe.history import CannotWrite, History
 
 TIMEOUT_S = 600
 PUSH_PAUSE_S = 1
@@ -58,27 +55,4 @@ class Remote:
                 logger.warning("%s", failure)
 
     async def _git(self, *arguments: str) -> str:
-        git = await asyncio.create_subprocess_exec(
-            *("git", *arguments),
-            cwd=self._folder,
-            env=os.environ | git_environment(self._folder),
-            stdin=DEVNULL,
-            stdout=PIPE,
-            stderr=PIPE,
-            start_new_session=True,
-        )
-        try:
-            # Not wait_for: on Python 3.11 it swallows a cancellation that comes just as git ends.
-            async with asyncio.timeout(TIMEOUT_S):
-                output, complaint = await git.communicate()
-        except TimeoutError:
-            raise CannotWrite(f"git {arguments[0]} had no answer in time") from None
-        finally:
-            if git.returncode is None:
-                with suppress(ProcessLookupError):
-                    os.killpg(git.pid, signal.SIGKILL)
-                await git.wait()
-        if git.returncode:
-            without_password = re.sub(r"//[^/@\s]*@", "//", complaint.decode(errors="replace"))
-            raise CannotWrite(f"git {arguments[0]} failed: {' '.join(without_password.split())[:500]}")
-        return output.decode(errors="replace")
+        return await run_git(self._folder, *arguments, timeout_s=TIMEOUT_S)

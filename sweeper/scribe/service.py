@@ -21,6 +21,7 @@ from hub.errors import Refusal, Unavailable
 from hub.process import logger, repeat, together
 from hub.settings import Settings
 from hub.stores import Stores
+from sweeper.scribe.file_history import FileHistory
 from sweeper.scribe.history import CannotWrite
 from sweeper.scribe.remote import Remote
 from sweeper.scribe.repo import Repo
@@ -73,6 +74,7 @@ class Scribe:
             await together(
                 self._work(),
                 repeat(self._attend, SEAT_S / 4),
+                repeat(FileHistory(self._settings.brain_folder, self._repo.history, self._journal).answer_next, PASS_S),
                 self._remote.keep_packed(),
                 self._remote.keep_pushed(self._repo.history),
             )

@@ -43,5 +43,7 @@ checks['brain-stale'] = exam.is_a('set')
 checks['brain-unfit'] = exam.is_a('set')
 checks['brain-sweeps'] = exam.is_a('set')
 checks['brain-swept'] = exam.expires
+checks['brain-questions'] = exam.expires
+checks['brain-answer'] = exam.expires
 
 return checks

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- agent; spellings: of the path
+-- agent; spellings: of the path; if_version?
 local call = require 'storage/call'
 local once = require 'storage/once'
 local announce = require 'brain/announce'
@@ -11,6 +11,7 @@ return once(function()
   state.must_be_open()
   local path, author = files.named(call.args.spellings), call.args.agent
   if not files.version(path) then call.refuse(404, 'not_found', 'not_found: the brain has no ' .. path) end
+  files.must_be_at(path, call.args.if_version)
   files.remove(path)
   journal.add({op = 'delete', path = path, author = author, message = 'delete ' .. path}, '')
   announce({file = path, author = author, deleted = true})

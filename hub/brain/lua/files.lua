@@ -20,6 +20,14 @@ function files.version(path)
   return tonumber(redis.call('ZSCORE', files.VERSIONS, path))
 end
 
+-- expected: a version, 0 for a file that does not exist, or nil for any
+function files.must_be_at(path, expected)
+  local version = expected and (files.version(path) or 0)
+  if version ~= expected then
+    call.refuse(409, 'version_conflict', path .. ' has changed since that version; read it again', {version = version})
+  end
+end
+
 function files.size(path)
   return redis.call('STRLEN', files.key(path))
 end

@@ -10,9 +10,7 @@ return function(write, content)
   state.must_be_open()
   local path = files.named(write.spellings)
   local version = files.version(path)
-  if write.if_version and write.if_version ~= (version or 0) then
-    call.refuse(409, 'version_conflict', path .. ' has changed since that version; read it again', {version = version or 0})
-  end
+  files.must_be_at(path, write.if_version)
   if not version then files.must_have_a_place(path) end
   if write.mode == 'append' then files.must_be_servable(path) end
 

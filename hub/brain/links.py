@@ -1,0 +1,59 @@
+"""Which file of the brain a link means."""
+
+import posixpath
+import re
+import unicodedata
+from urllib.parse import parse_qs, quote, unquote
+
+from hub.brain.paths import folder_path
+
+# A path that starts with one of these is read from the top, since that is how every call spells it.
+LAYOUT = ("knowledge/", "recipes/", "entities/", "projects/")
+
+_ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
+
+
+def is_elsewhere(url: str) -> bool:
+    """Whether an address names a scheme or a server."""
+    return bool(_ELSEWHERE.match(url))
+
+
+def linked_path(url: str, note: str | None) -> str | None:
+    """The path that an address in `note` names, directly or through `?file=`. None if no file could have it."""
+    path, _, query = url.partition("#")[0].partition("?")
+    if named := parse_qs(query).get("file"):
+        path = f"/{named[0]}"
+    elif is_elsewhere(url):
+        return None
+    else:
+        path = unquote(path)
+    folder = "" if path.startswith(("/", *LAYOUT)) else posixpath.dirname(note or "")
+    try:
+        return folder_path(posixpath.normpath(posixpath.join(folder, path.lstrip("/")))) or None
+    except ValueError:
+        return None
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[ _]", "-", unicodedata.normalize("NFC", name).casefold()).removesuffix(".md")
+
+
+class WikiName:
+    """What `[[name]]` means in a note: the file whose path ends that way, and the nearest if there are several."""
+
+    def __init__(self, name: str, note: str | None) -> None:
+        self._ending = "/" + _plain(name.lstrip("/"))
+        self._exact = _plain(linked_path(quote(name), note) or "")
+        self._folders = (note or "").split("/")[:-1]
+
+    def fits(self, path: str) -> bool:
+        plain = _plain(path)
+        return f"/{plain}".endswith(self._ending) or plain == self._exact
+
+    def distance(self, path: str) -> tuple[bool, int, int, str]:
+        folders = path.split("/")[:-1]
+        shared = len(posixpath.commonprefix([self._folders, folders]))
+        # Two projects have nothing in common for both being under projects/.
+        if shared == 1 and folders[0] in ("projects", "entities"):
+            shared = 0
+        return _plain(path) != self._exact, -shared, len(folders), path

@@ -1,0 +1,14 @@
+#!lua flags=allow-oom
+-- scribe; question: its text; answer: JSON
+local call = require 'storage/call'
+local questions = require 'brain/questions'
+local state = require 'brain/state'
+
+local args = call.args
+state.must_be_scribe()
+local deadline = redis.call('ZSCORE', questions.ASKED, args.question)
+if deadline then
+  redis.call('ZREM', questions.ASKED, args.question)
+  redis.call('SET', questions.answer_key(cjson.decode(args.question).ticket), args.answer, 'PXAT', deadline)
+end
+return 'true'

@@ -1,0 +1,30 @@
+#!lua flags=allow-oom
+-- Puts a question to the scribe, and answers {ticket, file, pending}.
+-- spellings: of the path; limit; ttl: in ms; is_patient: answer null while git lacks a write to the file
+local call = require 'storage/call'
+local files = require 'brain/files'
+local journal = require 'brain/journal'
+local questions = require 'brain/questions'
+local state = require 'brain/state'
+
+local MOST = 64
+
+local args = call.args
+state.must_be_open()
+local path = files.named(args.spellings)
+questions.must_be_within_the_wall(path)
+if not state.has_scribe() then state.refuse_without_scribe('no_scribe', 'no scribe has the folder') end
+if args.is_patient and not journal.is_drained(path) then return 'null' end
+
+-- Until a folder's move is in git, the file at this path there may be another project's.
+local is_moving = args.wall and redis.call('HEXISTS', journal.PENDING, '') == 1
+if is_moving or redis.call('ZCOUNT', questions.ASKED, call.now, '+inf') >= MOST then
+  call.refuse(503, 'scribe_busy', 'the scribe is busy; ask again shortly', {may_have_happened = false})
+end
+
+local ticket = call.secret('history')
+redis.call('ZREMRANGEBYSCORE', questions.ASKED, '-inf', call.now)
+redis.call('ZADD', questions.ASKED, call.now + args.ttl,
+  cjson.encode({ticket = ticket, path = path, limit = args.limit, is_walled = args.wall and true or false}))
+redis.call('PEXPIRE', questions.ASKED, args.ttl)
+return cjson.encode({ticket = ticket, file = path, pending = tonumber(redis.call('HGET', journal.PENDING, path)) or 0})

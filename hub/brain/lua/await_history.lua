@@ -1,0 +1,8 @@
+#!lua flags=allow-oom
+-- Takes the scribe's answer away, or answers null while there is none.
+-- ticket; file
+local call = require 'storage/call'
+local questions = require 'brain/questions'
+
+questions.must_be_within_the_wall(call.args.file)
+return redis.call('GETDEL', questions.answer_key(call.args.ticket)) or 'null'

@@ -1,0 +1,16 @@
+#!lua flags=no-writes
+-- For each file, [its path, its version], or null if it cannot be served. One whose project was renamed is followed.
+-- files: the spellings of each
+local call = require 'storage/call'
+local json = require 'storage/json'
+local files = require 'brain/files'
+local folders = require 'projects/folders'
+
+local found = {}
+for at, spellings in ipairs(call.args.files) do
+  for each, path in ipairs(spellings) do spellings[each] = folders.moved(path) or path end
+  local path = files.named(spellings)
+  local version = not files.problem(path) and files.version(path)
+  found[at] = version and json.array({cjson.encode(path), string.format('%d', version)}) or 'null'
+end
+return json.array(found)

@@ -1,0 +1,6 @@
+#!lua flags=no-writes
+-- The text of the oldest question whose caller still waits, or null.
+local call = require 'storage/call'
+local questions = require 'brain/questions'
+
+return cjson.encode(redis.call('ZRANGE', questions.ASKED, call.now, '+inf', 'BYSCORE', 'LIMIT', 0, 1)[1] or cjson.null)

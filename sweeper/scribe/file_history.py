@@ -1,0 +1,91 @@
+"""Answers the replicas' questions about a file's history, from git itself."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from hub.brain.journal import Journal, Question
+from hub.brain.models import FileChange
+from hub.times import iso
+from sweeper.scribe.background import run_git
+from sweeper.scribe.history import TRAILER, CannotWrite, History
+
+# Less than a caller waits, so that it hears why there is no answer.
+TIMEOUT_S = 10
+
+# Git cuts the name and the subject short, since a commit may have any amount of either.
+_FORMAT = f"%x00%H%x00%<(120,trunc)%an%x00%at%x00%<(300,trunc)%s%x00%(trailers:key={TRAILER},keyonly)%x00"
+_MOVE = re.compile(r"move (projects/[^/]+/) to (projects/[^/]+/)")
+_CHANGES = {"A": "created", "D": "deleted"}
+
+
+class _Commit(NamedTuple):
+    hash: str
+    author: str
+    seconds: str
+    subject: str
+    trailer: str
+    status: str
+
+
+class FileHistory:
+    def __init__(self, folder: Path, history: History, journal: Journal) -> None:
+        self._folder = folder
+        self._history = history
+        self._journal = journal
+
+    async def answer_next(self) -> bool:
+        if (question := await self._journal.next_question()) is None:
+            return False
+        try:
+            await self._journal.answer(question, changes=await self._changes(question))
+        except CannotWrite as failure:
+            await self._journal.answer(question, problem="git failed" if question.is_walled else str(failure))
+        return True
+
+    async def _changes(self, question: Question) -> list[FileChange]:
+        """Newest first. Git's own --follow guesses by content, and would lead into other projects' files."""
+        changes: list[FileChange] = []
+        start, path = self._history.head, question.path
+        while start:
+            commits, start = await self._log(start, path, question.limit - len(changes)), ""
+            for commit in commits:
+                # What had this path before a deletion may have belonged to another project with the same id.
+                if question.is_walled and commit.status.startswith("D"):
+                    break
+                former = await self._moved_from(commit, path)
+                # A commit that was made by hand may speak of any file.
+                is_private = question.is_walled and not commit.trailer
+                changes.append(
+                    {
+                        "hash": commit.hash[:12],
+                        "author": commit.author,
+                        "date": iso(int(commit.seconds or 0) * 1000),
+                        "message": "" if is_private else commit.subject,
+                        "change": "moved" if former else _CHANGES.get(commit.status[:1], "edited"),
+                    }
+                )
+                if former:
+                    start, path = f"{commit.hash}^", former
+                    break
+        return changes
+
+    async def _log(self, start: str, path: str, count: int) -> list[_Commit]:
+        options = (f"--max-count={count}", f"--format={_FORMAT}", "--name-status", "--root")
+        plainly = ("--no-renames", "--no-follow", "--no-color")
+        output = await self._git("log", *options, *plainly, start, "--", f":(literal){path}")
+        fields, width = [field.strip() for field in output.split("\0")[1:]], len(_Commit._fields)
+        return [_Commit(*fields[at : at + width]) for at in range(0, len(fields), width)]
+
+    async def _moved_from(self, commit: _Commit, path: str) -> str | None:
+        """The file's path before this commit, if the commit moved its project's folder."""
+        move = _MOVE.fullmatch(commit.subject) if commit.status.startswith("A") else None
+        if not (move and path.startswith(move[2])):
+            return None
+        former = move[1] + path.removeprefix(move[2])
+        # Anyone can give a write that message, but a write removes no other file.
+        removed = await self._git("diff-tree", "-r", "--diff-filter=D", commit.hash, "--", f":(literal){former}")
+        return former if removed else None
+
+    async def _git(self, *arguments: str) -> str:
+        return await run_git(self._folder, *arguments, timeout_s=TIMEOUT_S)
