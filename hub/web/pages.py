@@ -6,13 +6,12 @@ from typing import Any
 from unicodedata import normalize
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markdown_it import MarkdownIt
-from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
 from hub.api.replies import REFUSAL_HEADERS
 from hub.errors import Refusal
 from hub.times import iso
+from hub.web.markdown import on_a_link_page
 
 HTML = "text/html"
 POLICY = (
@@ -25,13 +24,6 @@ HEADERS = {
     "x-robots-tag": "noindex",
 }
 
-# An image would call a stranger's server, and a link definition would hide text from the reader.
-_markdown = MarkdownIt("js-default", {"breaks": True}).disable(["image", "reference"])
-
-
-def markdown(text: str) -> Markup:
-    return Markup(_markdown.render(text))
-
 
 def _value(value: Any) -> str:
     """The old or new value of an edit."""
@@ -42,8 +34,8 @@ def _value(value: Any) -> str:
 _templates = Environment(
     loader=PackageLoader("hub.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
-_templates.filters["markdown"] = markdown
 _templates.filters["iso"] = iso
+_templates.filters["markdown"] = on_a_link_page
 _templates.filters["when"] = lambda ts: f"{datetime.fromisoformat(ts):%d %b %Y, %H:%M} UTC".lstrip("0")
 _templates.filters["value"] = _value
 _templates.tests["like_the_boss"] = lambda name: re.search("boss|human", normalize("NFKC", name), re.IGNORECASE)
