@@ -1,119 +1,91 @@
-import { get, throttled, withQuery } from "../api.js";
+// The address says what is beside the tree: a `file`, the results for `q`, a `new` note, or the note that a wiki link's
+// `name` means. With none of them, the recent commits.
+import { get, withQuery } from "../api.js";
+import { address, replaceWith } from "../brain/addresses.js";
+import { newForm } from "../brain/editor.js";
+import { commitEntry } from "../brain/history.js";
+import { noteOf } from "../brain/note.js";
+import { treeOf } from "../brain/tree.js";
+import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { count } from "../format.js";
-import { markdown } from "../markdown.js";
-import { action, empty, heading, person, time } from "../parts.js";
+import { empty, heading } from "../parts.js";
 
-const STEP = 2000;
+const RESULTS = 20;
 // A commit follows its write, and has no event of its own.
-const COMMIT_MS = 1500;
+const STATUS_MS = 3000;
 
-const address = (file) => withQuery("/brain", { file });
+const folderOf = (file) => file?.slice(0, file.lastIndexOf("/") + 1) ?? "";
 
-// Paths as nested maps; a file is null.
-function tree(paths) {
-  const top = new Map();
-  for (const path of paths) {
-    const names = path.split("/");
-    const folder = names.slice(0, -1).reduce((inside, name) => inside.get(name) ?? inside.set(name, new Map()).get(name), top);
-    folder.set(names.at(-1), null);
+function resultsOf(app, q) {
+  const read = () => get("/api/knowledge/search", { q, k: RESULTS });
+  const found = app.query(read, { on: isAbout("knowledge", "project"), pause: 5000 });
+  const hit = ({ file, heading, text }) => {
+    const href = address(file) + (heading ? `#${encodeURIComponent(heading)}` : "");
+    return h("li", h("p.facts", h("a", { href }, file), heading && h("strong", heading)), h("p.clamp", text));
+  };
+  return () =>
+    found.value.results.length
+      ? h("ol.timeline", { "aria-label": "Results" }, found.value.results.map(hit))
+      : empty("Nothing matches");
+}
+
+function wikiLinkTo(app, name, near) {
+  const here = app.shown;
+  async function read() {
+    const { file } = await get("/api/knowledge/named", { name, near });
+    if (file && app.shown === here) replaceWith(address(file) + location.hash);
+    return file;
   }
-  return top;
+  app.query(read, { on: isAbout("knowledge"), pause: 5000 });
+  const path = name.includes("/") ? name.replace(/^[./]+/, "") : folderOf(near) + name;
+  const create = h("a", { href: withQuery("/brain", { new: path }) }, "Create it");
+  return () => empty(`No note is called “${name}”`, create);
+}
+
+function overview(status, tree) {
+  const recent = status?.value?.recent;
+  if (tree.isEmpty()) return empty("The brain is empty", h("p", "What agents learn is kept here, as markdown in git."));
+  if (!recent?.length) return empty("Choose a file");
+  return h("section", h("h2", "Recent commits"), h("ol.timeline", recent.map(commitEntry)));
 }
 
 export default function brain(app) {
-  const file = new URLSearchParams(location.search).get("file");
-  const opened = new Map();
-  let paths, cursor, note, status, results;
+  const { file, view, q, name, near, new: newPath } = Object.fromEntries(new URLSearchParams(location.search));
+  const tree = treeOf(app, file);
+  const status = app.me.walled ? null : app.query(() => get("/api/knowledge/status"), { every: STATUS_MS });
 
-  const isText = /\.(md|txt|json|csv)$/i.test(file);
-  const raw = withQuery("/api/knowledge", { file, raw: 1 });
-
-  async function readNote() {
-    if (isText) note = await get("/api/knowledge", { file }).catch((error) => ({ problem: error.message }));
-    app.redraw();
+  function choose() {
+    if (file) return noteOf(app, file, view);
+    if (q?.trim()) return resultsOf(app, q);
+    if (name) return wikiLinkTo(app, name, near);
+    return newPath === undefined ? null : () => newForm(app, newPath);
   }
-  async function readStatus() {
-    if (!app.me.walled) status = await get("/api/knowledge/status");
-    app.redraw();
-  }
-  async function list(from) {
-    const page = await get("/api/knowledge", { limit: STEP, cursor: from });
-    paths = new Set([...(from ? paths : []), ...page.files]);
-    cursor = page.next_cursor;
-  }
-  const refreshNote = throttled(500, readNote);
-  const refreshStatus = throttled(COMMIT_MS, readStatus);
-  const relist = throttled(1000, () => list().then(app.redraw));
+  const chosen = choose();
 
-  const search = action(app, async ({ q }) => {
-    results = q.trim() ? (await get("/api/knowledge/search", { q, k: 20 })).results : null;
-  });
-
-  // A note's relative links lead to other notes.
-  function follow(event) {
-    const target = event.target.closest("a")?.getAttribute("href");
-    if (!target || /^([a-z][a-z0-9+.-]*:|\/|#)/i.test(target)) return;
+  function search(event) {
     event.preventDefault();
-    const base = `${location.origin}/${file.split("/").map(encodeURIComponent).join("/")}`;
-    app.go(address(decodeURIComponent(new URL(target, base).pathname.slice(1))));
+    app.go(withQuery("/brain", { q: event.target.elements.q.value.trim() }));
   }
-
-  function branch(folder, prefix) {
-    const entries = [...folder].sort(([a, inA], [b, inB]) => !inA - !inB || a.localeCompare(b));
-    const entry = ([name, inside]) => {
-      const path = prefix + name;
-      if (!inside) return h("li", { key: path }, h("a", { href: address(path), "aria-current": path === file && "page" }, name));
-      const open = opened.get(path) ?? (file?.startsWith(`${path}/`) || paths.size < 30);
-      const ontoggle = ({ target }) => app.redraw(opened.set(path, target.open));
-      return h("li", { key: path }, h("details", { open, ontoggle }, h("summary", name), open && branch(inside, `${path}/`)));
-    };
-    return h("ul", entries.map(entry));
-  }
-
-  function content() {
-    if (note?.problem) return h("p.notice", note.problem);
-    if (note) return /\.md$/i.test(file) ? markdown(app, note.content, { onclick: follow }) : h("pre", { tabindex: 0 }, note.content);
-    return /\.pdf$/i.test(file) ? h("a", { href: raw, download: file.split("/").at(-1) }, "Download this PDF") : h("img", { src: raw, alt: file });
-  }
-
-  function main() {
-    const hit = (found) =>
-      h("li", h("p.facts", h("a", { href: address(found.file) }, found.file), found.heading && h("strong", found.heading)), h("p.clamp", found.text));
-    const commit = (each) => h("li", { key: each.hash }, h("p.facts", person(each.author), h("code", each.hash), time(each.date)), h("p", each.message));
-    if (results) return results.length ? h("ol.timeline", { "aria-label": "Results" }, results.map(hit)) : empty("Nothing matches");
-    if (file) return h("article.panel.note", h("p.facts", h("code", file)), content());
-    if (!status?.recent.length) return empty(paths.size ? "Choose a file" : "The brain is empty", h("p", "What agents learn is kept here, as markdown in git."));
-    return h("section", h("h2", "Recent commits"), h("ol.timeline", status.recent.map(commit)));
-  }
+  const label = "Search the brain";
+  const box = { type: "search", name: "q", value: q, maxlength: 500, placeholder: label, "aria-label": label };
 
   return {
-    title: file ?? "Brain",
-    load: () => Promise.all([list(), readNote(), readStatus()]),
-
-    on(type, record) {
-      if (type === "project.renamed" && record.from) relist();
-      if (type !== "knowledge.written") return false;
-      if (record.deleted) paths.delete(record.file);
-      else paths.add(record.file);
-      if (record.file === file) refreshNote();
-      setTimeout(refreshStatus, COMMIT_MS);
-      return true;
-    },
-
+    title: file ?? (q ? `${q} · Brain` : "Brain"),
     view: () =>
       h(
-        "div.page",
+        "div.page.brain",
         heading(
           "Brain",
-          status && h("span.muted", `${count(status.files)} files`),
-          h("form", { onsubmit: search, role: "search" }, h("input", { type: "search", name: "q", placeholder: "Search the brain", "aria-label": "Search the brain" })),
+          status && h("span.muted", `${count(status.value.files)} ${status.value.files === 1 ? "file" : "files"}`),
+          h("form", { onsubmit: search, role: "search" }, h("input", box)),
+          h("a.button", { href: `/brain?${new URLSearchParams({ new: folderOf(file) })}` }, "New note"),
         ),
-        [status?.problem, status?.push_problem].map((problem) => problem && h("p.notice", problem)),
+        [status?.value.problem, status?.value.push_problem].map((problem) => problem && h("p.notice", problem)),
         h(
           "div.browser",
-          h("nav.tree", { "aria-label": "Files" }, branch(tree(paths), ""), cursor && h("button.quiet", { onclick: action(app, () => list(cursor)) }, "Show more")),
-          main(),
+          { class: [chosen && "has-chosen", tree.isEmpty() && "has-no-files"].filter(Boolean).join(" ") },
+          chosen ? [chosen(), tree.view()] : [tree.view(), overview(status, tree)],
         ),
       ),
   };

@@ -1,0 +1,60 @@
+// Who changed a file, and when.
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { count } from "../format.js";
+import { badge, person, time } from "../parts.js";
+
+const FIRST = 50;
+const MOST = 500;
+// A scribe's return and a commit that catches up have no event.
+const RECHECK_MS = 10_000;
+
+export function commitEntry({ hash, author, date, message, change }) {
+  const kind = change && change !== "edited" && badge(change);
+  return h("li", { key: hash }, h("p.facts", person(author), kind, time(date), h("code", hash)), h("p", message));
+}
+
+function authors(changes) {
+  const counts = new Map();
+  for (const { author, change } of changes) if (change !== "moved") counts.set(author, (counts.get(author) ?? 0) + 1);
+  const entry = ([author, number]) => h("li.chip", { key: author }, person(author), h("span.muted", count(number)));
+  return h("ul.chips", { "aria-label": "Authors" }, [...counts].sort((a, b) => b[1] - a[1]).map(entry));
+}
+
+export function historyOf(app, file) {
+  const limit = () => app.remembered.changes ?? FIRST;
+  const read = () =>
+    get("/api/knowledge/history", { file, limit: limit() }).catch((refusal) => {
+      // The hub itself is well, so these are not worth the banner.
+      if (!["no_scribe", "no_history", "scribe_busy"].includes(refusal.code)) throw refusal;
+      return { problem: refusal.message };
+    });
+  const on = (type, record) => type === "knowledge.written" && record.file === file;
+  const query = app.query(read, { on, pause: 1000, every: RECHECK_MS, isOptional: true });
+
+  function showMore() {
+    app.remember({ changes: MOST });
+    query.refresh();
+  }
+
+  return () => {
+    const { changes, more, pending, problem = query.error?.message } = query.value ?? {};
+    if (problem) return h("p.notice", `The history cannot be shown just now (${problem}).`);
+    if (!changes) return h("p.muted", "Reading the history…");
+    const older = limit() < MOST
+      ? h("button.quiet", { onclick: showMore }, "Show older changes")
+      : h("p.muted", "Older changes are in the brain's git repo.");
+    return h(
+      "section",
+      pending > 0 && h("p.notice", `Changes that are not in git yet, and so not listed: ${count(pending)}.`),
+      !changes.length && !pending && h("p.muted", "This file has no history."),
+      changes.length > 0 && [
+        h("h2", more ? `Authors of the last ${changes.length} changes` : "Authors"),
+        authors(changes),
+        h("h2", "Changes"),
+        h("ol.timeline", { "aria-label": "Changes" }, changes.map(commitEntry)),
+      ],
+      more && older,
+    );
+  };
+}
