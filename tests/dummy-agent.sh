@@ -243,6 +243,8 @@ agent GET "/api/knowledge?dir=projects/$PROJECT"; check "list" 200 "$NOTE" "$SHO
 agent GET "/api/knowledge/search?q=CREME&project=$PROJECT"; check "search" 200 '"heading": "Menu"'
 agent POST /api/knowledge/sweep; check "sweep" 200 '"committed": 0'
 agent GET /api/knowledge/status; check "in git" 200 "\"author\": \"$BUILDER\""
+agent GET "/api/knowledge/history?file=$NOTE"; check "history" 200 "\"author\": \"$BUILDER\"" '"change": "created"'
+agent GET "/api/knowledge/named?name=${NOTE%.md}"; check "wiki link" 200 "$NOTE"
 ID=$GOAL
 update "$LEAD" "\"artifact\": \"$SHOT\""
 fetch -I "$URL/m/$(field view_token)/img?file=$SHOT"; check "evidence" 200 image/gif

@@ -55,6 +55,8 @@ ROUTES = {
     "POST /api/knowledge": WRITES,
     "GET /api/knowledge": READS,
     "GET /api/knowledge/search": SEARCHES,
+    "GET /api/knowledge/history": [{"file": file} for file in HIDDEN_FILES],
+    "GET /api/knowledge/named": [{"name": "a"}, {"name": "top"}, {"name": "a", "near": HIDDEN_FILES[0]}],
     "GET /api/knowledge/status": [{}],
     "GET /api/projects": [{}],
     "GET /api/mcp": [{}],
