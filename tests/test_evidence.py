@@ -86,3 +86,18 @@ def test_the_bosss_own_edit_does_not_hide_a_replaced_image(agents, boss):
     seen = boss.patch(id, body="his own words")["revision"]
     draw(agents, "a.svg", "blue")
     assert boss.refused_patch(id, status="done", if_revision=seen)[1] == "stale_revision"
+
+
+@pytest.mark.parametrize("replaced", ["brief", "item"])
+def test_an_image_in_a_brief_or_an_item_makes_a_decision_stale_but_is_served_by_no_link(
+    boss, visitor, minted, replaced
+):
+    ada, path = minted("ada", "general"), f"projects/general/{replaced}.svg"
+    draw(ada, path, "red")
+    id = ada.working(body="![](projects/general/brief.svg)")
+    ada.patch(id, items=[{"title": "x", "body": "![a](/projects/general/item.svg) ![b](secret.svg)"}])
+    seen = boss.patch(id, status="review")
+    draw(boss, "secret.svg", "red")
+    assert (boss.task(id)["revision"], shown(visitor, seen, path)) == (seen["revision"], 404)
+    draw(ada, path, "blue")
+    assert boss.refused_patch(id, status="done", if_revision=seen["revision"])[1] == "stale_revision"

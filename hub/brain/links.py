@@ -3,13 +3,18 @@
 import posixpath
 import re
 import unicodedata
+from collections.abc import Iterable
+from itertools import islice
 from urllib.parse import parse_qs, quote, unquote
 
-from hub.brain.paths import folder_path
+from hub.brain.paths import IMAGE_TYPES, folder_path, suffix
 
 # A path that starts with one of these is read from the top, since that is how every call spells it.
 LAYOUT = ("knowledge/", "recipes/", "entities/", "projects/")
 
+IMAGES_A_WRITE = 500
+
+_IMAGE = re.compile(r"!\[[^][]{0,500}\]\( ?<?([^()\s>]{1,600})")
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 
 
@@ -32,6 +37,13 @@ def linked_path(url: str, note: str | None) -> str | None:
         return folder_path(posixpath.normpath(posixpath.join(folder, path.lstrip("/")))) or None
     except ValueError:
         return None
+
+
+def shown_images(texts: Iterable[str]) -> list[str]:
+    """The brain images that a brief or items show as `![…](path)`. This is on a write's path, so it parses little."""
+    urls = islice((match[1] for text in texts for match in _IMAGE.finditer(text)), IMAGES_A_WRITE)
+    paths = filter(None, (linked_path(url, None) for url in urls))
+    return list(dict.fromkeys(path for path in paths if suffix(path) in IMAGE_TYPES))
 
 
 def _plain(name: str) -> str:

@@ -70,6 +70,10 @@ def spellings(path: str) -> list[str]:
     return [path, unicodedata.normalize("NFD", path), unicodedata.normalize("NFC", path)]
 
 
+def distinct_spellings(path: str) -> list[str]:
+    return list(dict.fromkeys(spellings(path)))
+
+
 def cited_image(url: str) -> str | None:
     """The image that an artifact's url names, as a bare path or through `?file=`."""
     named = parse_qs(url.partition("?")[2].partition("#")[0]).get("file", [url])[0]
@@ -82,7 +86,7 @@ def cited_image(url: str) -> str | None:
 def cited_images(artifacts: Iterable[Mapping[str, Any]]) -> list[list[str]]:
     """The distinct spellings of each image that some artifacts cite, the cited one first."""
     paths = filter(None, (cited_image(artifact["url"]) for artifact in artifacts))
-    return [list(dict.fromkeys(spellings(path))) for path in paths]
+    return list(map(distinct_spellings, paths))
 
 
 FolderPath = Annotated[str, AfterValidator(folder_path)]

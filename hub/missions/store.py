@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from hub.access.callers import HUMAN, Caller
-from hub.brain.paths import cited_images
+from hub.brain.links import shown_images
+from hub.brain.paths import cited_images, distinct_spellings
 from hub.errors import Refusal
 from hub.missions import views
 from hub.missions.models import Change, Claim, Decision, MissionFilter, NewMission, Status, mission_number
@@ -64,6 +65,12 @@ def lifetimes(settings: Settings) -> dict[str, int]:
     }
 
 
+def _shown_images(caller: Caller, *texts: str) -> list[list[str]]:
+    """The spellings of the images in a brief or items. One that their author cannot read is not cited."""
+    paths = shown_images(texts)
+    return [distinct_spellings(path) for path in paths if not caller.wall or path.startswith(caller.wall.folders)]
+
+
 class Missions:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
@@ -71,7 +78,8 @@ class Missions:
 
     async def create(self, caller: Caller, new: NewMission) -> Mission:
         creator = caller.acting_as(new.created_by, "created_by") or (HUMAN if caller.may_be_boss else None)
-        mission, _ = await self._write(CREATE, caller, creator, mission=new.for_script())
+        images = _shown_images(caller, new.body) or None
+        mission, _ = await self._write(CREATE, caller, creator, mission=new.for_script(), shown_images=images)
         return mission
 
     async def claim(self, caller: Caller, claim: Claim) -> Mission:
@@ -106,6 +114,7 @@ class Missions:
             # The mission's pages show whatever image it cites.
             for path, *_ in fields["images"]:
                 caller.wall.must_read(path)
+        fields["shown_images"] = _shown_images(caller, change.body or "", *(item.body for item in change.items or ()))
         fields = {name: value for name, value in fields.items() if value != [] or name == "depends_on"}
         number = mission_number(id)
         mission, outcome = await self._write(UPDATE, caller, agent, number=number, change=fields, retry=retry)

@@ -109,6 +109,7 @@ class Mission(TypedDict):
     answer_link: NotRequired[Link]
     ask: NotRequired[LogLine]
     answer: NotRequired[LogLine]
+    cites_images: NotRequired[bool]
     boss_note: NotRequired[LogLine]
     send_backs: NotRequired[int]
     undecided_items: NotRequired[int]
@@ -229,6 +230,8 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
         view["ask"] = log_line(stored["ask"])
     if "answer" in stored:
         view["answer"] = log_line(stored["answer"])
+    if "has_images" in record:
+        view["cites_images"] = True
     if "boss_note" in stored:
         view["boss_note"] = log_line(stored["boss_note"])
     if "send_backs" in record:

@@ -15,7 +15,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from hub.brain.links import LAYOUT, is_elsewhere, linked_path
-from hub.brain.paths import IMAGE_TYPES, MEDIA_TYPES, cited_image, suffix
+from hub.brain.paths import IMAGE_TYPES, MEDIA_TYPES, suffix
 from hub.web.markdown_syntax import Parser
 
 NOTE_ANCHOR = "note-"
@@ -119,7 +119,8 @@ class Document:
 
 def on_a_link_page(text: str, mission: Mapping[str, Any] | None = None, address: str = "") -> Markup:
     """For a reader with no session, who sees only the images that the mission's artifacts cite."""
-    cited = filter(None, (cited_image(artifact["url"]) for artifact in (mission["artifacts"] if mission else ())))
+    images = (artifact["image"] for artifact in (mission["artifacts"] if mission else ()) if "image" in artifact)
+    cited = (image["file"] for image in images if image["version"])
     return Document(text).html({path: f"{address}/img?{urlencode({'file': path})}" for path in cited})
 
 

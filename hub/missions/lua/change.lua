@@ -1,7 +1,7 @@
 -- Makes one change to a mission, whole or not at all. A PATCH and a capability link both come through here.
 -- change: {status?, note?, activity?, lease_minutes?, lease_id?, if_revision?, title?, body?, priority?, gate?,
 --          require_review?, items?, verdicts? or rulings?, artifacts?, project?, release?}, with no empty list;
---          images?: those that the artifacts cite (see `evidence`); what dependencies.set takes;
+--          images?, shown_images?: see `evidence`; what dependencies.set takes;
 --          and starts?: the caller means to begin work, so nobody else may be at it
 -- Needs args.most_rounds, and what `move` needs.
 local call = require 'storage/call'

@@ -1,11 +1,12 @@
 #!lua
 -- agent: who files it, if known; mission: {title, body, priority, project?, gate?, require_review?}, and what
--- dependencies.set takes
+-- dependencies.set takes; shown_images?: see `evidence`
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local actors = require 'missions/actors'
 local answer = require 'missions/answer'
 local dependencies = require 'missions/dependencies'
+local evidence = require 'missions/evidence'
 local missions = require 'missions/records'
 local presence = require 'roster/presence'
 local projects = require 'projects/records'
@@ -24,6 +25,7 @@ return answer(function()
   if given.gate == 'critic' then rules.may_set_critic_gate(args.agent and actors.named(args.agent) or {}) end
   if given.depends_on then dependencies.check(nil, given.depends_on) end
   if given.parent and given.parent > 0 then dependencies.check_parent(nil, given.parent) end
+  local images = args.shown_images and evidence.with(false, nil, args.shown_images)
 
   local mission = {
     number = counters.next('mission'),
@@ -37,11 +39,12 @@ return answer(function()
     created_at = call.now,
     view_token = call.secret('view'),
     revision = 1,
+    has_images = images and true,
   }
   dependencies.set(mission, given)
   mission.waiting_on, mission.failed_on = dependencies.unfinished(mission)
   presence.seen(args.agent)
-  missions.save(mission, {body = cjson.encode(given.body)})
+  missions.save(mission, {body = cjson.encode(given.body), images = images})
   missions.emit('task.created', mission, {by = mission.created_by})
   dependencies.park_or_release(mission)
   return mission

@@ -1,6 +1,8 @@
--- The brain images that a mission's artifacts cite. Its `images` part is a list of {spellings, project?}, where the
--- first spelling is the path as cited. An image in a project's folder is tied to that project's key, so it follows a
--- rename, and nothing that later happens to the mission or to the id makes it show another project's file.
+-- The brain images that a mission cites. Its `images` part is a list of {spellings, project?, in_text?}, where the first
+-- spelling is the path as cited. One that is `in_text`, in the brief or an item, counts towards the revision, but only an
+-- artifact's is served by the mission's links.
+-- An image in a project's folder is tied to that project's key, so it follows a rename, and nothing that later happens to
+-- the mission or to the id makes it show another project's file.
 local call = require 'storage/call'
 local images = require 'brain/images'
 local projects = require 'projects/records'
@@ -8,26 +10,34 @@ local wall = require 'access/wall'
 
 local evidence = {}
 
+-- Artifacts have a limit of their own.
+local MOST_IN_TEXT = 500
+
 local function project_of(image)
   if image.project then return projects.load(image.project) end
   local id = projects.split(image.spellings[1])
   return id and projects.of_folder(id)
 end
 
-local function newest_citing(cited, path)
+local function newest_citing(cited, path, in_text)
   for at = #cited, 1, -1 do
-    if cited[at].spellings[1] == path then return cited[at] end
+    if cited[at].spellings[1] == path and cited[at].in_text == in_text then return cited[at] end
   end
 end
 
--- The part with more images in it. text: the stored part, or false; added: a list of spellings
-function evidence.with(text, added)
+local function cite(cited, spellings, in_text)
+  local project = project_of({spellings = spellings})
+  if project and not wall.admits(project.key) then call.refuse(403, 'forbidden', 'this token cannot read ' .. spellings[1]) end
+  local key, earlier = project and project.key or nil, newest_citing(cited, spellings[1], in_text)
+  if not (earlier and earlier.project == key) then cited[#cited + 1] = {spellings = spellings, project = key, in_text = in_text} end
+end
+
+-- The part with more images in it. text: the stored part, or false; of_artifacts?, in_text?: lists of spellings
+function evidence.with(text, of_artifacts, in_text)
   local cited = cjson.decode(text or '[]')
-  for _, spellings in ipairs(added) do
-    local project = project_of({spellings = spellings})
-    if project and not wall.admits(project.key) then call.refuse(403, 'forbidden', 'this token cannot read ' .. spellings[1]) end
-    local key, earlier = project and project.key or nil, newest_citing(cited, spellings[1])
-    if not (earlier and earlier.project == key) then cited[#cited + 1] = {spellings = spellings, project = key} end
+  for _, spellings in ipairs(of_artifacts or {}) do cite(cited, spellings) end
+  for _, spellings in ipairs(in_text or {}) do
+    if #cited < MOST_IN_TEXT then cite(cited, spellings, true) end
   end
   return cjson.encode(cited)
 end
@@ -51,10 +61,12 @@ function evidence.locate(text, path)
   return image and spellings_now(image)[1]
 end
 
--- As JSON: for each cited path, the version of its file, or false if there is none.
+-- As JSON: for each path that an artifact cites, the version of its file, or false if there is none.
 function evidence.versions(text)
   local versions = {}
-  for _, image in ipairs(cjson.decode(text)) do versions[image.spellings[1]] = images.version(spellings_now(image)) end
+  for _, image in ipairs(cjson.decode(text)) do
+    if not image.in_text then versions[image.spellings[1]] = images.version(spellings_now(image)) end
+  end
   return cjson.encode(versions)
 end
 

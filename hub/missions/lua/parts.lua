@@ -92,8 +92,10 @@ function parts.changed(mission, change, actor)
     texts.artifacts = with_artifacts(mission, change.artifacts, actor)
   end
 
-  if change.images then
-    texts.images, mission.has_images = evidence.with(missions.part(mission, 'images'), change.images), true
+  if change.images or change.shown_images then
+    local stored = missions.part(mission, 'images')
+    local text = evidence.with(stored, change.images, change.shown_images)
+    texts.images, mission.has_images = text ~= stored and text or nil, true
   end
 
   for part, text in pairs(texts) do

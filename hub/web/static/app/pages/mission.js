@@ -47,7 +47,7 @@ export default function mission(app, id) {
     if (!task || type.startsWith("project.")) return true;
     // A change in its holder's fleet adds a line to the log, and has no event but the heartbeat.
     if (type === "agent.heartbeat") return task.lease_until && record.name === task.assignee;
-    if (type === "knowledge.written") return task.artifacts.some((artifact) => artifact.image);
+    if (type === "knowledge.written") return task.cites_images;
     const wasAChild = children?.tasks.some((child) => child.id === record.id);
     return type.startsWith("task.") && (wasAChild || [record.id, record.parent].includes(task.id));
   }

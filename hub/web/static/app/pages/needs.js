@@ -52,7 +52,7 @@ export default function needs(app) {
   function concernsACard(type, record) {
     // While it is being read, nobody knows yet which missions it will show.
     if (queue.isReading || !queue.value) return isAbout("task", "project", "knowledge")(type);
-    if (type === "knowledge.written") return queue.value.cards.some((task) => task.artifacts.some(({ image }) => image));
+    if (type === "knowledge.written") return queue.value.cards.some((task) => task.cites_images);
     return type.startsWith("task.") ? record.needs_boss || queue.value.ids.has(record.id) : type === "project.renamed";
   }
   const queue = app.query(() => readCards(app, queue.value), { on: concernsACard });
