@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, NotRequired, cast, get_args
 from pydantic import BeforeValidator
 from typing_extensions import TypedDict
 
-from hub.inputs import BlankIsOmitted, Input, OptionalName, Text, at_most, line
+from hub.inputs import BlankIsOmitted, Flag, Input, OptionalName, Paging, Text, at_most, line
 from hub.times import iso
 
 Verb = Literal["editing", "reading", "executing", "thinking", "waiting_input", "waiting_permission", "blocked", "idle"]
@@ -68,6 +68,14 @@ class Heartbeat(Input):
     note: Text | None = None
     activity: Activity | None = None
     sub_agents: Annotated[list[SubAgent], BeforeValidator(_fleet)] | None = None
+
+
+class AgentFilter(Paging):
+    name: OptionalName = None
+
+
+class Removal(Input):
+    requeue: Flag = False
 
 
 def agent(stored: dict[str, Any]) -> Agent:

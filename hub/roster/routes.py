@@ -3,8 +3,7 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from hub.api.endpoints import Call, Endpoints, Reply
-from hub.inputs import Input, Paging
-from hub.roster.models import Agent, Heartbeat, Registration
+from hub.roster.models import Agent, AgentFilter, Heartbeat, Registration, Removal
 
 endpoints = Endpoints()
 
@@ -20,6 +19,7 @@ class AgentList(TypedDict):
 
 class Removed(TypedDict):
     removed: bool
+    requeued: NotRequired[list[str]]
 
 
 @endpoints.add("POST", "/api/agents/heartbeat", gives=OneAgent)
@@ -35,13 +35,13 @@ async def register(call: Call, registration: Registration) -> Reply:
 
 
 @endpoints.add("GET", "/api/agents", gives=AgentList)
-async def list_agents(call: Call, paging: Paging) -> Reply:
-    """List the roster in the order of joining."""
-    return {"agents": call.stores.roster.find(call.caller, paging)}
+async def list_agents(call: Call, filter: AgentFilter) -> Reply:
+    """List the roster in the order of joining, or with `name` only that agent."""
+    return {"agents": call.stores.roster.find(call.caller, filter, filter.name)}
 
 
 @endpoints.add("DELETE", "/api/agents/{name:path}", gives=Removed)
-async def remove_agent(call: Call, _: Input) -> Reply:
-    """Take an agent that holds no live lease off the roster."""
-    await call.stores.roster.remove(call.caller, call.path["name"])
-    return {"removed": True}
+async def remove_agent(call: Call, removal: Removal) -> Reply:
+    """Take an agent off the roster. It must hold no live lease, unless the boss puts its work back with `requeue`."""
+    requeued = await call.stores.roster.remove(call.caller, call.path["name"], requeue=removal.requeue)
+    return {"removed": True, "requeued": requeued} if removal.requeue else {"removed": True}

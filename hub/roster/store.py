@@ -1,13 +1,14 @@
 import hashlib
 import unicodedata
 from collections.abc import AsyncIterator
+from itertools import count
 from typing import Any
 
 import orjson
 
 from hub.access.callers import EVERYONE, HUMAN, SYSTEM, Caller
 from hub.access.models import ROLES
-from hub.errors import Invalid
+from hub.errors import Forbidden, Invalid
 from hub.inputs import Paging
 from hub.missions.store import lifetimes
 from hub.paging import Page
@@ -49,23 +50,32 @@ class Roster:
         }
         return models.agent(await self._database.run(HEARTBEAT, caller.writing(_own_name(caller, beat.name)) | report))
 
-    async def remove(self, caller: Caller, name: str) -> None:
+    async def remove(self, caller: Caller, name: str, *, requeue: bool = False) -> list[str]:
+        """Returns the ids of the missions that were put back. If this is cut off, the same call again finishes it."""
+        if requeue and not caller.may_be_boss:
+            raise Forbidden("requeue: only the boss takes an agent's missions away from it")
         name = unicodedata.normalize("NFC", name.strip())
-        await self._database.run(
-            REMOVE,
-            caller.writing(caller.named(name, "name") if caller.grant else name) | self._lifetimes | {"name": name},
-        )
+        agent = caller.named(name, "name") if caller.grant else name
+        removal = self._lifetimes | {"name": name, "requeue": requeue}
+        requeued: list[str] = []
+        for step in count():
+            writer = caller.step(f"requeue {step}") if step else caller
+            batch = await self._database.run(REMOVE, writer.writing(agent) | removal)
+            requeued += (f"t-{number}" for number in batch["requeued"])
+            if batch["removed"]:
+                break
         # Its reservations lapse, in short scripts. Should this be cut off, the sweeper does the rest.
         while await self._database.run(RECHECK, self._lifetimes | {"who": name}):
             pass
+        return requeued
 
-    def find(self, caller: Caller, paging: Paging) -> Page[Agent]:
-        start = paging.after()
+    def find(self, caller: Caller, paging: Paging, name: str | None = None) -> Page[Agent]:
+        start, only = paging.after(), caller.wall.agent if caller.wall else name
 
-        async def read(count: int) -> AsyncIterator[list[tuple[str, Agent]]]:
-            async for batch in self._database.batches(
-                LIST, {"after": start, "count": count, "only": caller.wall and caller.wall.agent}
-            ):
+        async def read(size: int) -> AsyncIterator[list[tuple[str, Agent]]]:
+            if name not in (None, only):  # A token with a wall sees no agent but its own.
+                return
+            async for batch in self._database.batches(LIST, {"after": start, "count": size, "only": only}):
                 yield [(str(position), models.agent(stored)) for position, stored in batch]
 
         return Page(read, paging.limit)

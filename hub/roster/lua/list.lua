@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- A batch of [position, agent] in the order they joined.
--- after: a position; count; only?: the one name that the caller may see
+-- after: a position; count; only?: the one name to list
 local call = require 'storage/call'
 local json = require 'storage/json'
 local roster = require 'roster/records'

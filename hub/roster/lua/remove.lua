@@ -1,7 +1,11 @@
 #!lua
--- name; and what missions/leases needs
+-- Takes an agent off the roster. Answers {removed, requeued: [number]}. While `removed` is false, the agent held more
+-- than one batch of missions, and the script is to be run again.
+-- name; requeue?: the boss puts back what it holds; and what missions/leases and missions/change need
 local call = require 'storage/call'
 local once = require 'storage/once'
+local actors = require 'missions/actors'
+local changes = require 'missions/change'
 local index = require 'missions/index'
 local leases = require 'missions/leases'
 local missions = require 'missions/records'
@@ -9,29 +13,51 @@ local presence = require 'roster/presence'
 local roster = require 'roster/records'
 local stream = require 'events/stream'
 
+local BATCH = 50
 local name = call.args.name
 
-return once(function()
-  local view = roster.get(name)
-
-  local held, overdue = {}, {}
-  for _, number in ipairs(index.held_by(name)) do
-    if tonumber(redis.call('ZSCORE', index.LEASES, number)) > call.now then
-      held[#held + 1] = 't-' .. number
-    else
-      overdue[#overdue + 1] = number
-    end
+local function must_hold_no_live_lease(held)
+  local live = {}
+  for _, number in ipairs(held) do
+    if tonumber(redis.call('ZSCORE', index.LEASES, number)) > call.now then live[#live + 1] = 't-' .. number end
   end
-  if #held > 0 then
+  if live[1] then
     call.refuse(409, 'holds_missions',
-      name .. ' holds a live lease on ' .. table.concat(held, ', ') .. '; release or finish that work first',
-      {missions = held})
+      name .. ' holds a live lease on ' .. table.concat(live, ', ') .. '; release or finish that work first',
+      {missions = live})
+  end
+end
+
+-- No rule refuses the boss this change, so it may follow other writes. An overdue lease is stopped like a live one,
+-- since letting it expire would leave the agent free to report late.
+local function put_back(held)
+  local boss, requeued = actors.named('human'), {}
+  for at = 1, math.min(#held, BATCH) do
+    local change = {status = 'queued', note = 'put back in the queue, since ' .. name .. ' was taken off the roster'}
+    changes.make(missions.load(held[at]), boss, change)
+    requeued[at] = held[at]
+  end
+  return requeued
+end
+
+local function expire(held)
+  for _, number in ipairs(held) do leases.settle(missions.load(number)) end
+end
+
+return once(function()
+  local view, held = roster.get(name), index.held_by(name)
+  if not call.args.requeue then
+    must_hold_no_live_lease(held)
+  elseif #held > BATCH then
+    return cjson.encode({removed = false, requeued = put_back(held)})
   end
 
+  -- It leaves first, so that nothing is reserved for it and no goal counts on it as a lead.
   presence.forget(name)
   redis.call('DEL', roster.key(name))
   redis.call('ZREM', roster.ORDER, name)
-  for _, number in ipairs(overdue) do leases.settle(missions.load(number)) end
+  local requeued = {}
+  if call.args.requeue then requeued = put_back(held) else expire(held) end
   stream.emit('agent.removed', view)
-  return 'true'
+  return cjson.encode({removed = true, requeued = requeued})
 end)
