@@ -92,6 +92,7 @@ for verb in editing reading executing thinking waiting_input waiting_permission 
 done
 agent POST /api/agents/heartbeat "{\"name\": \"$BUILDER\", \"activity\": \"dancing\"}"; check "no such verb" 400 "unknown activity"
 agent GET /api/agents; check "the roster" 200 "$BUILDER" "$CRITIC"
+agent GET "/api/agents?name=$BUILDER"; check "one agent" 200 "$BUILDER" "!$CRITIC"
 
 echo "# Projects"
 boss POST /api/projects "{\"label\": \"Café $RUN\", \"entity\": \"dummy\"}"; check "create" 200 "\"id\": \"cafe-$RUN\""
@@ -307,6 +308,10 @@ agent GET "/api/events?types=task.*" "" -H "Last-Event-ID: $START" --max-time 1 
 check "resumed" 200 "event: task.created" "event: task.requeued" "event: task.done" '!message.posted'
 
 echo "# Leaving"
+agent POST /api/tasks "{\"title\": \"Left behind\", \"project\": \"$PROJECT\"}"; ID=$(field id)
+agent POST /api/tasks/claim "{\"agent\": \"leaver-$RUN\", \"id\": \"$ID\"}"
+boss DELETE "/api/agents/leaver-$RUN?requeue=1"; check "removed, with its work put back" 200 '"requeued"' "\"$ID\""
+boss PATCH "/api/tasks/$ID" '{"agent": "human", "status": "discarded"}'; check "it was queued" 200 '"prev_status": "queued"'
 ID=$GOAL
 update "$LEAD" '"status": "discarded"'; check "discarded" 200 '"status": "discarded"'
 boss DELETE "/api/projects/$PROJECT"; check "the project" 200 '"deleted": true'
