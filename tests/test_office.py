@@ -12,13 +12,13 @@ PLACES = {"waiting_permission": "door", "blocked": "bench", "idle": "coffee"}
 
 
 def picture(page):
-    return page.locator("canvas").evaluate("canvas => canvas.toDataURL()")
+    return page.locator(".stage canvas").evaluate("canvas => canvas.toDataURL()")
 
 
 def test_each_verb_has_its_place_and_its_look_and_missions_travel(site, agents, boss, browser):
     agents.register("ada")
     page = open_page(browser, boss, "/office", reduced_motion="reduce")
-    ada, looks = page.get_by_role("link", name=re.compile("^ada")), set()
+    ada, looks = page.get_by_role("link", name=re.compile("^ada:")), set()
     for verb in VERBS:
         agents.beat("ada", activity=verb)
         expect(ada).to_have_attribute("data-verb", verb)
@@ -62,7 +62,7 @@ def test_200_agents_each_have_a_name_of_their_own_to_click(agents, boss, browser
 
     assert not any(overlap(a, b) for at, a in enumerate(boxes) for b in boxes[:at])
     page.get_by_role("link", name="agent-199").click()
-    expect(page.get_by_role("row")).to_have_count(2)
+    expect(page.get_by_role("heading", level=1)).to_have_text("agent-199")
 
 
 def test_the_boardroom_page_follows_a_debate_opened_from_a_mission(boss, browser):

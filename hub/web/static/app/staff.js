@@ -1,36 +1,64 @@
-// The roster and the missions that are held, kept up from events. The roster page and the office both show these.
-import { get, now } from "./api.js";
+// The roster and the missions that are held, and what they say of an agent. The Roster and the office show these.
+import { get, now, throttled } from "./api.js";
+import { since } from "./format.js";
 
-const HELD = 1000;
+const SILENT_MS = 5 * 60_000;
+const GONE_MS = 30 * 60_000;
+const REDRAW_MS = 500;
+const HELD = 5000;
+// Some calls count as being seen and emit no event, such as a claim that finds nothing.
+export const UNANNOUNCED_MS = 60_000;
 
-export class Staff {
-  agents = new Map();
-  held = new Map();
+// The verbs with which an agent asks for a person.
+export const ASKING = new Set(["waiting_input", "waiting_permission"]);
 
-  async load() {
-    const [{ agents }, { tasks }] = await Promise.all([
-      get("/api/agents"),
-      get("/api/tasks", { status: "claimed,in_progress", summary: 1, order: "newest", limit: HELD }),
-    ]);
-    this.agents = new Map(agents.map((agent) => [agent.name, agent]));
-    this.held = new Map(tasks.map((task) => [task.id, task]));
-  }
+export function presence(agent) {
+  const silence = since(agent.last_seen);
+  if (silence > GONE_MS) return "gone";
+  return silence > SILENT_MS || agent.activity === "idle" ? "idle" : "active";
+}
 
-  // Returns whether anything changed.
-  on(type, record) {
-    if (type === "agent.removed") return this.agents.delete(record.name);
-    if (type.startsWith("agent.")) return !!this.agents.set(record.name, record);
-    if (!type.startsWith("task.")) return false;
-    const agent = this.agents.get(record.by);
-    if (agent && (record.activity || type === "task.claimed")) {
-      Object.assign(agent, { activity: record.activity ?? agent.activity, last_seen: new Date(now()).toISOString() });
-    }
-    if (record.lease_until) this.held.set(record.id, record);
-    else this.held.delete(record.id);
-    return true;
-  }
+// Its verb, or "working", "silent" or "gone". A verb is believed only while the agent is heard from, except one that
+// asks: an agent that waits for a person may send nothing until it is answered.
+export function doing(agent, holdsWork) {
+  const silence = since(agent.last_seen);
+  if (silence > GONE_MS) return "gone";
+  if (silence > SILENT_MS && !ASKING.has(agent.activity)) return "silent";
+  return agent.activity ?? (holdsWork ? "working" : "idle");
+}
 
-  byHolder() {
-    return Map.groupBy(this.held.values(), (task) => task.assignee);
-  }
+const oldestFirst = (a, b) => a.id.slice(2) - b.id.slice(2);
+
+function applyToAgents(agents, type, record) {
+  if (type === "agent.removed") return agents.delete(record.name);
+  if (type.startsWith("agent.")) return agents.set(record.name, record);
+  const agent = type.startsWith("task.") && agents.get(record.by);
+  if (!agent) return false;
+  const seen = { activity: record.activity ?? agent.activity, last_seen: new Date(now()).toISOString() };
+  return agents.set(agent.name, { ...agent, ...seen });
+}
+
+function applyToHeld(held, type, record) {
+  if (!type.startsWith("task.")) return false;
+  return record.lease_until ? held.set(record.id, record) : held.delete(record.id);
+}
+
+// Both change with every heartbeat or renewal in the fleet, so events are applied to them and redraws are spaced out.
+export function staffOf(app) {
+  const redraw = throttled(REDRAW_MS, app.redraw);
+  const calmly = (apply) => (...event) => {
+    if (apply(...event)) redraw();
+    return false;
+  };
+  const byKey = (records, key) => new Map(records.map((record) => [record[key], record]));
+  const leased = { status: "claimed,in_progress", summary: 1, order: "newest", limit: HELD };
+  const readAgents = async () => byKey((await get("/api/agents")).agents, "name");
+  const readHeld = async () => byKey((await get("/api/tasks", leased)).tasks, "id");
+  const agents = app.query(readAgents, { apply: calmly(applyToAgents), every: UNANNOUNCED_MS });
+  const held = app.query(readHeld, { apply: calmly(applyToHeld) });
+  return {
+    // In the order in which they joined.
+    agents: () => [...agents.value.values()],
+    held: () => [...held.value.values()].sort(oldestFirst),
+  };
 }

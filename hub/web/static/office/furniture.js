@@ -103,6 +103,7 @@ export function drawChair(pen) {
 }
 
 const SCREENS = {
+  silent: (pen) => pen("#3a3d52", 0, 0, 9, 6),
   editing(pen, tick) {
     pen("#f4f6ff", 0, 0, 9, 6);
     const typed = tick % 18;
@@ -128,11 +129,12 @@ export function drawDesk(pen, verb, tick) {
   pen("#dfe2ec", -5, -9, 8, 1);
 }
 
-const NOTE_COLOURS = { queued: "#ffd95e", held: "#8fd0ff", review: "#b9a8ff", blocked: "#ffab5e", done: "#7fdca4" };
+const NOTE_COLOURS = { whiteboard: "#ffd95e", held: "#8fd0ff", critic: "#b9a8ff", door: "#f2555a", shipped: "#7fdca4" };
 
 export function drawNote(pen, kind) {
   pen("#0003", 1, 1, 7, 7);
   pen(NOTE_COLOURS[kind], 0, 0, 7, 7);
-  if (kind === "done") for (const [x, y] of [[1, 3], [2, 4], [3, 3], [4, 2], [5, 1]]) pen("#1e6b41", x, y + 1);
+  if (kind === "shipped") for (const [x, y] of [[1, 3], [2, 4], [3, 3], [4, 2], [5, 1]]) pen("#1e6b41", x, y + 1);
+  else if (kind === "door") for (const [y, height] of [[1, 3], [5, 1]]) pen("#fff", 3, y, 1, height);
   else for (const [y, width] of [[2, 5], [4, 3]]) pen("#0005", 1, y, width, 1);
 }

@@ -1,67 +1,73 @@
 // The office: every agent is a character, and every mission a note that travels.
 import { get } from "../app/api.js";
+import { isAbout } from "../app/data.js";
 import { h } from "../app/dom.js";
-import { count, words } from "../app/format.js";
+import { count } from "../app/format.js";
 import { heading } from "../app/parts.js";
-import { Staff } from "../app/staff.js";
-import { VERB_COLOURS } from "./people.js";
-import { Scene, verbOf } from "./scene.js";
+import { staffOf } from "../app/staff.js";
+import { callers } from "./callers.js";
+import { legend } from "./legend.js";
+import { Scene } from "./scene.js";
+import { survey } from "./survey.js";
 
-const PINNED = 40;
 const DESKS = 240;
-const WALLS = { whiteboard: ["queued"], door: ["review", "blocked"], shipped: ["done"] };
+const PAUSE_MS = 1000;
+
+// The hub says what is in each list, so a wall is the same after a reload as before it.
+const LISTS = {
+  door: { needs_boss: 1, limit: 200 },
+  whiteboard: { status: "queued", needs_boss: 0, order: "newest", limit: 40 },
+  critic: { status: "review", gate: "critic", order: "newest", limit: 200 },
+  shipped: { status: "done", order: "newest", limit: 40 },
+};
+
+function outdates({ status }) {
+  return (type, record) => {
+    const touchesTheList = !status || [record.status, record.prev_status].includes(status);
+    return isAbout("task")(type) && touchesTheList;
+  };
+}
+
+function seated(people) {
+  if (people.length <= DESKS) return people;
+  const present = people.filter(({ verb }) => verb !== "gone");
+  return (present.length ? present : people).slice(0, DESKS);
+}
+
+function headcount(shown, total) {
+  if (!total) return "Nobody has joined yet";
+  if (shown < total) return `${count(shown)} of ${count(total)} agents`;
+  return `${count(total)} ${total === 1 ? "agent" : "agents"}`;
+}
 
 export default function office(app) {
-  const staff = new Staff();
-  // Newest first on each wall.
-  const pinned = {};
+  const staff = staffOf(app);
+  const lists = Object.entries(LISTS).map(([name, filter]) => {
+    const read = () => get("/api/tasks", { ...filter, summary: 1 });
+    return [name, app.query(read, { on: outdates(filter), pause: PAUSE_MS })];
+  });
   let scene;
-
-  function agents() {
-    const all = [...staff.agents.values()];
-    if (all.length <= DESKS) return all;
-    const present = all.filter(verbOf);
-    return (present.length ? present : all).slice(0, DESKS);
-  }
-
-  function read() {
-    const walls = Object.entries(pinned).flatMap(([place, tasks]) => tasks.map((task) => ({ ...task, place })));
-    const desks = [...staff.held.values()].map((task) => ({ ...task, place: "desk" }));
-    return { agents: agents(), missions: [...walls, ...desks], counts: app.counts?.counts };
-  }
 
   return {
     title: "Office",
     close: () => scene?.close(),
 
-    async load() {
-      const wall = async ([place, statuses]) => {
-        pinned[place] = (await get("/api/tasks", { status: statuses.join(), summary: 1, order: "newest", limit: PINNED })).tasks;
-      };
-      await Promise.all([staff.load(), ...Object.entries(WALLS).map(wall)]);
-    },
-
-    on(type, record) {
-      if (!staff.on(type, record)) return false;
-      for (const [place, statuses] of Object.entries(type.startsWith("task.") ? WALLS : {})) {
-        const others = pinned[place].filter(({ id }) => id !== record.id);
-        const task = { ...record, expired: type === "task.requeued" && record.by === "system" };
-        pinned[place] = statuses.includes(record.status) ? [task, ...others].slice(0, PINNED) : others;
-      }
-      if (scene) scene.outdated = true;
-      return type !== "agent.heartbeat";
-    },
-
     view() {
-      if (scene) scene.outdated = true;
-      const total = staff.agents.size;
-      const key = ([verb, colour]) => h("span.facts", h("span.dot", { style: { background: colour } }), words(verb));
-      const size = total > DESKS ? `${count(agents().length)} of ${count(total)} agents` : `${count(total)} ${total === 1 ? "agent" : "agents"}`;
+      const tasks = Object.fromEntries(lists.map(([name, query]) => [name, query.value.tasks]));
+      const { people, notes } = survey(staff.agents(), { ...tasks, held: staff.held() });
+      const door = app.me.boss ? "Needs you" : "For the boss";
+      const shown = { people: seated(people), notes, counts: app.counts, door };
+      scene?.show(shown);
+      const mount = (stage) => {
+        scene?.close();
+        scene = new Scene(stage, shown);
+      };
       return h(
         "div.page.wide",
-        heading("Office", h("span.muted", total ? size : "Nobody has joined yet")),
-        h("div.stage", { role: "group", "aria-label": "The office", mount: (stage) => (scene = new Scene(stage, read)) }),
-        h("p.facts.legend", "A sub-agent's cap shows its verb:", Object.entries(VERB_COLOURS).filter(([verb]) => verb !== "waiting_permission").map(key)),
+        heading("Office", h("span.muted", headcount(shown.people.length, people.length))),
+        callers(app, door, people, notes),
+        legend(),
+        h("div.stage", { role: "group", "aria-label": "The office", mount }),
       );
     },
   };

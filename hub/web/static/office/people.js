@@ -1,6 +1,6 @@
 // The characters. Each is drawn from the point where it stands; its looks follow from its name.
 import { hash } from "../app/api.js";
-import { INK } from "./furniture.js";
+import { INK, drawChair, drawDesk } from "./furniture.js";
 
 const SKINS = ["#f6d2b4", "#e8b48c", "#c68b5f", "#96613d", "#6e472e"];
 const HAIRS = ["#2e2530", "#5b3a26", "#a3632f", "#dcb45c", "#9aa0b4", "#8c3b32"];
@@ -12,7 +12,7 @@ export const VERB_COLOURS = {
   executing: "#37c16f",
   thinking: "#b88af0",
   waiting_input: "#f0a030",
-  waiting_permission: "#f0a030",
+  waiting_permission: "#f5e04a",
   blocked: "#e0555a",
   idle: "#9aa0b4",
 };
@@ -55,6 +55,7 @@ function arm(pen, { shirt, skin }, side, raised) {
 const GLYPHS = {
   "?": ["0110", "1001", "0010", "0000", "0010"],
   "!": ["0110", "0110", "0110", "0000", "0110"],
+  z: ["1111", "0001", "0110", "1000", "1111"],
   hourglass: ["1111", "0110", "0110", "1001", "1111"],
 };
 
@@ -90,6 +91,13 @@ const POSES = {
     pen("#fff", 5, -30, 14, 5);
     for (let dot = 0; dot <= (tick >> 1) % 3; dot++) pen("#8a63d2", 8 + dot * 3, -28, 2, 2);
   },
+  working(pen, looks) {
+    for (const x of [-4, 2]) pen(looks.skin, x, -10, 2, 2);
+  },
+  silent(pen, looks) {
+    pen(looks.shirt, -6, -11, 12, 2);
+    bubble(pen, "z", "#6b7087");
+  },
   waiting_input(pen, looks, tick) {
     pen(looks.shirt, -6, -15, 2, 4);
     pen(looks.skin, -7 - (tick % 2), -19 + (tick % 2), 3, 4);
@@ -98,7 +106,7 @@ const POSES = {
   waiting_permission(pen, looks, tick) {
     arm(pen, looks, -1, tick % 8 < 3 && tick % 2);
     arm(pen, looks, 1);
-    bubble(pen, "!", "#d9403f");
+    bubble(pen, "!", "#d07a10");
   },
   blocked(pen, looks) {
     for (const side of [-1, 1]) arm(pen, looks, side);
@@ -116,21 +124,37 @@ const POSES = {
   },
 };
 
-export function drawBody(pen, looks, pose, tick) {
+function drawBody(pen, looks, pose, tick) {
   if (pose === "blocked") lap(pen, tick);
   else legs(pen, pose === "walking" ? 1 + (tick % 2) : 0);
   pen(looks.shirt, -3, -12, 6, 7);
-  head(pen, looks, tick, pose === "reading" || pose === "editing" ? 1 : 0);
+  const slumped = (colour, x, y, width, height) => pen(colour, x, y + 2, width, height);
+  // At tick 0 the eyes are shut.
+  if (pose === "silent") head(slumped, looks, 0);
+  else head(pen, looks, tick, pose === "reading" || pose === "editing" ? 1 : 0);
 }
 
-export const drawPose = (pen, looks, pose, tick) => POSES[pose](pen, looks, tick);
+export function drawStanding(pen, { looks, verb, moving }, tick) {
+  const pose = moving ? "walking" : verb;
+  drawBody(pen, looks, pose, tick);
+  POSES[pose](pen, looks, tick);
+}
 
-// A sub-agent is half the size, in its parent's colours, under a lamp that shows its own verb.
+// A chair and a desk, with whoever sits there.
+export function drawWorkplace(pen, sitter, tick) {
+  const seat = (colour, x, y, width, height) => pen(colour, x - 1, y, width, height);
+  drawChair(pen);
+  if (sitter) drawBody(seat, sitter.looks, sitter.verb, tick);
+  drawDesk(pen, sitter?.verb, tick);
+  if (sitter) POSES[sitter.verb](seat, sitter.looks, tick);
+}
+
+// A sub-agent is half the size, in its parent's colours, under a cap that shows its own verb.
 export function drawHelper(pen, looks, verb, tick) {
   const hop = verb && !["idle", "blocked"].includes(verb) && tick % 4 === 0 ? -1 : 0;
   pen("#0002", 0, 0, 4, 1);
   pen("#3b4062", 0, -2 + hop, 3, 2);
   pen(looks.shirt, 0, -5 + hop, 3, 3);
   pen(looks.skin, 0, -7 + hop, 3, 2);
-  pen(VERB_COLOURS[verb] ?? looks.hair, 0, -9 + hop, 3, 2);
+  pen(VERB_COLOURS[verb] ?? INK, 0, -9 + hop, 3, 2);
 }

@@ -1,15 +1,22 @@
 // Where everything is, in the office's own pixels. The floor grows with the number of agents.
 
-export const CELL = { width: 40, height: 40 };
+export const CELL = { width: 40, height: 48 };
 export const WALL = 58;
 export const NOTE = { width: 7, height: 7 };
+export const NOTES_ON_A_DESK = 3;
+export const HELPERS_SHOWN = 6;
 const MARGIN = 6;
+// The room under an agent's feet for its name.
+const TAG = 15;
 
 export const PLACES = {
   editing: "desk",
   reading: "desk",
   executing: "desk",
   thinking: "desk",
+  working: "desk",
+  silent: "desk",
+  gone: "desk",
   waiting_input: "desk",
   waiting_permission: "door",
   blocked: "bench",
@@ -28,9 +35,15 @@ function area(x, y, columns, size, fill = (column) => column) {
     x, y, columns, rows,
     width: columns * CELL.width,
     height: rows * CELL.height,
-    at: (n) => ({ x: x + (fill(n % columns) + 0.5) * CELL.width, y: y + (Math.floor(n / columns) + 1) * CELL.height - 11 }),
+    at: (n) => ({
+      x: x + (fill(n % columns) + 0.5) * CELL.width,
+      y: y + (Math.floor(n / columns) + 1) * CELL.height - TAG,
+    }),
   };
 }
+
+// The nth note on a desk. None overlaps another, so a click opens the one that it is on.
+export const onDesk = (desk, n) => ({ x: desk.x - 17, y: desk.y - 16 - n * (NOTE.height + 1) });
 
 // A rectangle on the wall that holds notes.
 function pinboard(x, y, width, height) {
@@ -48,11 +61,12 @@ export function plan(width, sizes) {
   const columns = Math.floor((width - 2 * MARGIN) / CELL.width);
   const left = Math.floor((width - columns * CELL.width) / 2);
   const middle = Math.round(width / 2);
-  const boardWidth = Math.min(120, middle - 44);
+  const trayWidth = width < 400 ? 23 : 59;
+  const boardWidth = Math.min(120, middle - 17 - trayWidth);
 
   // The queue at the door forms from the middle outwards.
   const outwards = (n) => Math.floor((columns - 1) / 2) + (n % 2 ? (n + 1) / 2 : -n / 2);
-  const door = area(left, WALL - 12, columns, sizes.door, outwards);
+  const door = area(left, WALL - 14, columns, sizes.door, outwards);
   const deskColumns = Math.min(columns, Math.max(3, Math.ceil(sizes.desk / Math.ceil(Math.max(1, sizes.desk) / columns))));
   const desk = area(left + ((columns - deskColumns) * CELL.width) / 2, door.y + door.height + 2, deskColumns, Math.max(3, sizes.desk));
 
@@ -70,8 +84,8 @@ export function plan(width, sizes) {
     door, desk, bench, coffee,
     machine: { x: coffee.x + coffee.width + 6, y: y + 4 },
     doorway: { x: middle - 24, y: WALL - 40, width: 22, height: 40 },
-    tray: pinboard(middle + 2, 19, 23, 31),
+    tray: pinboard(middle + 2, 19, trayWidth, 31),
     whiteboard: pinboard(middle - 32 - boardWidth, 16, boardWidth, 31),
-    shipped: pinboard(middle + 32, 16, boardWidth, 31),
+    shipped: pinboard(middle + 9 + trayWidth, 16, boardWidth, 31),
   };
 }

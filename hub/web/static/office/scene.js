@@ -1,21 +1,32 @@
-// Keeps a sprite for each agent and mission, moves it toward its place, and paints. Every sprite is also a link, laid
-// over the canvas, which gives crisp names and works by keyboard.
-import { h, render } from "../app/dom.js";
-import { agentName, count, presence, words } from "../app/format.js";
-import { THEMES, drawChair, drawDesk, drawNote, drawRoom, penAt } from "./furniture.js";
-import { drawBody, drawHelper, drawPose, looksOf } from "./people.js";
-import { PLACES, plan, scaleFor } from "./plan.js";
+// Keeps a sprite for each agent and mission, moves it toward its place, and paints. Every sprite also has a link, which
+// moves with it over the canvas.
+import { render } from "../app/dom.js";
+import { agentName } from "../app/format.js";
+import { THEMES, drawNote, drawRoom, penAt } from "./furniture.js";
+import { noteLabel, personLabel, signs } from "./labels.js";
+import { nameTags } from "./names.js";
+import { drawHelper, drawStanding, drawWorkplace, looksOf } from "./people.js";
+import { CELL, HELPERS_SHOWN, NOTES_ON_A_DESK, PLACES, onDesk, plan, scaleFor } from "./plan.js";
 
 const TICK_MS = 160;
 const FRAME_MS = 33;
+// Each frame paints every desk, so a crowded floor gets fewer frames.
+const CROWD = 100;
 // In the office's pixels a second.
 const SPEEDS = { walking: 70, carried: 160, drifting: 32 };
-const HELPERS_SHOWN = 6;
+// Where an idle agent goes, in turn, from its own spot.
+const STROLL = [0, -7, 2, 7];
+// A mission can leave one list a moment before it is read in the next. Its note then travels on from where it was.
+const BETWEEN_LISTS_MS = 5000;
+// In the screen's pixels: the room that a name leaves on its tag and between tags.
+const TAG_MARGIN = 8;
 
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 const darkness = matchMedia("(prefers-color-scheme: dark)");
 
-export const verbOf = (agent) => (presence(agent) === "gone" ? null : (agent.activity ?? "idle"));
+const isThere = ({ verb }) => verb !== "gone";
+const isStrolling = ({ verb, x, y, home }) =>
+  verb === "idle" && Math.hypot(x - home.x, y - home.y) <= Math.max(...STROLL);
 
 // Everyone keeps the spot that they have, and a newcomer takes the first that is free.
 function assign(spots, names) {
@@ -43,15 +54,17 @@ function approach(sprite, seconds) {
 export class Scene {
   people = new Map();
   notes = new Map();
+  unpinned = new Map();
   spots = { desk: new Map(), door: new Map(), bench: new Map(), coffee: new Map() };
   sizes = { desk: 0, door: 0, bench: 0, coffee: 0 };
   canvas = document.createElement("canvas");
   backdrop = document.createElement("canvas");
   links = document.createElement("div");
 
-  // read() gives {agents, missions, counts}; a mission has `place`, and `expired` if it has just lost its lease.
-  constructor(stage, read) {
-    Object.assign(this, { stage, read });
+  // shown: {people, notes} as in survey.js; counts: the hub's; door: the words on the door's sign
+  constructor(stage, shown) {
+    this.stage = stage;
+    this.show(shown);
     this.canvas.ariaHidden = "true";
     stage.append(this.canvas, this.links);
     this.resizing = new ResizeObserver(() => (this.outdated = true));
@@ -59,15 +72,19 @@ export class Scene {
     this.frame = requestAnimationFrame((time) => this.animate(time));
   }
 
+  show(shown) {
+    Object.assign(this, { shown, outdated: true });
+  }
+
   close() {
     cancelAnimationFrame(this.frame);
     this.resizing.disconnect();
   }
 
-  layOut(agents) {
-    const byPlace = Map.groupBy(agents, (agent) => PLACES[verbOf(agent)]);
+  layOut(people) {
+    const byPlace = Map.groupBy(people, ({ verb }) => PLACES[verb]);
     for (const place in this.spots) {
-      const names = (place === "desk" ? agents : (byPlace.get(place) ?? [])).map(({ name }) => name);
+      const names = (place === "desk" ? people : (byPlace.get(place) ?? [])).map(({ agent }) => agent.name);
       // An area never shrinks, or the floor would shift under everyone.
       this.sizes[place] = Math.max(this.sizes[place], assign(this.spots[place], names));
     }
@@ -77,7 +94,8 @@ export class Scene {
     if (shape === this.shape) return false;
     const rescaled = scale !== this.scale || floor.width !== this.plan.width;
     Object.assign(this, { shape, scale, plan: floor });
-    for (const canvas of [this.canvas, this.backdrop]) Object.assign(canvas, { width: floor.width, height: floor.height });
+    const size = { width: floor.width, height: floor.height };
+    for (const canvas of [this.canvas, this.backdrop]) Object.assign(canvas, size);
     this.stage.style.setProperty("--scale", scale);
     this.canvas.style.width = `${floor.width * scale}px`;
     drawRoom(this.backdrop.getContext("2d"), floor, THEMES[darkness.matches ? "dark" : "light"]);
@@ -86,76 +104,87 @@ export class Scene {
 
   spot = (place, name) => this.plan[place].at(this.spots[place].get(name));
 
-  update() {
-    const { agents, missions, counts } = this.read();
-    const jumps = this.layOut(agents);
-    const { doorway, whiteboard, tray, shipped } = this.plan;
+  update(time) {
+    const jumps = this.layOut(this.shown.people);
     const sprite = (old, start, facts) => Object.assign(old ?? { ...start }, facts, jumps && facts.to);
+    this.placePeople(sprite);
+    this.placeNotes(sprite, time);
+    this.fitNames();
 
-    const person = (agent) => {
-      const place = PLACES[verbOf(agent)] ?? "desk";
-      const facts = { agent, place, verb: verbOf(agent), looks: looksOf(agent.name), speed: SPEEDS.walking, home: this.spot(place, agent.name) };
-      const entrance = { x: doorway.x + doorway.width / 2, y: doorway.y + doorway.height };
-      return [agent.name, sprite(this.people.get(agent.name), entrance, { ...facts, to: facts.home })];
-    };
-    this.people = new Map(agents.map(person));
-
-    const boards = { whiteboard, door: tray, shipped };
-    const filled = {};
-    const note = (task) => {
-      const pile = task.place === "desk" ? `@${task.assignee}` : task.place;
-      const position = (filled[pile] = (filled[pile] ?? -1) + 1);
-      const desk = task.place === "desk" && this.people.has(task.assignee) && this.spot("desk", task.assignee);
-      const board = boards[task.place];
-      if (!(desk ? position < 3 : position < board?.room)) return [];
-      const to = desk ? { x: desk.x - 16 + position, y: desk.y - 16 - position * 2 } : board.at(position);
-      const facts = { task, to, speed: task.expired ? SPEEDS.drifting : SPEEDS.carried };
-      return [[task.id, sprite(this.notes.get(task.id), desk ? whiteboard.at(0) : to, facts)]];
-    };
-    this.notes = new Map(missions.flatMap(note));
-    this.label(counts);
+    const [people, notes] = [[...this.people.values()], [...this.notes.values()]];
+    render(this.links, [
+      ...people.map((each) => personLabel(each, this.tags.get(agentName(each.agent.name)))),
+      ...notes.map(noteLabel),
+      ...signs(this.plan, this.shown.counts, this.shown.door),
+    ]);
+    [...people, ...notes].forEach((each, at) => (each.link = this.links.children[at]));
   }
 
-  label(counts) {
-    const sign = (key, { x, y, width }, text) => h("span.sign", { key, style: { "--x": x + width / 2, "--y": y } }, text);
-    const who = ({ agent, verb, place }) => {
-      const fleet = agent.sub_agents ?? [];
-      const about = [`${agent.name}: ${verb ? words(verb) : "gone"}`, ...fleet.map((each) => `${each.label}: ${words(each.activity ?? "working")}`)];
-      const props = { key: `@${agent.name}`, href: `/roster?${new URLSearchParams({ agent: agent.name })}`, title: about.join("\n"), "aria-label": about[0] };
-      const facts = { "data-verb": verb ?? "gone", "data-place": place, "data-fleet": fleet.length };
-      return h("a.who", { ...props, ...facts }, h("bdi", agentName(agent.name), fleet.length > HELPERS_SHOWN && ` +${fleet.length}`));
+  placePeople(sprite) {
+    const { doorway } = this.plan;
+    const entrance = { x: doorway.x + doorway.width / 2, y: doorway.y + doorway.height };
+    const placed = (person) => {
+      const [{ name }, place] = [person.agent, PLACES[person.verb]];
+      const home = this.spot(place, name);
+      const facts = { ...person, place, home, to: home, looks: looksOf(name), speed: SPEEDS.walking };
+      // Those who are here when the page opens are in their places at once.
+      const walksIn = this.tags && isThere(person);
+      return [name, sprite(this.people.get(name), walksIn ? entrance : home, facts)];
     };
-    const what = ({ task }) => {
-      const about = `${task.id} ${task.title}`;
-      return h("a.what", { key: task.id, href: `/missions/${task.id}`, title: about, "aria-label": about, "data-place": task.place, "data-expired": task.expired });
+    this.people = new Map(this.shown.people.map(placed));
+  }
+
+  placeNotes(sprite, time) {
+    const boards = { whiteboard: this.plan.whiteboard, door: this.plan.tray, shipped: this.plan.shipped };
+    const filled = new Map();
+    const freeSpot = ({ task, place }) => {
+      const pile = place === "desk" ? `@${task.assignee}` : place;
+      const position = filled.get(pile) ?? 0;
+      filled.set(pile, position + 1);
+      if (place !== "desk") return position < boards[place].room && boards[place].at(position);
+      const hasRoom = this.people.has(task.assignee) && position < NOTES_ON_A_DESK;
+      return hasRoom && onDesk(this.spot("desk", task.assignee), position);
     };
-    const { whiteboard, doorway, tray, shipped } = this.plan;
-    const sprites = [...this.people.values(), ...this.notes.values()];
-    render(this.links, [
-      ...sprites.map((each) => (each.agent ? who(each) : what(each))),
-      sign("queue", whiteboard, `Queue ${count(counts?.queued ?? 0)}`),
-      sign("door", { ...doorway, y: whiteboard.y, width: tray.x + tray.width - doorway.x }, `Waiting ${count(counts ? counts.review + counts.blocked : 0)}`),
-      sign("shipped", shipped, `Shipped ${count(counts?.done ?? 0)}`),
-    ]);
-    sprites.forEach((each, at) => (each.link = this.links.children[at]));
+    const placed = (note) => {
+      const [{ id }, to] = [note.task, freeSpot(note)];
+      const facts = { ...note, to, seen: time, speed: note.hasExpired ? SPEEDS.drifting : SPEEDS.carried };
+      return to ? [[id, sprite(this.notes.get(id) ?? this.unpinned.get(id), to, facts)]] : [];
+    };
+    const before = [...this.unpinned, ...this.notes];
+    this.notes = new Map(this.shown.notes.flatMap(placed));
+    this.unpinned = new Map(before.filter(([id, { seen }]) => !this.notes.has(id) && time - seen < BETWEEN_LISTS_MS));
+  }
+
+  // Measuring text is slow, so it is done again only when the names or the scale have changed.
+  fitNames() {
+    const names = [...this.people.keys()].map(agentName);
+    const fitted = JSON.stringify([this.scale, names]);
+    if (fitted === this.fitted) return;
+    const { fontWeight, fontSize, fontFamily } = getComputedStyle(this.stage);
+    this.tags = nameTags(names, `${fontWeight} ${fontSize} ${fontFamily}`, CELL.width * this.scale - TAG_MARGIN);
+    this.fitted = fitted;
   }
 
   animate(time) {
     this.frame = requestAnimationFrame((next) => this.animate(next));
-    if (time - this.painted < (stillness.matches ? 10 * FRAME_MS : FRAME_MS) || !this.stage.clientWidth) return;
+    const frames = stillness.matches ? 10 : this.people.size > CROWD ? 3 : 1;
+    if (time - this.painted < frames * FRAME_MS || !this.stage.clientWidth) return;
     const seconds = Math.min(0.2, (time - (this.painted ?? time)) / 1000);
     this.painted = time;
     if (time - (this.updated ?? -Infinity) > (this.outdated ? 200 : 5000)) {
       Object.assign(this, { outdated: false, updated: time });
-      this.update();
+      this.update(time);
     }
     const tick = stillness.matches ? 1 : Math.floor(time / TICK_MS);
     for (const sprite of [...this.people.values(), ...this.notes.values()]) {
       if (sprite.verb === "idle" && !stillness.matches) {
-        sprite.to = { ...sprite.home, x: sprite.home.x + [0, -7, 2, 7][((tick + sprite.looks.phase * 7) >> 5) % 4] };
+        const leg = ((tick + sprite.looks.phase * 7) >> 5) % STROLL.length;
+        sprite.to = { ...sprite.home, x: sprite.home.x + STROLL[leg] };
       }
       approach(sprite, seconds);
-      const at = `${Math.round(sprite.x) * this.scale}px ${Math.round(sprite.y) * this.scale}px`;
+      // A name stays put during a stroll, or it would cover its neighbour's.
+      const { x, y } = isStrolling(sprite) ? sprite.home : sprite;
+      const at = `${Math.round(x) * this.scale}px ${Math.round(y) * this.scale}px`;
       if (sprite.link.at !== at) sprite.link.style.translate = sprite.link.at = at;
     }
     this.paint(tick);
@@ -166,30 +195,26 @@ export class Scene {
     context.drawImage(this.backdrop, 0, 0);
     const at = ({ x, y }) => penAt(context, x, y);
     const own = ({ looks }) => (stillness.matches ? 1 : tick + looks.phase);
-    const isSeated = (person) => person?.verb && person.place === "desk" && !person.moving;
+    const isSeated = (person) => person.place === "desk" && !person.moving;
+    const people = [...this.people.values()].filter(isThere).sort((a, b) => a.y - b.y);
 
-    const owners = new Map([...this.spots.desk].map(([name, spot]) => [spot, this.people.get(name)]));
+    const sitters = new Map(people.filter(isSeated).map((each) => [this.spots.desk.get(each.agent.name), each]));
     for (let spot = 0; spot < Math.max(3, this.sizes.desk); spot++) {
-      const desk = this.plan.desk.at(spot);
-      const sitter = isSeated(owners.get(spot)) && owners.get(spot);
-      const seat = at({ x: desk.x - 1, y: desk.y });
-      drawChair(at(desk));
-      if (sitter) drawBody(seat, sitter.looks, sitter.verb, own(sitter));
-      drawDesk(at(desk), sitter?.verb, sitter ? own(sitter) : 0);
-      if (sitter) drawPose(seat, sitter.looks, sitter.verb, own(sitter));
+      const sitter = sitters.get(spot);
+      drawWorkplace(at(this.plan.desk.at(spot)), sitter, sitter ? own(sitter) : 0);
     }
-    for (const person of [...this.people.values()].filter(({ verb }) => verb).sort((a, b) => a.y - b.y)) {
-      if (!isSeated(person)) {
-        for (const draw of [drawBody, drawPose]) draw(at(person), person.looks, person.moving ? "walking" : person.verb, own(person));
-      }
+    for (const person of people) {
+      if (!isSeated(person)) drawStanding(at(person), person, own(person));
+      // Its sub-agents are known only from its heartbeats, so they stand still when those stop.
+      const beat = person.verb === "silent" ? () => 1 : (n) => own(person) + n;
       (person.agent.sub_agents ?? []).slice(0, HELPERS_SHOWN).forEach(({ activity }, n) => {
         const x = person.x + (n % 2 ? -11 - 4 * (n >> 1) : 7 + 4 * (n >> 1));
-        drawHelper(at({ x, y: person.y + 2 }), person.looks, activity, own(person) + n);
+        drawHelper(at({ x, y: person.y + 2 }), person.looks, activity, beat(n));
       });
     }
     for (const note of this.notes.values()) {
-      const sway = note.moving && note.task.expired ? Math.sin(note.y / 5) * 4 : 0;
-      drawNote(at({ x: note.x + sway, y: note.y }), note.task.place === "desk" ? "held" : note.task.status);
+      const sway = note.moving && note.hasExpired ? Math.sin(note.y / 5) * 4 : 0;
+      drawNote(at({ x: note.x + sway, y: note.y }), note.kind);
     }
   }
 }

@@ -1,60 +1,70 @@
-import { call, throttled } from "../api.js";
+import { withQuery } from "../api.js";
 import { h } from "../dom.js";
-import { count, presence, words } from "../format.js";
-import { badge, dangerous, empty, heading, missionLink, person, table, time } from "../parts.js";
-import { Staff } from "../staff.js";
+import { count } from "../format.js";
+import { empty, heading, missionLink, table, time } from "../parts.js";
+import { agentAddress, agentLink, fleet, removeButton, roles, state, verb } from "../staff-parts.js";
+import { presence, staffOf } from "../staff.js";
 
 const STEP = 50;
+const MISSIONS_SHOWN = 3;
 const ORDER = ["active", "idle", "gone"];
+const HEADINGS = ["Agent", "State", "Doing", "Mission", "Last seen", ""];
+
+const searched = () => new URLSearchParams(location.search).get("agent") ?? "";
+
+function missions(name, held) {
+  const line = (task) => h("span.clamp", missionLink(task.id, task.id, " ", h("bdi", task.title)));
+  const others = held.length - MISSIONS_SHOWN;
+  const more = others > 0 && h("a", { href: agentAddress(name) }, `and ${count(others)} more`);
+  return h("div.lines", held.slice(0, MISSIONS_SHOWN).map(line), more);
+}
 
 export default function roster(app) {
-  const staff = new Staff();
-  const asked = new URLSearchParams(location.search).get("agent") ?? "";
-  let search = asked;
-  let shown = STEP;
-  const redraw = throttled(500, app.redraw);
+  const staff = staffOf(app);
 
-  function row(agent, held) {
-    const { name, kind, capabilities, activity, note, sub_agents: fleet } = agent;
-    const roles = capabilities.filter((role) => role === "lead" || role === "critic");
-    const remove = () => call("DELETE", `/api/agents/${encodeURIComponent(name)}`);
-    const member = (each) => h("span.chip", each.label, each.activity && h("span.muted", words(each.activity)));
+  function row(agent, held = []) {
+    const { name, kind, note } = agent;
     return [
       name,
-      h("div.lines", h("span.facts.strong", person(name), roles.map((role) => badge("review", role))), h("span.muted", kind)),
-      h("span.facts", h("span.dot", { class: presence(agent) }), presence(agent)),
-      h("div.lines", activity && h("span", words(activity)), note && h("span.muted.clamp", note), fleet && h("div.chips", fleet.map(member))),
-      h("div.lines", held.slice(0, 3).map((task) => h("span.clamp", missionLink(task.id), " ", task.title)), held.length > 3 && `and ${held.length - 3} more`),
+      h("div.lines", h("span.facts.strong", agentLink(name), roles(agent)), h("span.muted", kind)),
+      state(agent),
+      h("div.lines", verb(agent), note && h("span.muted.clamp", { dir: "auto" }, note), fleet(agent)),
+      missions(name, held),
       time(agent.last_seen),
-      app.me.boss && !held.length && dangerous(app, "Remove", `Take ${name} off the roster?`, remove),
+      removeButton(app, name, held),
     ];
+  }
+
+  function remember(values, address) {
+    app.remember(values, address);
+    app.redraw();
+  }
+
+  function search() {
+    const oninput = ({ target }) => remember({ rows: STEP }, withQuery("/roster", { agent: target.value }));
+    const label = "Find an agent";
+    return h("input", { type: "search", placeholder: label, "aria-label": label, value: searched(), oninput });
   }
 
   return {
     title: "Roster",
-    load: () => staff.load(),
-
-    on(type, record) {
-      if (staff.on(type, record)) redraw();
-      return false;
-    },
 
     view() {
-      const groups = Map.groupBy(staff.agents.values(), presence);
-      const matches = ORDER.flatMap((state) => groups.get(state) ?? []).filter(({ name }) => name.toLowerCase().includes(search.toLowerCase()));
-      const held = staff.byHolder();
-      const find = ({ target }) => app.redraw((search = target.value));
+      const [wanted, rows] = [searched().trim().toLowerCase(), app.remembered.rows ?? STEP];
+      const groups = Map.groupBy(staff.agents(), presence);
+      const all = ORDER.flatMap((each) => groups.get(each) ?? []);
+      const matches = all.filter(({ name }) => name.toLowerCase().includes(wanted));
+      const held = Map.groupBy(staff.held(), (task) => task.assignee);
+      const tally = (each) =>
+        h("span.facts", h("span.dot", { class: each }), `${count(groups.get(each)?.length ?? 0)} ${each}`);
+      const nobody = all.length ? "No agent has that name" : "Nobody has joined yet";
       return h(
         "div.page",
-        heading(
-          "Roster",
-          h("span.facts", ORDER.map((state) => h("span.facts", h("span.dot", { class: state }), `${count(groups.get(state)?.length ?? 0)} ${state}`))),
-          h("input", { type: "search", placeholder: "Find an agent", "aria-label": "Find an agent", value: asked, oninput: find }),
-        ),
+        heading("Roster", h("span.facts", ORDER.map(tally)), search()),
         matches.length
-          ? table(["Agent", "State", "Doing", "Mission", "Last seen", ""], matches.slice(0, shown).map((agent) => row(agent, held.get(agent.name) ?? [])))
-          : empty(search ? "No agent has that name" : "Nobody has joined yet", h("p", "An agent joins when it registers or first claims.")),
-        matches.length > shown && h("button", { onclick: () => app.redraw((shown += STEP)) }, "Show more"),
+          ? table(HEADINGS, matches.slice(0, rows).map((agent) => row(agent, held.get(agent.name))))
+          : empty(nobody, h("p", "An agent joins when it registers or first claims.")),
+        matches.length > rows && h("button", { onclick: () => remember({ rows: rows + STEP }) }, "Show more"),
       );
     },
   };

@@ -1,0 +1,113 @@
+// One agent: what it is doing, what it holds, and what waits for it.
+import { get } from "../api.js";
+import { isAbout } from "../data.js";
+import { h } from "../dom.js";
+import { agentName, reservedFor, since, span } from "../format.js";
+import { badge, empty, missionLink, reasonBadge, time } from "../parts.js";
+import { fleet, removeButton, roles, state, verb } from "../staff-parts.js";
+import { UNANNOUNCED_MS } from "../staff.js";
+
+const STEP = 20;
+const PAUSE_MS = 1000;
+
+// `by` is the filter that takes the agent's name. A list with no words for `none` is left out while it is empty.
+const LISTS = {
+  held: { label: "Holds", by: "assignee", status: "claimed,in_progress", none: "It holds no mission." },
+  parked: { label: "Waiting for a decision", by: "assignee", status: "blocked,review" },
+  reserved: { label: "Reserved for it", by: "reserved_for", status: "queued", none: "Nothing is reserved for it." },
+  closed: { label: "Finished", by: "assignee", status: "done,failed" },
+};
+
+function line(task) {
+  const hasLapsed = task.reserved_for && !reservedFor(task);
+  return h(
+    "li",
+    { key: task.id },
+    missionLink(task.id, h("span.muted", task.id), " ", h("bdi", task.title)),
+    h(
+      "span.facts",
+      task.needs_boss ? reasonBadge(task) : badge(task.status),
+      h("span", task.project),
+      task.lease_until ? h("span", `lease: ${span(-since(task.lease_until))} left`) : time(task.status_since),
+      hasLapsed && h("span", "the reservation has lapsed, so any agent may claim it"),
+    ),
+  );
+}
+
+function facts(agent) {
+  const fact = (label, ...value) => [h("dt", label), h("dd", value)];
+  const chips = h("div.chips", agent.capabilities.map((each) => h("span.chip", each)));
+  return h(
+    "dl.properties",
+    fact("State", state(agent)),
+    fact("Last seen", time(agent.last_seen)),
+    fact("Joined", time(agent.registered_at)),
+    fact("Kind", agent.kind),
+    agent.capabilities.length > 0 && fact("Capabilities", chips),
+  );
+}
+
+function activity(agent) {
+  const note = agent.note && h("p.text", { dir: "auto" }, agent.note);
+  return h("section", h("h2", "Doing"), h("div.lines.doing", verb(agent), note, fleet(agent)));
+}
+
+const nobody = () => empty("No agent is named here", h("a", { href: "/roster" }, "See the roster"));
+
+export default function agentPage(app, asked) {
+  // Unlike trim(), this leaves a zero-width space, which a name may have.
+  const name = asked.replace(/^\p{White_Space}+|\p{White_Space}+$/gu, "").normalize("NFC");
+  if (!name) return { title: "Agent", view: () => h("div.page", nobody()) };
+
+  const record = app.query(() => get("/api/agents", { name }), {
+    on: (type, about) => (type.startsWith("agent.") ? about.name : about.by) === name,
+    pause: PAUSE_MS,
+    every: UNANNOUNCED_MS,
+  });
+  const rows = (key) => app.remembered[key] ?? STEP;
+  const lists = {};
+  for (const [key, { by, status }] of Object.entries(LISTS)) {
+    const read = () => get("/api/tasks", { [by]: name, status, summary: 1, order: "newest", limit: rows(key) });
+    lists[key] = app.query(read, { on: isAbout("task", "project"), pause: PAUSE_MS });
+  }
+
+  function list([key, { label, none }]) {
+    const { tasks, next_cursor: hasMore } = lists[key].value;
+    if (!tasks.length && !none) return null;
+    const more = () => {
+      app.remember({ [key]: rows(key) + STEP });
+      lists[key].refresh();
+    };
+    return h(
+      "section",
+      { key, "aria-label": label },
+      h("h2", label),
+      tasks.length ? h("ul.errands", tasks.map(line)) : h("p.muted", none),
+      hasMore && h("button", { onclick: more }, "Show more"),
+    );
+  }
+
+  return {
+    title: agentName(name),
+
+    view() {
+      const [[agent], held] = [record.value.agents, lists.held.value.tasks];
+      const trail = h("p.facts", h("a", { href: "/roster" }, "Roster"), "›", h("span", "Agent"));
+      const absent = `It is not on the roster${app.me.boss ? "" : ", or this token may not see it"}.`;
+      return h(
+        "div.page",
+        h("header.top", trail, h("div.tools", agent && removeButton(app, name, held))),
+        h("div.named", h("h1.title", h("bdi", agentName(name))), agent && roles(agent)),
+        h(
+          "div.split.facts-first",
+          h(
+            "div.stack.roomy",
+            agent ? activity(agent) : h("p.notice", absent),
+            Object.entries(LISTS).map(list),
+          ),
+          agent && facts(agent),
+        ),
+      );
+    },
+  };
+}

@@ -1,0 +1,58 @@
+// The pieces in which pages show an agent.
+import { call } from "./api.js";
+import { h } from "./dom.js";
+import { agentName, count, words } from "./format.js";
+import { action, badge, person } from "./parts.js";
+import { ASKING, doing, presence } from "./staff.js";
+
+const IDS_NAMED = 5;
+
+// A browser would resolve the names "." and ".." as a path, even encoded. The hub ignores a space after a name.
+const inPath = (name) => encodeURIComponent(/^\.\.?$/.test(name) ? `${name} ` : name);
+
+export const agentAddress = (name) => `/agents/${inPath(name)}`;
+export const agentLink = (name) => h("a.agent", { href: agentAddress(name) }, person(name));
+
+export const state = (agent) => h("span.facts", h("span.dot", { class: presence(agent) }), presence(agent));
+
+export const roles = ({ capabilities }) =>
+  capabilities.filter((role) => role === "lead" || role === "critic").map((role) => badge("review", role));
+
+export function verb(agent) {
+  const now = doing(agent);
+  if (ASKING.has(now)) return badge("blocked", words(now));
+  const isOutOfTouch = now === "silent" || now === "gone";
+  if (isOutOfTouch) return h("span.muted", agent.activity ? `silent; was ${words(agent.activity)}` : "silent");
+  return agent.activity ? h("span", words(now)) : h("span.muted", "has not said");
+}
+
+export function fleet({ sub_agents: members }) {
+  const member = ({ label, activity }) => h("span.chip", h("bdi", label), activity && h("span.muted", words(activity)));
+  return members && h("div.chips", members.map(member));
+}
+
+function warning(name, ids) {
+  const rejoins = "If it is still running, it joins again with its next claim.";
+  if (!ids.length) return `Take ${name} off the roster?\n\n${rejoins}`;
+  const named = ids.slice(0, IDS_NAMED).join(", ") + (ids.length > IDS_NAMED ? " and more" : "");
+  return `Take ${name} off the roster, and put its work back in the queue?\n\nThis stops it on ${named}. ${rejoins}`;
+}
+
+// Work is put back only once the boss has been told of it, even work that was claimed after the page was drawn.
+async function remove(app, name, ids) {
+  if (!confirm(warning(agentName(name), ids))) return;
+  try {
+    const { requeued = [] } = await call("DELETE", `/api/agents/${inPath(name)}`, { requeue: ids.length > 0 });
+    const work = requeued.length === 1 ? requeued[0] : `${count(requeued.length)} missions`;
+    app.tell(`Removed ${agentName(name)}${requeued.length ? `, and put ${work} back in the queue` : ""}.`);
+  } catch (refusal) {
+    if (refusal.code === "holds_missions") await remove(app, name, refusal.body.missions);
+    else if (refusal.code === "not_registered") app.tell(`${agentName(name)} has already left the roster.`);
+    else throw refusal;
+  }
+}
+
+export function removeButton(app, name, held) {
+  const onclick = action(app, () => remove(app, name, held.map(({ id }) => id)));
+  return app.me.boss && h("button.quiet.danger", { type: "button", onclick }, "Remove");
+}
