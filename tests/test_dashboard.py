@@ -1,4 +1,5 @@
 import re
+from urllib.parse import quote
 
 from playwright.sync_api import expect
 
@@ -204,7 +205,8 @@ def test_users_text_stays_text_and_every_page_fits_a_phone_with_labels(agents, b
     boss.mint(HOSTILE[1:])
 
     page = open_page(browser, boss, width=390)
-    for path in (*(path.replace("{id}", id) for path in PATHS), "/brain?file=a.md", "/brain?file=a.svg"):
+    paths = [path.replace("{id}", id).replace("{name:path}", quote(HOSTILE, safe="")) for path in PATHS]
+    for path in (*paths, "/brain?file=a.md", "/brain?file=a.svg"):
         page.goto(path)
         expect(page.get_by_role("main")).to_contain_text("onerror" if "svg" not in path else "a.svg")
         if path in ("/", f"/missions/{id}", "/brain?file=a.md"):

@@ -15,9 +15,3 @@ export const words = (name) => name.replaceAll("_", " ");
 export const isClosed = (task) => ["done", "failed", "discarded"].includes(task.status);
 export const reservedFor = (task) => (task.reservation_lapsed ? undefined : task.reserved_for);
 export const agentName = (name) => (/boss|human/i.test(name.normalize("NFKC")) ? `${name} (agent)` : name);
-
-export function presence(agent) {
-  const silence = since(agent.last_seen);
-  if (silence > 30 * MINUTE) return "gone";
-  return silence > 5 * MINUTE || agent.activity === "idle" ? "idle" : "active";
-}

@@ -5,6 +5,7 @@ import { request } from "./api.js";
 import { h } from "./dom.js";
 import { count } from "./format.js";
 import { icon } from "./icons.js";
+import agent from "./pages/agent.js";
 import board from "./pages/board.js";
 import brain from "./pages/brain.js";
 import feed from "./pages/feed.js";
@@ -29,7 +30,8 @@ export const PAGES = [
   { path: "feed", label: "Feed", page: feed },
   { path: "pokes", label: "Pokes", page: pokes, boss: true, startsGroup: true },
   { path: "tokens", label: "Tokens", page: tokens, boss: true },
-  { path: "missions", page: mission },
+  { path: "missions", page: mission, under: "board" },
+  { path: "agents", page: agent, under: "roster" },
 ];
 
 export const brand = () => h("span.brand", h("img", { src: "/static/icon.svg", alt: "", width: 22, height: 22 }), "Bureau");
@@ -38,7 +40,7 @@ export const toast = ({ toast }) =>
   h("div.toasts", { role: "status" }, toast?.text && h("p.toast", { class: toast.tone }, toast.text));
 
 function navigation(app) {
-  const section = app.shown?.section === "missions" ? "board" : app.shown?.section;
+  const section = PAGES.find(({ path }) => path === app.shown?.section)?.under ?? app.shown?.section;
   const link = (page) =>
     h(
       "a",
