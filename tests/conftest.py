@@ -90,9 +90,17 @@ def sink():
         yield sink
 
 
-@pytest.fixture
-def browser():
+@pytest.fixture(scope="module")
+def chromium():
+    """Not for the whole session, since its driver keeps an event loop running on this thread."""
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=browser_program(), args=QUIET_BROWSER)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture
+def browser(chromium):
+    yield chromium
+    for context in chromium.contexts:
+        context.close()

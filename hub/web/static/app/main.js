@@ -129,9 +129,9 @@ function show() {
       return !this.problem && this.needed.every((query) => query.value !== undefined);
     },
   };
-  const page = (PAGES.find(({ path }) => path === section) ?? PAGES[0]).page(app, decodeURIComponent(rest.join("/")));
-  app.shown.page = page;
-  if (page.load) app.query(() => page.load().then(() => true), { apply: (_, ...event) => page.on(...event) }); // OLD CONTRACT
+  // Unlike decodeURIComponent, this takes a stray % as it is.
+  const id = new URLSearchParams(`id=${rest.join("/").replace(/[+&]/g, encodeURIComponent)}`).get("id");
+  app.shown.page = (PAGES.find(({ path }) => path === section) ?? PAGES[0]).page(app, id);
   app.redraw();
 }
 

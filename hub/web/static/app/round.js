@@ -116,7 +116,7 @@ export function round(app, task, seen, { isOnItsPage = false } = {}) {
     h("button", { hidden: true, onclick: (event) => event.preventDefault() }),
     hasMovedOn && h("p.notice", `This has moved on: it is ${words(task.status)}. What you typed is kept here. `, dismiss),
     typed && !isWaiting(task) && !hasMovedOn && h("p.notice", "These verdicts are not saved yet. ", dismiss),
-    task.needs_boss && !speaksForItself && h("p", withLinks(task.needs_boss.detail)),
+    task.needs_boss && !speaksForItself && h("p.why", withLinks(task.needs_boss.detail)),
     isUncleared && h("p.notice", "No critic has cleared this round."),
     isWaiting(task) && task.brief_changed && h(
       "p.notice",
