@@ -3,6 +3,8 @@
 import html
 import re
 
+import pytest
+
 from tests.test_brain import attach
 from tests.test_capability_pages import link
 
@@ -105,3 +107,30 @@ def test_a_wiki_name_means_the_nearest_note_that_the_caller_sees(boss, minted):
         (walled, "a", "a.md", None),
     ]:
         assert client.get("/api/knowledge/named", name=name, near=near)["file"] == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "|a|\n|-|\n|ok|HIDDEN|",
+        "```sh HIDDEN\nls\n```",
+        "[](https://example.com/HIDDEN)",
+        ">" * 200 + " HIDDEN",
+    ],
+)
+def test_no_syntax_drops_words(agents, text):
+    assert "HIDDEN" in re.sub("<[^>]*>", "", agents.ok("POST", "/api/markdown", {"texts": [text]})["html"][0])
+
+
+@pytest.mark.parametrize(
+    "text", [("|" + "a|" * 250 + "\n|" + "-|" * 250 + "\n" + "a\n" * 260 + "\n") * 8, "![" * 15_000]
+)
+def test_a_text_that_would_take_too_much_work_is_shown_as_typed(agents, text):
+    assert agents.ok("POST", "/api/markdown", {"texts": [text]})["html"] == [f'<p class="text">{text}</p>']
+
+
+def test_a_long_ordinary_note_is_rendered(agents):
+    note = (
+        "## A heading\n\nSome *words*, with `code` and [a link](b.md), as a note has them.\n\n- one\n- two\n\n" * 2500
+    )
+    assert agents.ok("POST", "/api/markdown", {"texts": [note]})["html"][0].count("<h2") == 2500

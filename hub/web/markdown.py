@@ -1,7 +1,8 @@
 """Turns users' markdown into safe HTML, and decides where its links and images lead.
 
 Two rules protect whoever reads a review. An image comes only from the brain, so reading calls no stranger's server. And
-what markdown usually hides is shown: link definitions, titles, an image's description and front matter.
+what markdown usually hides is shown: link definitions, titles, an image's description, front matter, the words
+after a code fence and a table's surplus cells.
 """
 
 import re
@@ -11,12 +12,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote, urlencode
 
+from markdown_it.rules_block.table import escapedSplit
 from markdown_it.token import Token
 from markupsafe import Markup
 
 from hub.brain.links import LAYOUT, is_elsewhere, linked_path
 from hub.brain.paths import IMAGE_TYPES, MEDIA_TYPES, suffix
-from hub.web.markdown_syntax import Parser
+from hub.web.markdown_syntax import Budget, Parser, TooLarge
 
 NOTE_ANCHOR = "note-"
 # A short reference can repeat a long address. A text whose addresses outgrow this allowance is shown as it was typed.
@@ -25,25 +27,22 @@ ALLOWANCE, ALLOWANCE_PER_CHARACTER = 5000, 20
 _parser = Parser()
 
 
-class _TooLarge(Exception):
-    pass
-
-
 class Document:
     """A parsed text. `note` is its path if it is in the brain, from which its relative links start."""
 
-    def __init__(self, text: str, note: str | None = None) -> None:
+    def __init__(self, text: str, note: str | None = None, budget: Budget | None = None) -> None:
         self._text = re.sub(r"\r\n?", "\n", text)
         self._note = note
         # A page may show many texts, and has ids of its own.
         self._anchor = NOTE_ANCHOR if note else f"text-{zlib.crc32(text.encode(errors='replace')):x}-"
         self._allowance = ALLOWANCE + ALLOWANCE_PER_CHARACTER * len(text)
-        self._tokens: list[Token] | None = _parser.parse(self._text)
+        self._tokens: list[Token] | None
         # The paths in the brain of the images that it names.
         self.images: set[str] = set()
         try:
+            self._tokens = _parser.parse_within(self._text, budget or Budget(len(text)))
             self._resolve(self._tokens)
-        except _TooLarge:
+        except TooLarge:
             self._tokens, self.images = None, set()
 
     def html(self, sources: Mapping[str, str]) -> Markup:
@@ -59,11 +58,22 @@ class Document:
     def _resolve(self, tokens: list[Token]) -> None:
         lines = self._text.split("\n")
         headings: Counter[str] = Counter()
+        rows: list[str] = []
         for at, token in enumerate(tokens):
             if token.type == "front_matter":
                 tokens[at] = _markup('<pre class="front-matter" tabindex="0">{}</pre>\n', token.content)
             elif token.type == "definition" and token.map:
                 tokens[at] = _markup('<p class="definition text">{}</p>\n', "\n".join(lines[slice(*token.map)]))
+            elif token.type == "fence" and token.info.strip():
+                code = '<p class="definition text">{}</p><pre><code>{}</code></pre>\n'
+                tokens[at] = _markup(code, token.info.strip(), token.content)
+            elif token.type == "tr_open" and token.map:
+                rows.append(lines[token.map[0]])
+            elif token.type == "table_close":
+                # The table has dropped the cells that its heading has no column for.
+                cut = "\n".join(row for row in rows if _cells(row) > _cells(rows[0]))
+                tokens[at] = _markup('</table><p class="definition text">{}</p>\n' if cut else "</table>\n", cut)
+                rows.clear()
             elif token.type == "heading_open":
                 slug = _slug("".join(child.content for child in tokens[at + 1].children or ()))
                 token.attrs["id"] = self._anchor + slug + (f"-{headings[slug]}" if headings[slug] else "")
@@ -76,10 +86,13 @@ class Document:
 
     def _inline(self, tokens: list[Token]) -> Iterator[Token]:
         title = ""
-        for token in tokens:
+        for at, token in enumerate(tokens):
             self._spend(token.attrs.values())
             yield token
             if token.type == "link_open":
+                following = tokens[at + 1 : at + 3]
+                if any(each.type == "link_close" for each in following) and not following[0].content.strip():
+                    yield _markup("{}", unquote(str(token.attrs.get("href", ""))))
                 title = str(token.attrs.get("title", ""))
                 wiki = token.meta.get("wiki")
                 token.attrs = {"href": self._wiki_address(wiki)} if wiki else {**self._link(str(token.attrs["href"]))}
@@ -96,7 +109,7 @@ class Document:
     def _spend(self, values: Iterable[object]) -> None:
         self._allowance -= sum(len(str(value)) for value in values)
         if self._allowance < 0:
-            raise _TooLarge
+            raise TooLarge
 
     def _link(self, url: str) -> dict[str, str]:
         if is_elsewhere(url):
@@ -148,6 +161,10 @@ def _image(token: Token, sources: Mapping[str, str], *, is_in_a_link: bool) -> T
 def _markup(template: str, *values: str) -> Token:
     """HTML of our own, in which the values are escaped."""
     return Token("html_inline", "", 0, content=str(Markup(template).format(*values)))
+
+
+def _cells(row: str) -> int:
+    return len(escapedSplit(row.strip("> \t").strip("|")))
 
 
 def _slug(heading: str) -> str:

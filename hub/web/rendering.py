@@ -11,6 +11,7 @@ from hub.api.endpoints import Call, Endpoints, Reply
 from hub.brain.paths import FilePath
 from hub.inputs import TEXT_LIMIT, Input, at_most
 from hub.web.markdown import Document
+from hub.web.markdown_syntax import Budget
 
 IMAGE_LIMIT = 1000
 
@@ -36,7 +37,8 @@ class Rendered(TypedDict):
 @endpoints.add("POST", "/api/markdown", gives=Rendered)
 async def render_markdown(call: Call, given: Texts) -> Reply:
     """Render markdown with no script, no raw HTML, and images only from the brain. Relative links start at `file`."""
-    documents = await run_in_threadpool(lambda: [Document(text, given.file) for text in given.texts])
+    budget = Budget(sum(map(len, given.texts)))
+    documents = await run_in_threadpool(lambda: [Document(text, given.file, budget) for text in given.texts])
     named = list(dict.fromkeys(path for document in documents for path in sorted(document.images)))
     found = await call.stores.brain.locate(call.caller, named[:IMAGE_LIMIT]) if named else {}
     # With its version in the address, an image that was replaced is fetched again.
