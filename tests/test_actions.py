@@ -46,6 +46,15 @@ def test_who_is_offered_what(agents, boss, team):
     assert agents.refused("GET", f"/api/tasks/{id}?actions=1&agent=human")[0] == 403
 
 
+def test_a_dependency_that_cannot_be_reopened_is_not_offered_for_a_retry(boss):
+    failed = boss.create(project=boss.project("gone")["id"])["id"]
+    id = boss.create(depends_on=[failed])["id"]
+    boss.patch(failed, status="failed")
+    assert "retry_dependency" in names(boss, id)
+    boss.ok("DELETE", "/api/projects/gone")
+    assert names(boss, id) & {"retry_dependency", "go_on_without"} == {"go_on_without"}
+
+
 def test_an_artifact_says_which_image_it_is_and_at_which_version(agents):
     id = agents.patch(agents.working(), artifacts=["/api/knowledge?file=a.svg", "https://example.com/a.png"])["id"]
     assert [artifact.get("image") for artifact in agents.task(id)["artifacts"]] == [

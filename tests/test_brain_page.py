@@ -137,3 +137,16 @@ def test_a_brief_is_rendered_after_a_failure_and_its_image_stays_current(boss, b
     expect(page.locator(".prose img")).to_have_js_property("naturalWidth", 10)
     boss.write("a.svg", square(20))
     expect(page.locator(".prose img")).to_have_js_property("naturalWidth", 20)
+
+
+def test_an_edit_overwrites_nothing_when_the_browser_has_no_room_for_its_draft(agents, boss, browser):
+    agents.write("a.md", "one")
+    page = open_page(browser, boss, "/brain?file=a.md")
+    page.get_by_role("link", name="Edit").click()
+    page.evaluate("Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError'); }; 0")
+    page.get_by_label("Text").fill("mine")
+    agents.write("a.md", "theirs", mode="append")
+    expect(page.get_by_role("alert")).to_contain_text("has changed")
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("Not saved yet")
+    assert agents.read("a.md") == "one\ntheirs"

@@ -37,7 +37,7 @@ def test_every_change_has_its_event(boss):
         *("task.created", "task.claimed", "task.updated", "task.blocked", "task.requeued", "task.review"),
         *("task.done", "task.failed", "task.updated", "message.posted", "agent.removed"),
     ]
-    mission = {name: value for name, value in task.items() if name not in ("body", "log", "log_total", "boss_note")}
+    mission = {name: value for name, value in task.items() if name not in ("body", "log", "log_total")}
     assert events[-3][1] == mission | {"by": "human", "prev_status": "failed", "note": "to discarded"}
     assert (events[1][1]["activity"], events[4][1]["from"], events[-2][1]) == ("editing", "site", message)
 

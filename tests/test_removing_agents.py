@@ -77,3 +77,11 @@ def test_one_agent_is_read_by_name_within_the_wall(agents, minted):
     assert agents.get("/api/agents", name="nobody")["agents"] == []
     walled = minted("ada", "general")
     assert [walled.get("/api/agents", name=name)["agents"] for name in ("ada", "bob")] == [[ada], []]
+
+
+def test_only_work_that_he_was_told_of_is_put_back(agents, boss):
+    told = agents.patch(agents.working(), "ada", status="done")["id"]
+    since = agents.working()
+    refusal = boss.call("DELETE", f"{REMOVE}&if_holds={told}").json()
+    assert (refusal["code"], refusal["missions"], boss.task(since)["assignee"]) == ("holds_missions", [since], "ada")
+    assert boss.ok("DELETE", f"{REMOVE}&if_holds={told},{since}")["requeued"] == [since]

@@ -61,6 +61,8 @@ def test_round_two_shows_the_new_image_and_what_he_said_in_round_one(agents, bos
     page.get_by_label("Note").fill("Make it wider")
     press(page, "Send back")
     becomes(page, boss, id, "queued")
+    agents.patch(agents.claim("ada", id)["id"], "ada", status="blocked", note="How wide?")
+    boss.patch(id, status="queued", note="Twenty")
     hand_in(20)
     for shown in (page, opened(browser, boss, id, "its link")):
         expect(shown.get_by_alt_text("hero.svg")).to_have_js_property("naturalWidth", 20)
@@ -210,6 +212,9 @@ def test_he_stops_takes_back_retries_and_approves_from_a_missions_page(agents, b
     becomes(page, boss, id, "queued")
     agents.claim("bob")
     expect(page.get_by_role("button", name="Take back")).to_be_visible()
+    page.route(
+        f"**/api/tasks/{id}", lambda route: (agents.patch(id, "bob", artifact="busy"), route.continue_()), times=1
+    )
     press(page, "Stop")
     assert becomes(page, boss, id, "blocked")["needs_boss"]["reason"] == "stopped"
     press(page, "Approve as it is")
@@ -248,6 +253,66 @@ def test_verdicts_are_saved_without_a_decision_and_what_is_left_stays_findable(b
     press(page, "Save verdicts")
     eventually(page, lambda: not boss.ids(left_for_later=1))
     assert [verdict for verdict, *_ in verdicts(boss.task(id))] == ["approved", "rejected"]
+
+
+def test_an_older_form_does_not_undo_his_saved_verdicts(boss, visitor):
+    seen = boss.task(in_review(boss, items=[{"title": "Soup"}]))
+    boss.patch(seen["id"], verdicts=[{"id": "i1", "verdict": "rejected", "comment": "never"}])
+    form = {"revision": seen["revision"], "v_i1": "", "c_i1": ""}
+    assert visitor.call("POST", link(seen, "approve"), data=form).status_code == 409
+    assert verdicts(boss.patch(seen["id"], status="done", if_revision=seen["revision"])) == [
+        ("rejected", "never", "human")
+    ]
+
+
+def test_approving_a_question_as_it_is_goes_by_what_he_saw_and_typed(agents, boss, browser):
+    id = agents.patch(agents.working(), "ada", status="blocked", note="Why?", items=[{"title": "Soup"}])["id"]
+    page = opened(browser, boss, id, "its page")
+    page.get_by_label("Reject").check()
+    page.get_by_label("Your answer").fill("All but the soup")
+    agents.patch(id, "ada", status="blocked", note="And this?")
+    expect(page.get_by_text("This has changed")).to_be_visible()
+    press(page, "Approve as it is")
+    expect(page.get_by_role("status")).to_contain_text("Nothing was decided")
+    press(page, "Approve as it is")
+    task = becomes(page, boss, id, "done")
+    assert (task["log"][-1]["note"], verdicts(task)[0][0]) == ("All but the soup", "rejected")
+
+
+def test_an_image_that_arrives_late_holds_the_buttons_that_it_moves(agents, boss, browser):
+    agents.write("a.svg", "<svg xmlns='http://www.w3.org/2000/svg' width='200' height='150'/>")
+    page, held = open_page(browser, boss), []
+    page.route("**/api/knowledge?**", lambda route: held.append(route))
+    in_review(boss, items=[{"title": "Soup", "body": "![](a.svg)"}])
+    eventually(page, lambda: held)
+    approve = page.get_by_role("button", name="Approve")
+    expect(approve).to_be_enabled()
+    approve.evaluate(
+        "(button) => new MutationObserver(() => (window.wasHeld = true)).observe(button, {attributes: true})"
+    )
+    held[0].continue_()
+    eventually(page, lambda: page.evaluate("window.wasHeld"))
+
+
+def test_an_edit_does_not_overwrite_a_brief_that_changed_meanwhile_unseen(agents, boss, browser, team):
+    page = open_page(browser, boss, f"/missions/{boss.create(body='First')['id']}")
+    press(page, "Edit")
+    page.get_by_label("Brief").fill("Mine")
+    agents.patch("t-1", "lead", body="IMPORTANT")
+    expect(page.locator("form .notice")).to_contain_text("IMPORTANT")
+    press(page, "Save")
+    expect(page.get_by_role("status")).to_contain_text("Not saved")
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    press(page, "Save")
+    eventually(page, lambda: boss.task("t-1")["body"] == "Mine")
+
+
+def test_a_walled_page_loses_a_mission_that_is_moved_beyond_its_wall(boss, browser, minted):
+    id = boss.create("Ours", project=boss.project("blog")["id"])["id"]
+    page = open_page(browser, minted("lee", "blog"), "/board")
+    expect(page.get_by_role("link", name="Ours")).to_be_visible()
+    boss.patch(id, project="general")
+    expect(page.get_by_role("link", name="Ours")).to_have_count(0)
 
 
 def test_board_columns_refill_and_back_returns_to_his_place(boss, browser):

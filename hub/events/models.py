@@ -110,6 +110,9 @@ class Event(NamedTuple):
             return bool(caller.session == self.stored["session"])
         if self.type == "token.revoked":
             return caller.grant is not None and caller.grant.id == self.stored["id"]
+        if caller.wall and self.type.startswith("task."):
+            # No event may show it a mission that has left its projects, and it would go on showing that mission.
+            return self.stored["about"].get("left_project") in caller.wall.projects and not self.is_for(caller)
         return caller.wall is not None and self.type in ("project.renamed", "project.deleted") and self.is_for(caller)
 
     def record(self, *, with_links: bool) -> dict[str, Any]:

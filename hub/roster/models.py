@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, NotRequired, cast, get_args
 from pydantic import BeforeValidator
 from typing_extensions import TypedDict
 
-from hub.inputs import BlankIsOmitted, Flag, Input, OptionalName, Paging, Text, at_most, line
+from hub.inputs import BlankIsOmitted, Flag, Input, Listed, OptionalName, Paging, Text, at_most, line
 from hub.times import iso
 
 Verb = Literal["editing", "reading", "executing", "thinking", "waiting_input", "waiting_permission", "blocked", "idle"]
@@ -76,6 +76,7 @@ class AgentFilter(Paging):
 
 class Removal(Input):
     requeue: Flag = False
+    if_holds: Annotated[list[Annotated[str, line(100)]], Listed] | None = None
 
 
 def agent(stored: dict[str, Any]) -> Agent:

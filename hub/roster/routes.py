@@ -43,5 +43,5 @@ async def list_agents(call: Call, filter: AgentFilter) -> Reply:
 @endpoints.add("DELETE", "/api/agents/{name:path}", gives=Removed)
 async def remove_agent(call: Call, removal: Removal) -> Reply:
     """Take an agent off the roster. It must hold no live lease, unless the boss puts its work back with `requeue`."""
-    requeued = await call.stores.roster.remove(call.caller, call.path["name"], requeue=removal.requeue)
+    requeued = await call.stores.roster.remove(call.caller, call.path["name"], removal)
     return {"removed": True, "requeued": requeued} if removal.requeue else {"removed": True}

@@ -10,10 +10,11 @@ from hub.access.callers import EVERYONE, HUMAN, SYSTEM, Caller
 from hub.access.models import ROLES
 from hub.errors import Forbidden, Invalid
 from hub.inputs import Paging
+from hub.missions.models import mission_number
 from hub.missions.store import lifetimes
 from hub.paging import Page
 from hub.roster import models
-from hub.roster.models import Agent, Heartbeat, Registration, SubAgent
+from hub.roster.models import Agent, Heartbeat, Registration, Removal, SubAgent
 from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
@@ -50,17 +51,20 @@ class Roster:
         }
         return models.agent(await self._database.run(HEARTBEAT, caller.writing(_own_name(caller, beat.name)) | report))
 
-    async def remove(self, caller: Caller, name: str, *, requeue: bool = False) -> list[str]:
+    async def remove(self, caller: Caller, name: str, asked: Removal) -> list[str]:
         """Returns the ids of the missions that were put back. If this is cut off, the same call again finishes it."""
-        if requeue and not caller.may_be_boss:
+        if asked.requeue and not caller.may_be_boss:
             raise Forbidden("requeue: only the boss takes an agent's missions away from it")
         name = unicodedata.normalize("NFC", name.strip())
         agent = caller.named(name, "name") if caller.grant else name
-        removal = self._lifetimes | {"name": name, "requeue": requeue}
+        removal = self._lifetimes | {"name": name, "requeue": asked.requeue}
+        known = None if asked.if_holds is None else [mission_number(id) for id in asked.if_holds]
         requeued: list[str] = []
         for step in count():
             writer = caller.step(f"requeue {step}") if step else caller
-            batch = await self._database.run(REMOVE, writer.writing(agent) | removal)
+            batch = await self._database.run(
+                REMOVE, writer.writing(agent) | removal | {"if_holds": None if step else known}
+            )
             requeued += (f"t-{number}" for number in batch["requeued"])
             if batch["removed"]:
                 break

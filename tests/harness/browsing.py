@@ -35,7 +35,9 @@ def visit(page, name):
 
 
 def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
+    """A form takes no press until the page shows the outcome of the one before."""
+    button = scope.get_by_role("button", name=name, exact=True)
+    button.and_(button.page.locator(":not([aria-busy], form[aria-busy] *)")).click()
 
 
 def eventually(page, condition):

@@ -34,6 +34,7 @@ function ACTIONS.propose_vote(room, seat)
   local replaced = rooms.options(room)
   room.proposal, room.proposer, seat.proposals = action.options, rooms.face(seat), (seat.proposals or 0) + 1
   rooms.emit(room, {type = 'vote_proposed', agent = rooms.face(seat), options = action.options})
+  if wording.options(replaced) == wording.options(action.options) then return end
   rooms.announce(room, 'proposal', wording.agent(seat) .. ' proposed: ' .. wording.options(action.options)
     .. '.\nIn place of: ' .. wording.options(replaced), action.options)
 end

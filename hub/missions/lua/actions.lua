@@ -4,6 +4,7 @@ local call = require 'storage/call'
 local json = require 'storage/json'
 local edits = require 'missions/edits'
 local index = require 'missions/index'
+local missions = require 'missions/records'
 local projects = require 'projects/records'
 local rules = require 'missions/rules'
 local statuses = require 'missions/statuses'
@@ -13,6 +14,11 @@ local function has_open_children(mission)
     if redis.call('EXISTS', index.by_parent(mission.number, status)) == 1 then return true end
   end
   return false
+end
+
+local function may_reopen(mission, actor)
+  if not mission or projects.load(mission.project).deleted then return false end
+  return not call.refusal_of(rules.check, mission, actor, {status = 'queued'}, 'queued', {})
 end
 
 -- Each is {name, change?, needs_note?}, where `change` is the body of the PATCH. One whose values the caller chooses
@@ -27,15 +33,14 @@ local function fitting(mission, actor)
 
   local status, why, closed = mission.status, mission.blocked_for, statuses[mission.status].closed
   local is_a_round, is_proposal = status == 'review' or why == 'hand_over', statuses.is_proposal(mission)
-  local can_reopen = closed and not projects.load(mission.project).deleted
 
   offer(is_a_round, 'send_back', {change = {status = 'queued'}, needs_note = true})
   offer(is_a_round and not is_proposal, 'approve', move('done'))
   offer(why == 'question', 'answer', {change = {status = 'queued'}, needs_note = true})
   offer(why == 'stopped' or why == 'poisoned' or why == 'rounds', 'release', move('queued'))
   offer(why == 'dependency', 'go_on_without', {change = {status = 'queued'}, edits = {{field = 'depends_on'}}})
-  for _, number in ipairs(why == 'dependency' and actor.lead and mission.failed_on or {}) do
-    offer(true, 'retry_dependency', {change = {retry_dependency = 't-' .. number}})
+  for _, number in ipairs(why == 'dependency' and mission.failed_on or {}) do
+    offer(may_reopen(missions.find(number), actor), 'retry_dependency', {change = {retry_dependency = 't-' .. number}})
   end
   offer(mission.reserved_for and not mission.lapsed, 'offer_to_all', {change = {release = true}})
   offer(is_proposal and not closed and actor.boss, 'create_project', {probe = {status = 'done'}})
@@ -44,7 +49,7 @@ local function fitting(mission, actor)
   offer(is_proposal and not closed or (status == 'blocked' and not is_a_round), 'close_as_done', move('done'))
   offer(actor.judge and (statuses[status].leased or status == 'queued'), 'stop', move('blocked'))
   offer(actor.judge and statuses[status].leased, 'take_back', move('queued'))
-  offer(can_reopen, status == 'failed' and 'retry' or 'reopen', move('queued'))
+  offer(closed and may_reopen(mission, actor), status == 'failed' and 'retry' or 'reopen', move('queued'))
   offer(not closed, 'discard', move('discarded'))
   offer((not closed or status == 'discarded') and has_open_children(mission), 'discard_all',
     {change = {status = 'discarded', cascade = true}})

@@ -120,10 +120,11 @@ local function write_log(mission, actor, change, from, edited)
 end
 
 -- Remembers the run of revisions that the boss made himself, so that they do not make his next decision stale.
-local function note_own_edit(mission, before, after)
-  local earlier = mission.own_edits
+local function note_own_edit(mission, change, before, after)
   if after == before then return end
-  mission.own_edits = {from = earlier and earlier.to == before and earlier.from or before, to = after}
+  local run = mission.own_edits and mission.own_edits.to == before and mission.own_edits or {from = before}
+  run.to, run.ruled = after, run.ruled or change.verdicts and true
+  mission.own_edits = run
 end
 
 -- Leaves it to the caller to tell the mission's dependants. Returns {prev_status, lease_id?}.
@@ -143,7 +144,8 @@ function changes.make_quietly(mission, actor, change)
 
   local stops, revision = stops_the_holder(mission, actor, change, to), actor.boss and missions.revision(mission)
   local sends_back = statuses[from].parked and to == 'queued' and actor.name ~= mission.holder
-  local went_round = rounds.count(mission, actor, to)
+  local fails_review, went_round = rounds.fails_review(mission, actor, to), rounds.count(mission, actor, to)
+  local left_project = project and mission.project
   if project then
     if missions.requires_review(mission) then mission.require_review = true end
     mission.project = project.key
@@ -158,12 +160,15 @@ function changes.make_quietly(mission, actor, change)
   if verdict_line then log.append(mission.number, actor.by, verdict_line) end
   local line = write_log(mission, actor, change, from, edited)
   if stops or sends_back then move.stop(mission, actor.by, change.note and line, not stops) end
+  if fails_review then rounds.note_send_back(mission, actor, change.note and line) end
   local asked = rounds.note_what_was_said(mission, actor, change, event, line)
-  if actor.boss and to == from and not asked then note_own_edit(mission, revision, missions.revision(mission, texts)) end
+  if actor.boss and to == from and not asked then note_own_edit(mission, change, revision, missions.revision(mission, texts)) end
 
   presence.seen(actor.by)
   missions.save(mission, texts)
-  missions.emit(event, mission, {by = actor.by, prev_status = from, note = change.note, activity = change.activity})
+  missions.emit(event, mission, {
+    by = actor.by, prev_status = from, note = change.note, activity = change.activity, left_project = left_project or nil,
+  })
   if change.activity and roster.has(actor.by) then roster.set(actor.by, {activity = cjson.encode(change.activity)}) end
   if was_waiting and to == 'queued' and not statuses.is_waiting(mission) then dependencies.emit_ready(mission) end
   dependencies.park_or_release(mission)

@@ -16,12 +16,12 @@
 --   links          {approve, sendback} or {answer}, with exp
 --   blocked_for    question, hand_over, stopped (by the boss), dependency, poisoned or rounds
 --   ask, answer    the positions of the log lines that parked it, and that sent it back
---   boss_note      the position of the boss's last answer, which outlasts later rounds
+--   boss_note      the position of the note with which the boss last sent it back from a review
 --   send_backs     how often it has been sent back from a review
 --   undecided      how many of its items are neither accepted nor rejected
 --   rounds         how often agents have put it back in the queue since the boss last moved it
 --   reworded       {by, ts}: the last time that an agent changed its title or brief
---   own_edits      {from, to}: revisions between which only the boss changed it
+--   own_edits      {from, to, ruled?}: revisions between which only the boss changed it; `ruled` if he gave verdicts
 --   depends_on     the numbers of other missions; `waiting_on` are not done, and `failed_on` never will be
 --   delayed        not_before has not come yet
 --   has_images     it has an `images` part
@@ -144,7 +144,7 @@ local function small_part(mission, part, total)
   return member(part, is_small and missions.part(mission, part))
 end
 
--- about: {by, prev_status?, note?, activity?}
+-- about: {by, prev_status?, note?, activity?, left_project?: the key of the one that it has been moved out of}
 function missions.emit(type, mission, about)
   stream.emit(type, '{' .. head(mission) .. small_part(mission, 'items', mission.items_total)
     .. small_part(mission, 'artifacts', mission.artifacts_total) .. ',"about":' .. cjson.encode(about) .. '}')

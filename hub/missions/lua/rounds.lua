@@ -12,12 +12,22 @@ local ASKED_BY_AN_AGENT = {question = true, hand_over = true}
 -- To be called before the move. Returns whether an agent is sending the mission round again.
 function rounds.count(mission, actor, to)
   if to == mission.status then return false end
-  local was_up_for_review = mission.status == 'review' or mission.blocked_for == 'hand_over'
-  if was_up_for_review and to == 'queued' and actor.name ~= mission.holder then mission.send_backs = (mission.send_backs or 0) + 1 end
   if actor.boss or mission.blocked_for == 'rounds' then mission.rounds = nil end
   if actor.boss or to ~= 'queued' or PARKED_BY_THE_HUB[mission.blocked_for] then return false end
   mission.rounds = (mission.rounds or 0) + 1
   return true
+end
+
+-- To be called before the move.
+function rounds.fails_review(mission, actor, to)
+  local is_up_for_review = mission.status == 'review' or mission.blocked_for == 'hand_over'
+  return is_up_for_review and to == 'queued' and actor.name ~= mission.holder
+end
+
+-- `line` is the position of the note that sent it back, if there is one.
+function rounds.note_send_back(mission, actor, line)
+  mission.send_backs = (mission.send_backs or 0) + 1
+  if actor.boss and line then mission.boss_note = line end
 end
 
 function rounds.park_after_too_many(mission)
@@ -56,10 +66,7 @@ function rounds.note_what_was_said(mission, actor, change, event, line)
   if adds_to_the_question then mission.revision = mission.revision + 1 end
 
   local sends_back = event == 'task.requeued' and actor.name ~= mission.holder
-  if change.note and (sends_back or (actor.boss and change.status == 'queued')) then
-    mission.answer = line
-    if actor.boss then mission.boss_note = line end
-  end
+  if change.note and (sends_back or (actor.boss and change.status == 'queued')) then mission.answer = line end
   if mission.status == 'review' or statuses[mission.status].closed then mission.answer = nil end
   return false
 end

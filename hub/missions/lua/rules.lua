@@ -26,9 +26,10 @@ local function it_is_what_was_read(mission, actor, change)
   local seen = change.if_revision
   if not seen then return end
   local revision, own = missions.revision(mission), mission.own_edits
-  -- The boss's own edits make no decision of his stale. A rewrite would overwrite them, so it must have seen them.
+  -- The boss's own edits make no decision of his stale. But what would overwrite them must have seen them.
   local only_he_edited = actor.boss and own and own.to == revision and own.from <= seen and seen < revision
-  if seen ~= revision and not (only_he_edited and not (change.title or change.body)) then
+  local overwrites = change.title or change.body or (change.rulings and own and own.ruled)
+  if seen ~= revision and not (only_he_edited and not overwrites) then
     refuse(409, 'stale_revision', 'This mission changed while you were reading. Nothing was decided: '
       .. 'look at it again as it is now.')
   end

@@ -1,7 +1,8 @@
 #!lua
 -- Takes an agent off the roster. Answers {removed, requeued: [number]}. While `removed` is false, the agent held more
 -- than one batch of missions, and the script is to be run again.
--- name; requeue?: the boss puts back what it holds; and what missions/leases and missions/change need
+-- name; requeue?: the boss puts back what it holds; if_holds?: the numbers of the missions that he knows it to hold;
+-- and what missions/leases and missions/change need
 local call = require 'storage/call'
 local once = require 'storage/once'
 local actors = require 'missions/actors'
@@ -16,12 +17,15 @@ local stream = require 'events/stream'
 local BATCH = 50
 local name = call.args.name
 
-local function must_hold_no_live_lease(held)
-  local live = {}
+local function must_hold_no_live_lease(held, except)
+  local known, live, is_news = {}, {}, false
+  for _, number in ipairs(except) do known[number] = true end
   for _, number in ipairs(held) do
-    if tonumber(redis.call('ZSCORE', index.LEASES, number)) > call.now then live[#live + 1] = 't-' .. number end
+    if tonumber(redis.call('ZSCORE', index.LEASES, number)) > call.now then
+      live[#live + 1], is_news = 't-' .. number, is_news or not known[tonumber(number)]
+    end
   end
-  if live[1] then
+  if is_news then
     call.refuse(409, 'holds_missions',
       name .. ' holds a live lease on ' .. table.concat(live, ', ') .. '; release or finish that work first',
       {missions = live})
@@ -46,9 +50,9 @@ end
 
 return once(function()
   local view, held = roster.get(name), index.held_by(name)
-  if not call.args.requeue then
-    must_hold_no_live_lease(held)
-  elseif #held > BATCH then
+  local allowed = not call.args.requeue and {} or call.args.if_holds
+  if allowed then must_hold_no_live_lease(held, allowed) end
+  if call.args.requeue and #held > BATCH then
     return cjson.encode({removed = false, requeued = put_back(held)})
   end
 

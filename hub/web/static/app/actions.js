@@ -12,7 +12,7 @@ const WORDS = {
   retry_dependency: { label: "Retry", told: "waits for its dependency again" },
   offer_to_all: { label: "Offer to any agent", told: "is open to any agent" },
   rule_on_items: { label: "Save verdicts", told: "has your verdicts" },
-  close_as_done: { label: "Approve as it is", told: "approved", note: "approved", asks: "Close it as done, as it is?" },
+  close_as_done: { label: "Approve as it is", told: "approved", note: "approved" },
   stop: { label: "Stop", told: "stopped", prompts: "It will wait until you release it. Why are you stopping it?" },
   take_back: { label: "Take back", told: "is back in the queue", prompts: "Its holder loses it, and any agent may claim it. Why?" },
   retry: { label: "Retry", told: "is back in the queue" },
@@ -21,7 +21,7 @@ const WORDS = {
   discard_all: { label: "Discard with its missions", told: "discarded", asks: "Discard it and every open mission under it?" },
 };
 
-const WITHOUT_CREATING = { label: "Close without creating", told: "closed", asks: "Close it as done, and create no project?" };
+const WITHOUT_CREATING = { label: "Close without creating", told: "closed" };
 
 function worded(action, task) {
   const closesAProposal = action.name === "close_as_done" && task.proposal;

@@ -1,4 +1,6 @@
 // Single calls to the hub. What a page shows is read through a query (see data.js), which keeps it current.
+import { kept } from "./kept.js";
+
 const WRITE_ATTEMPTS = 4;
 const RETRY_MS = 700;
 const TIMEOUT_MS = 20_000;
@@ -13,7 +15,8 @@ const PLAIN_WORDS = {
 
 export class Refusal extends Error {
   constructor(status, body) {
-    const detail = body?.error?.replace(/^not_found:? ?/, "");
+    // A refusal names a field as programs spell it, such as `not_before: …`.
+    const detail = body?.error?.replace(/^not_found:? ?/, "").replace(/^\w+(?=: )/, (name) => name.replaceAll("_", " "));
     const plain = body?.code === "not_found" && detail ? undefined : PLAIN_WORDS[body?.code];
     super(plain ?? detail ?? "The hub cannot be reached. Try again: nothing will be done twice.");
     // A refusal is passing if the same call may succeed later, or may even have gone through.
@@ -56,19 +59,19 @@ export async function request(method, path, body, headers) {
 export const get = (path, query) => request("GET", withQuery(path, query));
 
 // A write. Its Idempotency-Key is kept until the hub has answered, so the same write happens once, whether it is retried
-// here, by a second press, or after a reload.
+// here, by a second press, or after a reload. Another write to the same address ends that: the first is then no retry.
 export async function call(method, path, body) {
-  const slot = `key ${hash(JSON.stringify([method, path, body]))}`;
-  const key = sessionStorage.getItem(slot) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
-  sessionStorage.setItem(slot, key);
+  const [slot, content] = [`key ${method} ${path}`, `${hash(JSON.stringify(body ?? null))}-`];
+  const key = kept.get(slot)?.startsWith(content) ? kept.get(slot) : content + crypto.getRandomValues(new Uint32Array(4)).join("-");
+  kept.set(slot, key);
   try {
     for (let attempt = 1; ; attempt++) {
       try {
         const reply = await request(method, path, body, { "idempotency-key": key });
-        sessionStorage.removeItem(slot);
+        kept.delete(slot);
         return reply;
       } catch (refusal) {
-        if (!refusal.isPassing) sessionStorage.removeItem(slot);
+        if (!refusal.isPassing) kept.delete(slot);
         if (!refusal.isPassing || attempt === WRITE_ATTEMPTS) throw refusal;
         await sleep(RETRY_MS);
       }

@@ -5,12 +5,13 @@ const CHECKS = {
   boss: { label: "The boss reviews it", fields: { gate: "boss", require_review: true } },
   critic: { label: "A critic reviews it", fields: { gate: "critic", require_review: true } },
   nobody: { label: "The agent closes it, unreviewed", fields: { require_review: false } },
+  project: { label: "As its project requires", fields: {} },
 };
 
 export const checkOf = (task) => (task.require_review || task.status === "review" ? task.gate : "nobody");
 export const checkInWords = (task) => CHECKS[checkOf(task)].label;
 export const checkFields = (check) => CHECKS[check]?.fields;
 
-export function checkPicker(props, chosen, choices = Object.keys(CHECKS)) {
+export function checkPicker(props, chosen, choices) {
   return select({ name: "check", ...props }, choices.map((check) => [check, CHECKS[check].label]), chosen);
 }

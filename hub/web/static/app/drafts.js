@@ -1,18 +1,19 @@
 // What has been typed or chosen in a form with a `data-draft` name. It outlives the form's elements, so it survives
 // reordering, navigation and a reload. It is kept for this tab only, until the form is finished or the user signs out.
 // A control that was never touched is not in the draft, and goes on showing the hub's current value.
+import { kept } from "./kept.js";
 
 const slot = (name) => `draft ${name}`;
 
 // The values of the controls that were touched, by their names; a checkbox is true or false. Undefined if there are none.
-export const draft = (name) => JSON.parse(sessionStorage.getItem(slot(name))) ?? undefined;
+export const draft = (name) => JSON.parse(kept.get(slot(name))) ?? undefined;
 
 // The rest of the names of the drafts that start with `prefix`.
 export const draftsUnder = (prefix) =>
-  Object.keys(sessionStorage).flatMap((key) => (key.startsWith(slot(prefix)) ? [key.slice(slot(prefix).length)] : []));
+  kept.keys().flatMap((key) => (key.startsWith(slot(prefix)) ? [key.slice(slot(prefix).length)] : []));
 
 export function addToDraft(name, values) {
-  sessionStorage.setItem(slot(name), JSON.stringify({ ...draft(name), ...values }));
+  kept.set(slot(name), JSON.stringify({ ...draft(name), ...values }));
 }
 
 addEventListener("input", ({ target }) => {
@@ -51,7 +52,7 @@ export function changes(form, record) {
 
 // Once a form has been sent or cancelled.
 export function finish(form) {
-  if (form.dataset.draft) sessionStorage.removeItem(slot(form.dataset.draft));
+  if (form.dataset.draft) kept.delete(slot(form.dataset.draft));
   form.reset();
   form.closest("details.drawer")?.removeAttribute("open");
 }

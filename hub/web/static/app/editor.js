@@ -1,7 +1,8 @@
 // The form that edits a mission. It shows the hub's current values, and sends only those that were changed in it.
+import { Refusal, hash } from "./api.js";
 import { checkFields, checkOf, checkPicker } from "./checking.js";
 import { h } from "./dom.js";
-import { changes, finish } from "./drafts.js";
+import { addToDraft, changes, draft, finish } from "./drafts.js";
 import { action, field, select } from "./parts.js";
 
 export const editDraft = (id) => `edit ${id.toLowerCase()}`;
@@ -25,8 +26,20 @@ export function editor(app, task, { save, close }) {
     not_before: task.not_before ? localTime(task.not_before) : "",
   };
 
+  // The draft remembers which title and brief the edit began from.
+  const [name, wording] = [editDraft(task.id), hash(JSON.stringify([task.title, task.body]))];
+  const isOvertaken = (draft(name)?.began ?? wording) !== wording;
+  const oninput = () => addToDraft(name, { began: draft(name)?.began ?? wording });
+
   const submit = action(app, async (_, form) => {
-    const { check, ...fields } = changes(form, current);
+    const { check, began, ...fields } = changes(form, current);
+    const rewrites = fields.title !== undefined || fields.body !== undefined;
+    if (rewrites && isOvertaken) {
+      addToDraft(name, { began: wording, wasOvertaken: true });
+      throw new Refusal(409, { error: "Not saved: the title or brief changed while you were editing. Save again to replace it." });
+    }
+    delete fields.wasOvertaken;
+    if (rewrites) fields.if_revision = task.revision;
     if (fields.not_before) fields.not_before = new Date(fields.not_before).toISOString();
     if (fields.depends_on) fields.depends_on = fields.depends_on.split(/[\s,;]+/).filter(Boolean);
     if (check || Object.keys(fields).length) await save({ ...fields, ...checkFields(check) });
@@ -35,12 +48,18 @@ export function editor(app, task, { save, close }) {
   });
   const cancel = action(app, (_, button) => close(finish(button.form)));
 
-  const input = (name, more) => h("input", { name, value: current[name], autocomplete: "off", ...more });
+  const input = (key, more) => h("input", { name: key, value: current[key], autocomplete: "off", ...more });
   const projects = new Map([[current.project, current.project || `${task.project} (deleted)`], ...app.projects.map((each) => [each.id, each.label])]);
-  const checks = task.may("lower_review") ? undefined : [...new Set([current.check, "boss"])];
+  const lower = !task.may("lower_review") ? [] : task.status === "review" ? ["critic"] : ["critic", "nobody"];
+  const checks = [...new Set(["boss", ...lower, current.check])];
   return h(
     "form.panel.fields",
-    { onsubmit: submit, "data-draft": editDraft(task.id) },
+    { onsubmit: submit, oninput, "data-draft": name },
+    (isOvertaken || draft(name)?.wasOvertaken) && h(
+      "div.notice.whole",
+      h("p", "This changed while you were editing, and now reads:"),
+      h("p.text", { dir: "auto" }, h("strong", task.title), `\n${task.body}`),
+    ),
     field("Title", input("title", { required: true, maxlength: 500 }), "whole"),
     field("Brief", h("textarea", { name: "body", rows: 8 }, current.body), "whole"),
     field("Priority", input("priority", { type: "number", min: -1000, max: 1000, required: true })),

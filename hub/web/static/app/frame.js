@@ -6,6 +6,7 @@ import { h } from "./dom.js";
 import { count } from "./format.js";
 import { icon } from "./icons.js";
 import agent from "./pages/agent.js";
+import { kept } from "./kept.js";
 import board from "./pages/board.js";
 import brain from "./pages/brain.js";
 import feed from "./pages/feed.js";
@@ -52,7 +53,7 @@ function navigation(app) {
     );
   const signOut = action(app, async () => {
     app.become(await request("DELETE", "/api/session"));
-    sessionStorage.clear();
+    kept.clear();
   });
   return h(
     "aside.side",

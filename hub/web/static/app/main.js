@@ -7,6 +7,7 @@ import { Data, isAbout } from "./data.js";
 import { render } from "./dom.js";
 import { restoreDrafts } from "./drafts.js";
 import { PAGES, frame, waiting } from "./frame.js";
+import { place, returnTo } from "./place.js";
 import { signIn } from "./sign-in.js";
 import { steadily } from "./steady.js";
 
@@ -58,7 +59,7 @@ const app = {
   },
 
   go(address) {
-    app.remember({ scroll: scrollY });
+    app.remember({ place: place() });
     history.pushState({}, "", address);
     show();
   },
@@ -99,7 +100,7 @@ function draw() {
     shown.hasArrived = true;
     if (!root.contains(document.activeElement) || document.activeElement.closest(".side")) root.querySelector("main").focus({ preventScroll: true });
     root.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
-    scrollTo(0, app.remembered.scroll ?? 0);
+    returnTo(app.remembered.place);
   }
 }
 
@@ -172,7 +173,7 @@ async function start() {
 
 // Another tab may have signed in afresh, so the hub is asked before the sign-in page is shown.
 calls.addEventListener("unauthorized", throttled(RETRY_MS, () => app.me?.signed_in && start()));
-addEventListener("pagehide", () => app.shown?.hasArrived && app.remember({ scroll: scrollY }));
+addEventListener("pagehide", () => app.shown?.hasArrived && app.remember({ place: place() }));
 addEventListener("popstate", () => {
   if (location.hash.includes("code=")) start();
   else if (app.shown && app.shown.address.split("#")[0] !== location.href.split("#")[0]) show();

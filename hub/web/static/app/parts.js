@@ -61,13 +61,17 @@ export function action(app, work) {
     if (target.ariaBusy) return;
     target.ariaBusy = "true";
     if (app.toast?.tone === "bad") app.tell(null);
+    const form = target instanceof HTMLFormElement;
+    // What is typed while the form is on its way would be cleared with the rest, unsent.
+    const locked = form ? [...target.querySelectorAll(":is(input, textarea):read-write")] : [];
+    for (const control of locked) control.readOnly = true;
     try {
-      const form = target instanceof HTMLFormElement;
       await work(form ? Object.fromEntries(new FormData(target, event.submitter)) : {}, target);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       app.tell(error.message, "bad");
     } finally {
+      for (const control of locked) control.readOnly = false;
       await Promise.race([app.data?.written, sleep(SHOWN_WITHIN_MS)]);
       target.ariaBusy = null;
       app.redraw();

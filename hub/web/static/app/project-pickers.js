@@ -29,7 +29,7 @@ export function chosenProjects(values) {
   return Object.keys(values).flatMap((name) => (name.startsWith(PREFIX) ? [name.slice(PREFIX.length)] : []));
 }
 
-export function someProjects(app) {
+export function someProjects(app, draftName) {
   const projects = allProjects(app);
   let search = "";
   const oninput = ({ target }) => {
@@ -43,6 +43,11 @@ export function someProjects(app) {
       h("input", { type: "checkbox", name: PREFIX + project.id }),
       h("bdi", named(project)),
     );
+  // Otherwise a ticked project that has been renamed or deleted would be left out unnoticed.
+  const gone = () =>
+    chosenProjects(Object.fromEntries(Object.entries(draft(draftName) ?? {}).filter(([name, on]) => on && name.startsWith(PREFIX))))
+      .filter((id) => !projects.value.some((project) => project.id === id))
+      .map((id) => ({ id, label: "Renamed or deleted" }));
   const finder = { type: "search", placeholder: "Find a project", "aria-label": "Find a project", oninput };
   return () =>
     h(
@@ -50,6 +55,6 @@ export function someProjects(app) {
       h("legend", "Projects that it sees"),
       h("label.check", h("input", { type: "checkbox", name: "all_projects" }), "All projects, and any later ones"),
       (projects.value.length >= SEARCHED_FROM || search) && h("input", finder),
-      h("div.project-choices", projects.value.map(choice)),
+      h("div.project-choices", [...gone(), ...projects.value].map(choice)),
     );
 }

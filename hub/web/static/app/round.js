@@ -35,15 +35,19 @@ function conversation(task) {
 function decisions(task, isOnItsPage) {
   const named = (name) => task.actions.filter((each) => each.name === name);
   const usual = isWaiting(task) ? DECISIONS.flatMap(named) : [];
+  // Its own page has Discard among its tools, and room for one more way to close it.
   const isAboutItsWork = usual.some((each) => each.needs_note);
-  // Its own page has Discard among its tools.
-  return [...(isAboutItsWork || isOnItsPage || !isWaiting(task) ? [] : named("discard")), ...named("rule_on_items"), ...usual];
+  const closing = isOnItsPage ? named("close_as_done") : isAboutItsWork ? [] : named("discard");
+  return [...(isWaiting(task) ? closing : []), ...named("rule_on_items"), ...usual];
 }
 
-// What each mission's revision was when it was first shown: {revision, afterOwnEdit?}. A page keeps one of these.
+// What each mission's revision was when it was first shown: {revision, wasWaiting, afterOwnEdit?}. A page keeps one of these.
 export class Seen extends Map {
   of(task) {
-    if (!this.has(task.id)) this.set(task.id, { revision: draft(DRAFTS + task.id)?.revision ?? task.revision });
+    if (!this.has(task.id)) {
+      const revision = draft(DRAFTS + task.id)?.revision ?? task.revision;
+      this.set(task.id, { revision, wasWaiting: isWaiting(task) });
+    }
     return this.get(task.id);
   }
 
@@ -64,7 +68,7 @@ export function round(app, task, seen, { isOnItsPage = false } = {}) {
   const name = DRAFTS + task.id;
   const typed = draft(name);
   // A mission that waits for nothing changes all the time, and its items are ruled on as they are shown.
-  if (!isWaiting(task) && !typed) seen.delete(task.id);
+  if (!typed && !(isWaiting(task) && seen.of(task).wasWaiting)) seen.delete(task.id);
   const shown = seen.of(task);
   const choices = decisions(task, isOnItsPage);
   const hasMovedOn = !isWaiting(task) && typed?.wasWaiting;
@@ -78,19 +82,18 @@ export function round(app, task, seen, { isOnItsPage = false } = {}) {
       throw new Refusal(400, { error: choice.missing });
     }
     const isSaving = choice.name === "rule_on_items";
-    const { revision } = shown;
-    const fields = { revision, note: isSaving ? "" : note, rulings: choice.change?.retry_dependency ? undefined : rulings(task, values) };
+    const fields = { revision: shown.revision, note: isSaving ? "" : note, rulings: choice.change?.retry_dependency ? undefined : rulings(task, values) };
     try {
-      await (isSaving ? seen.edit(task, () => perform(app, task, choice, fields)) : perform(app, task, choice, fields));
+      shown.revision = (await perform(app, task, choice, fields)).task.revision;
     } catch (refusal) {
       // He has now been told, so the next press goes by what this one was shown.
       if (refusal.code === "stale_revision") shown.revision = task.revision;
       if (typed) addToDraft(name, { revision: shown.revision });
       throw refusal;
     }
-    if (isSaving && note) return;
     finish(form);
     if (!isSaving) seen.delete(task.id);
+    if (isSaving && note) addToDraft(name, { note: (form.note.value = values.note), revision: shown.revision, wasWaiting: true });
   });
 
   function button({ label, name: what }, at) {

@@ -42,7 +42,7 @@ function warning(name, ids) {
 async function remove(app, name, ids) {
   if (!confirm(warning(agentName(name), ids))) return;
   try {
-    const { requeued = [] } = await call("DELETE", `/api/agents/${inPath(name)}`, { requeue: ids.length > 0 });
+    const { requeued = [] } = await call("DELETE", `/api/agents/${inPath(name)}`, { requeue: true, if_holds: ids });
     const work = requeued.length === 1 ? requeued[0] : `${count(requeued.length)} missions`;
     app.tell(`Removed ${agentName(name)}${requeued.length ? `, and put ${work} back in the queue` : ""}.`);
   } catch (refusal) {

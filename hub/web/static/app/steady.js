@@ -4,6 +4,8 @@
 const STEADY_MS = 1000;
 const PIXELS = 8;
 
+let observed;
+
 const steadyButtons = () => [...document.querySelectorAll("[data-steady]")];
 
 function hold(button) {
@@ -12,15 +14,35 @@ function hold(button) {
   button.holding = setTimeout(() => (button.ariaDisabled = null), STEADY_MS);
 }
 
+const hasMoved = (was, is) => Math.hypot(is.x - was.x, is.y - was.y) > PIXELS;
+
+function placeInPage(button) {
+  const { x, y } = button.getBoundingClientRect();
+  return { x: x + scrollX, y: y + scrollY };
+}
+
 // Runs something that changes the page.
 export function steadily(change) {
   const before = new Map(steadyButtons().map((button) => [button, button.getBoundingClientRect()]));
   change();
   for (const button of steadyButtons()) {
-    const [was, is] = [before.get(button), button.getBoundingClientRect()];
-    if (!was || Math.hypot(is.x - was.x, is.y - was.y) > PIXELS) hold(button);
+    if (!before.has(button) || hasMoved(before.get(button), button.getBoundingClientRect())) hold(button);
+    button.place = placeInPage(button);
+  }
+  const page = document.querySelector(".page");
+  if (page && page !== observed) {
+    observer.disconnect();
+    observer.observe((observed = page));
   }
 }
+
+// The page also moves between redraws, as when an image arrives.
+const observer = new ResizeObserver(() => {
+  for (const button of steadyButtons()) {
+    if (hasMoved(button.place, placeInPage(button))) hold(button);
+    button.place = placeInPage(button);
+  }
+});
 
 function swallow(event) {
   if (event.target.closest?.("[data-steady]")?.ariaDisabled !== "true") return;

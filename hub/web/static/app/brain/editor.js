@@ -106,7 +106,7 @@ export function editForm(app, file, note) {
 export function newForm(app, suggested) {
   const name = `new note ${suggested}`;
   const create = action(app, async ({ path, content }, form) => {
-    const file = /\.[a-z]+$/i.test(path.trim()) ? path : `${path.trim()}.md`;
+    const file = /\.(md|txt|json|csv)$/i.test(path.trim()) ? path : `${path.trim()}.md`;
     const here = app.shown;
     try {
       const written = await write(app, { file, content: asTyped(content), if_version: 0, message: `create ${file}` });

@@ -40,8 +40,8 @@ export default function board(app) {
 
   const add = action(app, async ({ check, ...values }, form) => {
     const { task } = await call("POST", "/api/tasks", { ...values, ...checkFields(check), created_by: app.me.agent });
-    // The choices stay for the next one, and so does a title that he has begun meanwhile.
-    if (form.elements.title.value === values.title) addToDraft(DRAFT + (project ?? ""), { title: (form.elements.title.value = "") });
+    // The choices stay for the next one.
+    addToDraft(DRAFT + (project ?? ""), { title: (form.elements.title.value = "") });
     app.tell(`Filed ${task.id}.`);
   });
 
@@ -66,7 +66,7 @@ export default function board(app) {
       h("input.grow", { ...title, autocomplete: "off" }),
       select({ name: "project", "aria-label": "Project" }, projects, project ?? "general"),
       select({ name: "priority", "aria-label": "Priority" }, priorities, 3),
-      checkPicker({ "aria-label": "Who checks it", class: "long" }, "boss", app.leads ? undefined : ["boss", "nobody"]),
+      checkPicker({ "aria-label": "Who checks it", class: "long" }, "boss", ["boss", ...(app.leads ? ["critic"] : []), app.me.boss ? "nobody" : "project"]),
       h("button.primary", "Add"),
     );
   }
@@ -83,7 +83,7 @@ export default function board(app) {
         "div.page.wide",
         heading("Board", h("label.check", h("input", discarded), "Discarded"), select(shown, [["", "All projects"], ...projects], project ?? "")),
         form(projects),
-        h("div.columns", { tabindex: 0, role: "group", "aria-label": "Missions by status" }, columns.map(column)),
+        h("div.columns", { tabindex: 0, "data-scrolls": true, role: "group", "aria-label": "Missions by status" }, columns.map(column)),
       );
     },
   };

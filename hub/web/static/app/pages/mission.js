@@ -13,7 +13,7 @@ import { progress, tile } from "../tile.js";
 
 const CHILDREN = 30;
 // The actions that stand at the top of the page. The others belong to the round's form.
-const TOOLS = ["stop", "take_back", "retry", "reopen", "close_as_done", "discard", "discard_all"];
+const TOOLS = ["stop", "take_back", "retry", "reopen", "discard", "discard_all"];
 
 // One entry in a log line's `changes`.
 function edit({ field, old, new: changed }) {
@@ -55,9 +55,16 @@ export default function mission(app, id) {
   const rooms = debates(app, id);
 
   function tool(task, offered) {
-    const press = action(app, () => {
+    const press = action(app, async () => {
       const note = offered.prompts ? prompt(`${offered.label} ${task.id}. ${offered.prompts}`) : "";
-      if (note !== null && (!offered.asks || confirm(`${task.id}: ${offered.asks}`))) return perform(app, task, offered, { note });
+      if (note === null || (offered.asks && !confirm(`${task.id}: ${offered.asks}`))) return;
+      await perform(app, task, offered, { note }).catch(async (refusal) => {
+        if (!(offered.prompts && refusal.code === "stale_revision")) throw refusal;
+        // A busy holder changes its mission while he types his reason, and is still the one that he means to stop.
+        const current = await readMission(app, id);
+        if (!current.may(offered.name) || current.assignee !== task.assignee) throw refusal;
+        await perform(app, current, offered, { note });
+      });
     });
     const style = offered.name.startsWith("discard") && "quiet danger";
     return h("button", { key: offered.name, type: "button", class: style, onclick: press, "data-steady": true }, offered.label);

@@ -21,7 +21,7 @@ function reach({ projects }) {
 
 export default function tokens(app) {
   const list = app.query(async () => (await get("/api/tokens")).tokens, { on: isAbout("token", "project") });
-  const projectPicker = someProjects(app);
+  const projectPicker = someProjects(app, "new token");
   // Secrets, which are kept nowhere but here.
   let minted, shared;
 
