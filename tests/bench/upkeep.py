@@ -53,6 +53,7 @@ async def measure():
 
         none = await counting()
         await each(hub, MANY, lambda wire, number: file(wire, title="goal: x"))
+        assert boss.ok("GET", "/api/tasks/counts")["needs_boss"] == MANY
         yield f"Counting what needs the boss, with {MANY:,} stranded", f"{await counting() / none:.2f} times with none"
 
     with durable_site() as site:
