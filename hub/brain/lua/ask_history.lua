@@ -3,6 +3,7 @@
 -- spellings: of the path; limit; ttl: in ms; is_patient: answer null while git lacks a write to the file
 local call = require 'storage/call'
 local files = require 'brain/files'
+local folders = require 'projects/folders'
 local journal = require 'brain/journal'
 local questions = require 'brain/questions'
 local state = require 'brain/state'
@@ -12,7 +13,7 @@ local MOST = 64
 local args = call.args
 state.must_be_open()
 local path = files.named(args.spellings)
-questions.must_be_within_the_wall(path)
+folders.must_be_within_the_wall(path)
 if not state.has_scribe() then state.refuse_without_scribe('no_scribe', 'no scribe has the folder') end
 if args.is_patient and not journal.is_drained(path) then return 'null' end
 

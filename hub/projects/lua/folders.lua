@@ -12,15 +12,20 @@ function folders.moved(path)
   return project and not project.deleted and wall.admits(project.key) and projects.folder(project) .. rest or nil
 end
 
+function folders.must_be_within_the_wall(path)
+  local id = call.args.wall and projects.split(path)
+  local project = id and projects.find(id)
+  if id and not (project and wall.admits(project.key)) then
+    call.refuse(403, 'forbidden', 'projects/' .. id .. "/ is not the folder of one of this token's projects")
+  end
+end
+
 function folders.must_be_writable(path)
   local moved, id = folders.moved(path), projects.split(path)
   if moved then
     call.refuse(409, 'project_renamed', 'the project "' .. id .. '" has been renamed; write to ' .. moved, {file = moved})
   end
-  local project = id and call.args.wall and projects.find(id)
-  if id and call.args.wall and not (project and wall.admits(project.key)) then
-    call.refuse(403, 'forbidden', 'projects/' .. id .. "/ is not the folder of one of this token's projects")
-  end
+  folders.must_be_within_the_wall(path)
 end
 
 return folders
