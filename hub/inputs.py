@@ -103,6 +103,7 @@ def at_most(entries: int) -> Any:
 
 AnyCase = BeforeValidator(_word)
 Numeric = BeforeValidator(_number)
+Revision = Annotated[int, Field(ge=0, le=10**12), Numeric]
 # One word, or several with commas, in place of a list.
 Listed = BeforeValidator(_listed)
 BlankIsOmitted = BeforeValidator(_blank_is_omitted)

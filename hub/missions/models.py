@@ -15,6 +15,7 @@ from hub.inputs import (
     Numeric,
     OptionalName,
     Paging,
+    Revision,
     Text,
     Title,
     at_most,
@@ -156,7 +157,7 @@ class Change(Ties):
     activity: Activity | None = None
     lease_minutes: LeaseMinutes | None = None
     lease_id: Reference = None
-    if_revision: Annotated[int, Field(ge=0, le=10**12), Numeric] | None = None
+    if_revision: Revision | None = None
     title: Title | None = None
     body: Text | None = None
     priority: Priority | None = None

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 from typing_extensions import TypedDict
 
 from hub.errors import Invalid
-from hub.inputs import BlankIsOmitted, Flag, Input, Numeric, Text, Title, line
+from hub.inputs import BlankIsOmitted, Flag, Input, Numeric, Revision, Text, Title, line
 
 DEFAULT_PROJECT = "general"
 # How many a token may be limited to, or a claim narrowed to.
@@ -66,7 +66,7 @@ class NewProject(ProjectFields):
     name: Annotated[Title | None, BlankIsOmitted] = None
     id: Annotated[ProjectId | None, BlankIsOmitted] = None
     proposal: Annotated[str, line(100)] | None = None
-    if_revision: Annotated[int, Field(ge=0, le=10**12), Numeric] | None = None
+    if_revision: Revision | None = None
     note: Annotated[Text | None, BlankIsOmitted] = None
 
     def record(self) -> dict[str, Any]:

@@ -32,7 +32,7 @@ local function fitting(mission, actor)
   local function move(status) return {change = {status = status}} end
 
   local status, why, closed = mission.status, mission.blocked_for, statuses[mission.status].closed
-  local is_a_round, is_proposal = status == 'review' or why == 'hand_over', statuses.is_proposal(mission)
+  local is_a_round, is_proposal = statuses.is_up_for_review(mission), statuses.is_proposal(mission)
 
   offer(is_a_round, 'send_back', {change = {status = 'queued'}, needs_note = true})
   offer(is_a_round and not is_proposal, 'approve', move('done'))
@@ -42,7 +42,7 @@ local function fitting(mission, actor)
   for _, number in ipairs(why == 'dependency' and mission.failed_on or {}) do
     offer(may_reopen(missions.find(number), actor), 'retry_dependency', {change = {retry_dependency = 't-' .. number}})
   end
-  offer(mission.reserved_for and not mission.lapsed, 'offer_to_all', {change = {release = true}})
+  offer(statuses.kept_for(mission), 'offer_to_all', {change = {release = true}})
   offer(is_proposal and not closed and actor.boss, 'create_project', {probe = {status = 'done'}})
   offer(mission.items_total, 'rule_on_items', {probe = {verdicts = {}}})
 

@@ -129,7 +129,7 @@ end
 -- The hub takes a queued mission out of the queue, for the boss to look at.
 function move.park(mission, reason, note)
   -- So that the answer sends it back to whoever it was reserved for.
-  mission.assignee = not mission.lapsed and mission.reserved_for or nil
+  mission.assignee = statuses.kept_for(mission)
   move.to(mission, 'blocked')
   mission.blocked_for = reason
   move.stop(mission, 'system', log.length(mission.number) + 1, true)

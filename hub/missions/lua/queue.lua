@@ -33,7 +33,7 @@ end
 -- nil unless a pool claim may get the mission.
 function queue.lane(mission)
   if mission.status ~= 'queued' or statuses.is_waiting(mission) then return nil end
-  if mission.reserved_for and not mission.lapsed then return mission.reserved_for end
+  if statuses.kept_for(mission) then return mission.reserved_for end
   if statuses.is_proposal(mission) then return nil end
   return statuses.is_goal(mission) and queue.GOALS or queue.POOL
 end

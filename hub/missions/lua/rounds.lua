@@ -20,8 +20,7 @@ end
 
 -- To be called before the move.
 function rounds.fails_review(mission, actor, to)
-  local is_up_for_review = mission.status == 'review' or mission.blocked_for == 'hand_over'
-  return is_up_for_review and to == 'queued' and actor.name ~= mission.holder
+  return statuses.is_up_for_review(mission) and to == 'queued' and actor.name ~= mission.holder
 end
 
 -- `line` is the position of the note that sent it back, if there is one.

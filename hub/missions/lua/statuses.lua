@@ -25,6 +25,15 @@ function statuses.is_in_boss_review(mission)
   return mission.status == 'review' and mission.gate == 'boss'
 end
 
+function statuses.is_up_for_review(mission)
+  return mission.status == 'review' or mission.blocked_for == 'hand_over'
+end
+
+-- The agent that it is reserved for, unless that has lapsed.
+function statuses.kept_for(mission)
+  return not mission.lapsed and mission.reserved_for or nil
+end
+
 function statuses.needs_boss(mission)
   return mission.status == 'blocked' or statuses.is_in_boss_review(mission) or mission.stranded ~= nil
 end

@@ -23,7 +23,7 @@ function stranding.assess(mission)
     mission.stranded = not mission.recheck_at and 'no_critic' or nil
   end
   if mission.status ~= 'queued' then return end
-  local reserved_for = not mission.lapsed and mission.reserved_for
+  local reserved_for = statuses.kept_for(mission)
   if reserved_for and reserved_for ~= 'human' and not roster.has(reserved_for) then stranding.lapse(mission) end
   if statuses.is_waiting(mission) then return end
 
