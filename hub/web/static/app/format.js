@@ -11,6 +11,7 @@ export function span(ms) {
 export const since = (ts) => now() - Date.parse(ts);
 export const ago = (ts) => (since(ts) < MINUTE ? "just now" : `${span(since(ts))} ago`);
 export const count = (number) => number.toLocaleString("en");
+export const counted = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
 export const words = (name) => name.replaceAll("_", " ");
 export const isClosed = (task) => ["done", "failed", "discarded"].includes(task.status);
 export const reservedFor = (task) => (task.reservation_lapsed ? undefined : task.reserved_for);

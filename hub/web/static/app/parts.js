@@ -10,6 +10,7 @@ export const time = (ts) => h("time", { datetime: ts, title: new Date(ts).toLoca
 export const missionLink = (id, ...text) => h("a", { href: `/missions/${id}` }, text.length ? text : id);
 export const heading = (title, ...tools) => h("header.top", h("h1", title), h("div.tools", tools));
 export const empty = (title, ...more) => h("div.empty", h("strong", title), more);
+export const fact = (label, ...value) => [h("dt", label), h("dd", value)];
 export const field = (label, control, kind) => h("label.field", { class: kind }, h("span", label), control);
 
 // For each reason that the hub gives in `needs_boss`: the badge's colour and words.

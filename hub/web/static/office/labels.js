@@ -1,12 +1,12 @@
 // The links and signs that lie over the canvas. They give crisp names, and work by keyboard.
 import { h } from "../app/dom.js";
-import { count, words } from "../app/format.js";
+import { count, counted, words } from "../app/format.js";
 import { agentAddress } from "../app/staff-parts.js";
 import { ASKING } from "../app/staff.js";
 import { HELPERS_SHOWN, NOTES_ON_A_DESK } from "./plan.js";
 
 function overflow(hidden, noun) {
-  return hidden > 0 && h("span.tag.extra", `+${count(hidden)} ${noun}${hidden === 1 ? "" : "s"}`);
+  return hidden > 0 && h("span.tag.extra", `+${counted(hidden, noun)}`);
 }
 
 // `lines` is the name as it fits on the tag.

@@ -2,7 +2,7 @@
 import { get } from "../app/api.js";
 import { isAbout } from "../app/data.js";
 import { h } from "../app/dom.js";
-import { count } from "../app/format.js";
+import { count, counted } from "../app/format.js";
 import { heading } from "../app/parts.js";
 import { staffOf } from "../app/staff.js";
 import { callers } from "./callers.js";
@@ -37,7 +37,7 @@ function seated(people) {
 function headcount(shown, total) {
   if (!total) return "Nobody has joined yet";
   if (shown < total) return `${count(shown)} of ${count(total)} agents`;
-  return `${count(total)} ${total === 1 ? "agent" : "agents"}`;
+  return counted(total, "agent");
 }
 
 export default function office(app) {

@@ -3,7 +3,7 @@ import { get } from "../api.js";
 import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { agentName, reservedFor, since, span } from "../format.js";
-import { badge, empty, missionLink, reasonBadge, time } from "../parts.js";
+import { badge, empty, fact, missionLink, reasonBadge, time } from "../parts.js";
 import { fleet, removeButton, roles, state, verb } from "../staff-parts.js";
 import { UNANNOUNCED_MS } from "../staff.js";
 
@@ -35,7 +35,6 @@ function line(task) {
 }
 
 function facts(agent) {
-  const fact = (label, ...value) => [h("dt", label), h("dd", value)];
   const chips = h("div.chips", agent.capabilities.map((each) => h("span.chip", each)));
   return h(
     "dl.properties",

@@ -8,7 +8,7 @@ import { noteOf } from "../brain/note.js";
 import { treeOf } from "../brain/tree.js";
 import { isAbout } from "../data.js";
 import { h } from "../dom.js";
-import { count } from "../format.js";
+import { counted } from "../format.js";
 import { empty, heading } from "../parts.js";
 
 const RESULTS = 20;
@@ -77,7 +77,7 @@ export default function brain(app) {
         "div.page.brain",
         heading(
           "Brain",
-          status && h("span.muted", `${count(status.value.files)} ${status.value.files === 1 ? "file" : "files"}`),
+          status && h("span.muted", counted(status.value.files, "file")),
           h("form", { onsubmit: search, role: "search" }, h("input", box)),
           h("a.button", { href: `/brain?${new URLSearchParams({ new: folderOf(file) })}` }, "New note"),
         ),

@@ -7,7 +7,7 @@ import { draft, finish } from "../drafts.js";
 import { editDraft, editor } from "../editor.js";
 import { count, reservedFor, since, span, words } from "../format.js";
 import { markdown } from "../markdown.js";
-import { action, badge, missionLink, person, reasonBadge, roundBadge, showMore, time } from "../parts.js";
+import { action, badge, fact, missionLink, person, reasonBadge, roundBadge, showMore, time } from "../parts.js";
 import { Seen, isWaiting, round, withDrafts } from "../round.js";
 import { progress, tile } from "../tile.js";
 
@@ -80,7 +80,6 @@ export default function mission(app, id) {
   }
 
   function facts(task) {
-    const fact = (label, ...value) => [h("dt", label), h("dd", value)];
     const state = (other) => (task.failed_dependencies?.includes(other) ? " failed" : task.waiting_on.includes(other) ? "" : " ✓");
     const release = !isWaiting(task) && task.actions.find((each) => each.name === "offer_to_all");
     return h(

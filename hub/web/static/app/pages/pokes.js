@@ -2,7 +2,7 @@ import { call, get } from "../api.js";
 import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { finish } from "../drafts.js";
-import { count } from "../format.js";
+import { count, counted } from "../format.js";
 import { action, badge, dangerous, drawer, empty, field, heading, table, time } from "../parts.js";
 import { oneProject } from "../project-pickers.js";
 
@@ -34,7 +34,7 @@ function row(app, poke) {
     app.tell("A test poke is on its way.");
   });
   const remove = () => call("DELETE", `/api/pokes/${poke.id}`);
-  const dropped = `${count(poke.backlog)} waiting ${poke.backlog === 1 ? "delivery" : "deliveries"} will be dropped.`;
+  const dropped = `${counted(poke.backlog, "waiting delivery", "waiting deliveries")} will be dropped.`;
   const question = `Delete the subscription of ${poke.label ?? poke.url}?\n\nIt will get no more pokes. ${dropped}`;
   const filter = Object.entries(poke.filter).map(([name, value]) => `${name}=${value}`);
   const heard = [...(poke.events.length ? poke.events : ["all events"]), ...filter];
