@@ -4,7 +4,7 @@ from urllib.parse import quote
 from playwright.sync_api import expect
 
 from hub.web.dashboard import PATHS
-from tests.harness.browsing import open_page, press, visit
+from tests.harness.browsing import eventually, open_page, press, visit
 from tests.harness.client import Client
 from tests.harness.waiting import until
 from tests.test_brain import SVG, attach
@@ -139,7 +139,7 @@ def test_the_other_pages_do_their_jobs(agents, boss, browser):
     page = open_page(browser, boss)
     page.get_by_role("link", name="Create this project").click()
     press(page, "Create project")
-    until(lambda: page.wait_for_timeout(10) or boss.task(proposal["id"])["status"] == "done")
+    eventually(page, lambda: boss.task(proposal["id"])["status"] == "done")
     assert (
         boss.get("/api/projects")["projects"][1].items()
         >= {"id": "shop", "label": "The Shop", "repo": "https://git.example.com/shop"}.items()

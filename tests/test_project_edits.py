@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.harness.browsing import open_page, press, visit
+from tests.test_projects import listed
 
 
 @pytest.fixture
@@ -18,10 +19,6 @@ def blog(boss):
         boss.mint("ada", *projects)
     for project in ("blog", "blog2"):
         boss.ok("POST", "/api/pokes", {"url": f"{boss.url}/health", "filter": {"project": project}})
-
-
-def stored(boss, id):
-    return next(project for project in boss.get("/api/projects")["projects"] if project["id"] == id)
 
 
 def test_an_edit_and_a_rename_happen_together_and_once(boss, blog):
@@ -61,7 +58,7 @@ def test_the_form_sends_only_what_he_changed_and_all_or_nothing(boss, blog, brow
     page.get_by_label("Id", exact=True).fill("blog2")
     press(page, "Save")
     expect(page.get_by_text("already exists")).to_be_visible()
-    assert stored(boss, "blog")["label"] == "Blog"
+    assert listed(boss)["blog"]["label"] == "Blog"
 
     page.get_by_label("Id", exact=True).fill("news")
     page.reload()
