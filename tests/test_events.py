@@ -72,6 +72,14 @@ def test_a_watcher_that_has_seen_nothing_yet_resumes_without_heartbeats(agents):
         assert second.next()[0] == "task.created"
 
 
+def test_a_watcher_is_told_when_its_replica_may_have_missed_heartbeats(site, agents):
+    with agents.watch() as everything, agents.watch("types=task.*") as missions:
+        site.redis.client.client_kill_filter(_type="pubsub")
+        assert everything.response.readline() == b": heartbeats missed\n"
+        agents.create()
+        assert missions.response.readline().startswith(b"id: ")
+
+
 def test_trimming_keeps_the_young_and_the_recent_and_a_lost_cursor_resyncs(site, agents):
     agents.create()
     oldest = agents.get("/api/state")["last_event_id"]

@@ -42,6 +42,16 @@ def test_a_page_waits_for_a_hub_that_is_away_and_keeps_a_draft_through_signing_i
     assert boss.task("t-1")["status"] == "review"
 
 
+def test_the_roster_shows_a_heartbeat_that_its_replica_did_not_hear(site, boss, browser):
+    boss.register("ada")
+    boss.beat("ada", activity="reading")
+    page = open_page(browser, boss, "/roster")
+    expect(page.locator("tbody tr")).to_contain_text("reading")
+    with site.redis.client.pipeline() as at_once:
+        at_once.client_kill_filter(_type="pubsub").hset("{bureau}:agent:ada", "activity", '"editing"').execute()
+    expect(page.locator("tbody tr")).to_contain_text("editing")
+
+
 def change_something(boss, dice):
     """A refusal is as good as a change."""
     id, name = f"t-{dice.randint(1, 8)}", dice.choice(NAMES)

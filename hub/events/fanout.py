@@ -44,6 +44,8 @@ class Fanout:
             watcher.offer(frames, follows)
 
     def _recover(self) -> None:
-        self._subscribed.set()
         for watcher in self._watchers:
             watcher.fall_behind()
+            if self._subscribed.is_set():
+                watcher.miss_heartbeats()
+        self._subscribed.set()

@@ -2,7 +2,8 @@
 
 A watcher takes live events while they follow on from its cursor and it has room for them. Otherwise it is behind:
 it lets them pass, and reads what it missed from the stream in Redis once its client has taken what is queued. So a
-client that stops reading costs a bounded queue, and loses nothing.
+client that stops reading costs a bounded queue, and loses nothing. Heartbeats are the exception: they are not kept, so
+a client that may have missed some is told so in a comment.
 """
 
 import asyncio
@@ -20,6 +21,7 @@ from hub.events.store import Events
 QUEUE_BYTES = 256 * 1024
 PING_S = 15
 RETRY_S = 0.5
+HEARTBEATS_MISSED = b": heartbeats missed\n\n"
 
 
 class Frames:
@@ -49,6 +51,7 @@ class Watcher:
         self._queue: list[bytes] = []
         self._queued_bytes = 0
         self._behind = True
+        self._has_missed_heartbeats = False
         self._newest_passed: float = 0
         self._wake = asyncio.Event()
 
@@ -58,6 +61,8 @@ class Watcher:
         if id.number == 0:
             if has_room or frames.event.ends_stream_of(self._caller):
                 self._enqueue(frames)
+            elif frames.event.is_for(self._caller):
+                self.miss_heartbeats()
         elif follows == self._cursor and has_room and not self._behind:
             self._cursor = id
             self._enqueue(frames)
@@ -72,6 +77,10 @@ class Watcher:
         self._newest_passed = max(self._newest_passed, newest)
         self._wake.set()
 
+    def miss_heartbeats(self) -> None:
+        self._has_missed_heartbeats = "agent.heartbeat" in self._types
+        self._wake.set()
+
     async def stream(self) -> AsyncIterator[bytes]:
         # An id with no event moves the client's Last-Event-ID, so it can resume before it has seen any.
         yield f": connected\nretry: 1000\nid: {self._cursor}\n\n".encode()
@@ -80,6 +89,9 @@ class Watcher:
                 yield self._drain()
             elif self._ended:
                 return
+            elif self._has_missed_heartbeats:
+                self._has_missed_heartbeats = False
+                yield HEARTBEATS_MISSED
             elif self._behind or (self._caller.session and time.monotonic() > self._session_checked + PING_S):
                 async for chunk in self._catch_up():
                     yield chunk

@@ -40,6 +40,7 @@ export function follow({ onEvent, onLive }) {
         if (!isGreeted) onLive((isGreeted = true));
         const event = /(?:^|\n)event: ([^\n]*)\ndata: ([^\n]*)/.exec(block);
         if (event) onEvent(event[1], JSON.parse(event[2]));
+        else if (block === ": heartbeats missed") onEvent("resync");
       }
     } finally {
       clearTimeout(greeting);
