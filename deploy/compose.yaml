@@ -27,8 +27,8 @@ services:
     <<: *locked
     image: redis:7.2-bookworm
     user: "999"
-    command: [redis-server, --appendonly, "yes", --appendfsync, always, --save, "", --maxmemory-policy, noeviction]
-    volumes: ["redis:/data"]
+    command: [sh, /etc/redis/drop-torn-tail.sh, /data, redis-server, /etc/redis/redis.conf]
+    volumes: ["redis:/data", "./kubernetes/redis-settings:/etc/redis:ro"]
   hub-1: *bureau
   hub-2: *bureau
   sweeper:

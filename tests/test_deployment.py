@@ -10,7 +10,7 @@ import yaml
 
 from tests.harness.client import Client
 from tests.harness.pods import PASSWORD, Pods
-from tests.harness.processes import ROOT, Redis, free_port
+from tests.harness.processes import ROOT, ComposedRedis, Redis, free_port
 from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN
 from tests.harness.stock import run_dummy_agent
 from tests.harness.tls import self_signed
@@ -82,8 +82,7 @@ def test_the_compose_file_starts_the_same_processes(own_site):
     assert re.findall(r"server (hub-\d)", (ROOT / "deploy/nginx.conf").read_text()) == ["hub-1", "hub-2"]
 
     unset = {name: "" for name, value in services["poker"]["environment"].items() if value.endswith(":-}")}
-    options = services["redis"]["command"][1:]
-    with Redis(own_site.folder / "composed", *options).ready() as composed:
+    with ComposedRedis(own_site.folder / "composed").ready() as composed:
         assert own_site.client(own_site.replica(**unset, BUREAU_REDIS_URL=composed.url)).create()["id"] == "t-1"
         assert composed.client.config_get("appendfsync") == {"appendfsync": "always"}
 

@@ -21,11 +21,19 @@ def _end_with_parent() -> None:
 
 
 class Child:
-    def __init__(self, name: str, command: list[str], environment: dict[str, str], lock: IO[str]) -> None:
+    def __init__(
+        self,
+        name: str,
+        command: list[str],
+        environment: dict[str, str],
+        lock: IO[str],
+        before_each_start: Callable[[], None] = lambda: None,
+    ) -> None:
         self.name = name
         self._command = command
         self._environment = environment
         self._lock = lock
+        self._before_each_start = before_each_start
         self._pause = 0.0
         self._restart_at: float | None = None
         self._start()
@@ -62,6 +70,7 @@ class Child:
             self._start()
 
     def _start(self) -> None:
+        self._before_each_start()
         self._started = time.monotonic()
         self._process = subprocess.Popen(
             self._command,

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import redis
+import yaml
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
@@ -118,10 +119,13 @@ class Redis(Process):
     def __init__(self, folder, *options):
         port = free_port()
         folder.mkdir(exist_ok=True)
-        program, _ = next(installed())
-        basics = ["--bind", "127.0.0.1", "--port", port, "--dir", folder, "--save", "", "--appendonly", "yes"]
-        super().__init__([program, *basics, *options], port=port)
+        place = ["--bind", "127.0.0.1", "--port", port, "--dir", folder]
+        super().__init__([*self.start_of_command(folder), *place, *options], port=port)
         self.client = redis.Redis("127.0.0.1", port, decode_responses=True, retry=Retry(NoBackoff(), 0))
+
+    def start_of_command(self, folder):
+        program, _ = next(installed())
+        return [program, "--save", "", "--appendonly", "yes", "--maxmemory", "16gb"]
 
     @property
     def url(self):
@@ -141,6 +145,17 @@ class Redis(Process):
     def __exit__(self, *_):
         self.client.close()
         super().__exit__()
+
+
+class ComposedRedis(Redis):
+    """Started with the command and the volumes of the Compose file."""
+
+    def start_of_command(self, folder):
+        service = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())["services"]["redis"]
+        command = " ".join(service["command"])
+        for source, target, *_ in (volume.split(":") for volume in service["volumes"]):
+            command = command.replace(f" {target}", f" {ROOT / 'deploy' / source if '/' in source else folder}")
+        return command.split()
 
 
 def bureau_process(name, cwd=None, **settings):

@@ -34,4 +34,4 @@ umask 077
   printf 'requirepass %s\n' "$QUOTED_PASSWORD"
   role
 } > "$DATA/running.conf"
-exec redis-server "$DATA/running.conf"
+exec sh "$(dirname "$0")/drop-torn-tail.sh" "$DATA" redis-server "$DATA/running.conf"
