@@ -36,5 +36,16 @@ class Unavailable(Refusal):
         self.cause = cause
 
 
+class DataLost(Unavailable):
+    CAUSE = (
+        "Redis has lost the hub's data. Restore an export with `bureau import`, or go on without the data with "
+        "`bureau start-over`"
+    )
+
+    def __init__(self) -> None:
+        super().__init__(self.CAUSE)
+        self.code, self.message = "data_lost", self.CAUSE
+
+
 class CannotStart(Exception):
     """Ends a process with one line that names the cause."""

@@ -12,6 +12,7 @@ from prometheus_client import start_http_server
 
 from hub import logs
 from hub.errors import CannotStart, Unavailable
+from hub.faults import keep_running
 from hub.settings import Settings
 
 logger = logging.getLogger("bureau")
@@ -37,12 +38,12 @@ def _serve_metrics(settings: Settings) -> None:
         raise CannotStart(f"BUREAU_METRICS_PORT: cannot listen there: {error.strerror}") from None
 
 
-async def until_stopped(*services: Coroutine[Any, Any, None]) -> None:
-    """Run services side by side until SIGTERM or Ctrl-C, or until one of them fails."""
+async def until_stopped(**services: Callable[[], Awaitable[None]]) -> None:
+    """Run named services side by side until SIGTERM or Ctrl-C. One that fails is started again, alone."""
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    await together(stop.wait(), *services)
+    await together(stop.wait(), *(keep_running(name, service) for name, service in services.items()))
 
 
 async def together(*services: Coroutine[Any, Any, Any]) -> None:

@@ -58,6 +58,7 @@ class Settings(BaseSettings):
     redis_url: Annotated[str, AfterValidator(_redis_url)] | None = Field(None, repr=False)
     redis_password: str | None = Field(None, repr=False)
     redis_wait_replicas: int | None = Field(None, ge=0, le=100)
+    redis_limit_mb: float = Field(2048, ge=16, le=1_000_000)
     namespace: str = Field("bureau", pattern=r"^[A-Za-z0-9._-]{1,64}$")
     banner: str | None = Field(None, max_length=200)
     drain_s: int = Field(0, ge=0, le=3600)
@@ -74,6 +75,8 @@ class Settings(BaseSettings):
     sweep_ms: Span = 250
     event_retention_hours: Span = 24
     event_ceiling: int = Field(250_000, ge=200, le=10**12)
+    event_limit_mb: Span = 128
+    token_daily_mb: Span = 100
     message_retention_days: Span = 30
 
     brain_dir: Folder | None = None

@@ -8,6 +8,7 @@ from typing import Any
 
 from prometheus_client import Counter
 
+from hub import faults
 from hub.errors import Unavailable
 from hub.pokes.models import Subscription
 from hub.pokes.outbox import Outbox
@@ -86,3 +87,9 @@ class Courier:
 def _start(work: Coroutine[Any, Any, None], tasks: set[asyncio.Task[None]]) -> None:
     tasks.add(task := asyncio.create_task(work))
     task.add_done_callback(tasks.discard)
+    task.add_done_callback(_report_fault)
+
+
+def _report_fault(task: asyncio.Task[None]) -> None:
+    if not task.cancelled() and isinstance(error := task.exception(), Exception):
+        faults.report("deliveries", error)

@@ -7,7 +7,7 @@ from contextlib import aclosing, suppress
 from typing import Any
 
 from hub.errors import Refusal, Unavailable
-from hub.events.models import Event, EventId
+from hub.events.models import Event, EventId, UnlessUnreadable
 from hub.pokes.models import BELL
 from hub.pokes.outbox import Outbox
 from hub.pokes.payloads import Delivery, Payloads, delivery, passes
@@ -114,11 +114,12 @@ class Poker:
             raise
         except Refusal:
             if await self._outbox.skip(cursor):
-                logger.warning("events were trimmed at BUREAU_EVENT_CEILING before a poker read them")
+                logger.warning("events were trimmed at their limit before a poker read them")
             return
         deliveries: list[tuple[str, Delivery]] = []
         for event in events:
-            deliveries += ((courier.id, delivery) for courier, delivery in self._deliveries(event))
+            with UnlessUnreadable(event):
+                deliveries += ((courier.id, delivery) for courier, delivery in self._deliveries(event))
             if len(deliveries) >= DELIVERIES_A_SCRIPT or event is events[-1]:
                 await self._outbox.dispatch(revision, cursor, event.id, deliveries)
                 return
@@ -143,6 +144,6 @@ async def poke(settings: Settings) -> None:
     async with open_stores(settings) as stores:
         poker = Poker(stores, settings)
         try:
-            await until_stopped(poker.dispatch(), repeat(poker.ring_bells, settings.sweep_ms / 1000))
+            await until_stopped(pokes=poker.dispatch, bells=lambda: repeat(poker.ring_bells, settings.sweep_ms / 1000))
         finally:
             await poker.stop()

@@ -22,10 +22,10 @@ async def sweep(settings: Settings) -> None:
 
         logger.info("sweeping every %g ms", settings.sweep_ms)
         await until_stopped(
-            repeat(settle, seconds),
-            repeat(stores.events.trim, seconds),
-            repeat(stores.mail.trim, seconds),
-            repeat(stores.rooms.tick, seconds),
-            repeat(stores.history.sample, SAMPLE_S),
-            Scribe(stores, settings).run(),
+            deadlines=lambda: repeat(settle, seconds),
+            events=lambda: repeat(stores.events.trim, seconds),
+            messages=lambda: repeat(stores.mail.trim, seconds),
+            rooms=lambda: repeat(stores.rooms.tick, seconds),
+            hours=lambda: repeat(stores.history.sample, SAMPLE_S),
+            scribe=Scribe(stores, settings).run,
         )

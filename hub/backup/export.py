@@ -19,7 +19,8 @@ from tqdm import tqdm
 from hub.backup import archive, repo
 from hub.backup.archive import Record, readable
 from hub.errors import CannotStart, Refusal
-from hub.missions.store import READ_LOG
+from hub.missions import lists
+from hub.missions.models import ATTACHMENTS, ListName
 from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
@@ -115,11 +116,17 @@ class Export:
             self._progress.update(len(found))
 
     async def _mission(self, dumped: Record) -> Record:
-        """A log only grows, so its earlier lines can be read after the record."""
-        span = {"number": dumped["record"]["number"], "stop": dumped.pop("log_total") - len(dumped["log"])}
-        earlier: list[Any] = []
-        while len(earlier) < span["stop"]:
-            earlier += await self._database.run(READ_LOG, span | {"start": len(earlier)})
+        """These lists only grow, so they can be read after the record. A mission that changes is read again anyway."""
+        record = dumped["record"]
+
+        async def first(count: int, name: ListName) -> list[Any]:
+            batches = lists.batches(self._database, {"number": record["number"], "list": name}, 0, count)
+            return [entry async for batch in batches for entry in batch["entries"]]
+
+        for kind in ATTACHMENTS:
+            if f"{kind}_total" in record and kind not in dumped:
+                dumped[kind] = await first(record[f"{kind}_total"], kind)
+        earlier = await first(dumped.pop("log_total") - len(dumped["log"]), "log")
         return dumped | {"log": earlier + dumped["log"], "held": sorted(dumped["held"])}
 
     async def _read_tables(self) -> None:

@@ -27,6 +27,8 @@ CONTENTS = Script("backup/contents")
 WIPE = Script("backup/wipe")
 RESTORE = Script("backup/restore")
 
+NOT_EMPTY = "this hub is not empty: it has {}; import into a new one, or drop what it has with --replace"
+
 AT_ONCE = 200
 BYTES_AT_ONCE = 4 * 1024 * 1024
 
@@ -41,18 +43,23 @@ def open_source(folder: Path, settings: Settings) -> Archive | Reference:
     raise CannotStart(f"{folder} has neither the {MANIFEST} of a finished export nor the {STATE} of a reference hub")
 
 
-async def restore(database: Database, settings: Settings, source: Archive | Reference) -> None:
+async def restore(database: Database, settings: Settings, source: Archive | Reference, *, replace: bool) -> None:
+    """With `replace`, whatever Redis holds is dropped. A brain with another history is never overwritten."""
     gate, folder = {"owner": secrets.token_hex(8)}, settings.brain_folder
     with repo.unpacked(source.history) as history:
         in_place = bool(history and (head := repo.commit_of(history)) and repo.commit_of(folder, head))
         before = await database.run(CONTENTS, {})
         is_retry = before.get("stage") == "importing"
-        if not is_retry:
-            _must_be_empty(before, history is not None, in_place, folder)
+        must_be_empty = not (is_retry or replace)
+        if must_be_empty and (held := before.get("held")):
+            raise CannotStart(NOT_EMPTY.format(held))
+        has_a_brain = (must_be_empty and before["files"]) or not (is_retry or repo.is_vacant(folder))
+        if history and has_a_brain and not in_place:
+            raise CannotStart(f"this hub is not empty: {folder} holds another brain; move it away, and import again")
         await database.run(STAGE, gate | {"begin": True, "stage": "importing"})
-        if not is_retry and (after := await database.run(CONTENTS, {})).get("held"):
+        if must_be_empty and (held := (await database.run(CONTENTS, {})).get("held")):
             await database.run(STAGE, gate)
-            _must_be_empty(after, history is not None, in_place, folder)
+            raise CannotStart(NOT_EMPTY.format(held))
 
         async for _ in database.batches(WIPE, gate | {"after": "0"}):
             pass
@@ -63,13 +70,6 @@ async def restore(database: Database, settings: Settings, source: Archive | Refe
                 raise CannotStart(f"BUREAU_BRAIN_DIR: {folder} holds another brain; move it away, and import again")
             await asyncio.to_thread(repo.put_in_place, history, folder)
         await database.run(STAGE, gate)
-
-
-def _must_be_empty(contents: dict[str, Any], has_history: bool, in_place: bool, folder: Path) -> None:
-    if held := contents.get("held"):
-        raise CannotStart(f"this hub is not empty: it has {held}; import into a new one")
-    if has_history and not in_place and (contents["files"] or not repo.is_vacant(folder)):
-        raise CannotStart(f"this hub is not empty: {folder} holds another brain; import into a new one")
 
 
 async def _store(database: Database, gate: dict[str, str], source: Archive | Reference) -> None:
@@ -87,7 +87,7 @@ async def _store(database: Database, gate: dict[str, str], source: Archive | Ref
                 await flush()
                 size = 0
             steps.append(step)
-            size += sum(map(len, (*step[1], *step[0].get("parts", {}).values())))
+            size += sum(map(len, (orjson.dumps(step[0]), *step[1])))
         if section == "tables":
             await flush()
     await flush()
@@ -96,12 +96,11 @@ async def _store(database: Database, gate: dict[str, str], source: Archive | Ref
 def _steps(section: str, record: Record) -> Iterator[Step]:
     if section == "missions":
         parts: dict[str, str] = {
-            name: orjson.dumps(record[name]).decode()
-            for name in ("body", "items", "artifacts", "images")
-            if name in record
+            name: orjson.dumps(record[name]).decode() for name in ("body", "images") if name in record
         }
+        attached = {name: record[name] for name in ("items", "artifacts") if name in record}
         parts |= {f"held:{name}": "true" for name in record["held"]}
-        yield {"section": section, "record": record["record"], "parts": parts}, []
+        yield {"section": section, "record": record["record"], "parts": parts, "attached": attached}, []
         yield from _commands("RPUSH", f"log:{record['record']['number']}", list(map(orjson.dumps, record["log"])))
     elif section == "files":
         yield (

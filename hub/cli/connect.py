@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 async def connected(settings: Settings, *, create: bool = False) -> AsyncIterator[Stores]:
     """The hub's data for a command: in BUREAU_REDIS_URL, or else in the data folder, whether or not its hub is up."""
     with ExitStack() as stack:
-        url = settings.redis_url or _embedded_url(DataFolder(settings.data_dir), stack, create)
+        url = settings.redis_url or _embedded_url(settings, stack, create)
         async with open_stores(settings.model_copy(update={"redis_url": url})) as stores:
             await upgrade(stores.database, settings, unless_in_use=True)
             yield stores
@@ -31,7 +31,8 @@ def with_stores(use: Callable[[Stores], Awaitable[Result]]) -> Result:
     return asyncio.run(run())
 
 
-def _embedded_url(folder: DataFolder, stack: ExitStack, create: bool) -> str:
+def _embedded_url(settings: Settings, stack: ExitStack, create: bool) -> str:
+    folder = DataFolder(settings.data_dir)
     if not (create or folder.redis.exists()):
         raise CannotStart(f"BUREAU_DATA_DIR: there is no hub's data in {folder.path}; set it, or BUREAU_REDIS_URL")
     try:
@@ -40,5 +41,5 @@ def _embedded_url(folder: DataFolder, stack: ExitStack, create: bool) -> str:
         if not folder.redis_url.exists():
             raise
         return folder.redis_url.read_text().strip()
-    _, url = stack.enter_context(embedded_redis(folder, lock))
+    _, url = stack.enter_context(embedded_redis(folder, lock, settings.redis_limit_mb))
     return url

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -18,6 +19,7 @@ from redis.retry import Retry
 
 from hub.cli.children import Child
 from hub.cli.folder import DataFolder, write_private
+from hub.cli.torn_tail import drop_torn_tail
 from hub.errors import CannotStart
 
 
@@ -67,7 +69,7 @@ def choose(data: Path) -> str:
 
 
 @contextmanager
-def embedded_redis(folder: DataFolder, lock: IO[str]) -> Iterator[tuple[Child, str]]:
+def embedded_redis(folder: DataFolder, lock: IO[str], limit_mb: float) -> Iterator[tuple[Child, str]]:
     """Gives the running server and its URL."""
     folder.redis.mkdir(mode=0o700, exist_ok=True)
     # Not in the data folder: a socket's path may be only about 100 bytes long.
@@ -81,12 +83,15 @@ def embedded_redis(folder: DataFolder, lock: IO[str]) -> Iterator[tuple[Child, s
             "appendonly": "yes",
             "appendfsync": "always",
             "save": "",
+            "maxmemory": str(round(limit_mb * 2**20)),
+            "maxmemory-policy": "noeviction",
             "loglevel": "warning",
             "logfile": str(folder.redis / "server.log"),
         }
         command = [choose(folder.redis), *(word for name, value in options.items() for word in (f"--{name}", value))]
         url = f"unix://{quote(socket)}"
-        with Child("redis", command, os.environ | {"LC_ALL": "C"}, lock) as server:
+        mend = partial(drop_torn_tail, command[0], folder.redis)
+        with Child("redis", command, os.environ | {"LC_ALL": "C"}, lock, mend) as server:
             try:
                 server.wait_until(lambda: _answers(socket))
             except CannotStart:

@@ -42,7 +42,8 @@ def start_everything(settings: Settings, when_up: Callable[[str, Settings], None
 
         children = []
         if settings.redis_url is None:
-            server, environment["BUREAU_REDIS_URL"] = stack.enter_context(embedded_redis(folder, lock))
+            redis = embedded_redis(folder, lock, settings.redis_limit_mb)
+            server, environment["BUREAU_REDIS_URL"] = stack.enter_context(redis)
             children.append(server)
         for name in PROCESSES:
             # One port holds one process, and the replica's metrics cover the whole hub.

@@ -10,14 +10,15 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
 from contextvars import Context
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import orjson
 from redis import exceptions
 from redis.asyncio.connection import AbstractConnection
 
-from hub.errors import CannotStart, Refusal, Unavailable
-from hub.storage import address, schema
+from hub.errors import CannotStart, DataLost, Refusal, Unavailable
+from hub.storage import address, origin, rights, schema
 from hub.storage.replication import Replication
 from hub.storage.scripts import Script
 
@@ -27,6 +28,8 @@ PAUSE_S = 15
 PAUSE_POLL_S = 0.02
 PIPELINE_LENGTH = 256
 RUN_LENGTH = 16
+# A call whose arguments are larger than this has a run of its own.
+SHARING_BYTES = 32 * 1024
 # While Redis works on one pipeline, this process reads the replies of the other.
 LANES = 2
 
@@ -41,6 +44,9 @@ NOT_RUN = {
     "MISCONF": "Redis cannot write to its disk",
     "BUSY": "Redis is busy",
 }
+
+# In place of a reply, for a call that a shared run had no time left for.
+NOT_SERVED: Any = object()
 
 UNCONFIRMED = "the replicas of Redis have not confirmed the write"
 
@@ -79,6 +85,7 @@ class Database:
             redis_connect_func=self._greet,
         )
         self._replication = Replication(self.pool, wait_replicas)
+        self._origin = origin.Origin()
         self._waiting: deque[_Call] = deque()
         self._lanes: set[asyncio.Task[None]] = set()
         self._loaded: set[str] = set()
@@ -103,6 +110,8 @@ class Database:
             self._note_outage("Redis is away", error)
         if self._info.get("aof_enabled") == "0":
             logger.warning("Redis has appendonly off, so its restart loses writes that were acknowledged")
+        if self._info.get("maxmemory") == "0":
+            logger.warning("Redis has no maxmemory, so nothing refuses new work before its machine is full")
 
     async def close(self) -> None:
         if self._upgrading:
@@ -111,9 +120,9 @@ class Database:
             await asyncio.wait(self._lanes)
         await address.close(self.pool)
 
-    async def run(self, script: Script, arguments: dict[str, Any]) -> Any:
+    async def run(self, script: Script, arguments: dict[str, Any], *blobs: bytes) -> Any:
         """Run a script with named arguments and return the JSON that it answers."""
-        return orjson.loads(await self.run_raw(script, arguments))
+        return orjson.loads(await self.run_raw(script, arguments, *blobs))
 
     async def batches(self, script: Script, arguments: dict[str, Any]) -> AsyncIterator[list[Any]]:
         """Run a script that answers with `json.batch` until it has no more, moving its `after` along."""
@@ -137,7 +146,12 @@ class Database:
             refusal = Refusal(**orjson.loads(reply[1:]))
             if refusal.code in ("importing", "newer_format"):
                 raise Unavailable(refusal.message)
-            if refusal.code == "old_format":
+            if refusal.code == "data_lost":
+                self._note_outage(DataLost.CAUSE, refusal, logging.ERROR)
+                raise DataLost
+            if refusal.code == "no_data":
+                self._origin.learn(*await self.run_raw(origin.SET_UP, self._origin.arguments()))
+            elif refusal.code == "old_format":
                 await self._upgraded()
             elif refusal.code == "paused":
                 await asyncio.sleep(PAUSE_POLL_S)
@@ -156,10 +170,11 @@ class Database:
     async def _greet(self, connection: AbstractConnection) -> None:
         try:
             await connection.on_connect()
+            await rights.check(connection, self.prefix)
             self._info = await schema.server_info(connection)
             schema.check_server(self._info)
             await self._replication.meet(connection)
-            await schema.set_up(connection, self.prefix)
+            await self._origin.meet(connection, self.prefix)
         except BaseException:
             await connection.disconnect(nowait=True)
             raise
@@ -197,6 +212,7 @@ class Database:
                 trusted = [self._settle(call, reply, confirmed) for call, reply in replies]
                 if not all(trusted):
                     await connection.disconnect(nowait=True)
+                    await self.pool.disconnect(inuse_connections=False)
             except BaseException:
                 # Replies that are still on their way must never be read as another call's.
                 await connection.disconnect(nowait=True)
@@ -214,9 +230,10 @@ class Database:
         return b"".join(connection.pack_command(*command, 1, self.prefix, *arguments))
 
     def _settle(self, call: _Call, reply: Any, confirmed: bool) -> bool:
-        """False if this server may have stopped being the primary."""
+        """False if this server must be checked afresh: it may have stopped being the primary, say."""
         if isinstance(reply, exceptions.NoScriptError):
             self._loaded.discard(call.script.sha)
+        if reply is NOT_SERVED or isinstance(reply, exceptions.NoScriptError):
             call.sent = False
             self._waiting.append(call)
         elif isinstance(reply, exceptions.ResponseError):
@@ -225,12 +242,14 @@ class Database:
                 call.fail(Unavailable(cause))
                 return reply.status_code not in ("READONLY", "NOREPLICAS")
             call.fail(RuntimeError(f"the script {call.script.name} failed: {reply}"))
+            # If a right has been taken away, the next connection's check finds it before another write is cut short.
+            return not rights.DENIED.search(str(reply))
         elif call.script.writes and not confirmed and not _is_refusal(reply):
             self._note_outage(UNCONFIRMED, TimeoutError())
             call.fail(Unavailable(UNCONFIRMED, may_have_happened=True))
             return False
         else:
-            if self._outage and call.script.writes and not call.script.despite_oom:
+            if self._outage and call.script.writes and not (call.script.despite_oom or _is_refusal(reply)):
                 logger.info("Redis is back")
                 self._outage = None
             if not call.reply.done():
@@ -245,9 +264,9 @@ class Database:
             call.fail(Unavailable(cause, may_have_happened=call.sent and call.script.writes))
         self._waiting.clear()
 
-    def _note_outage(self, cause: str, error: Exception) -> None:
+    def _note_outage(self, cause: str, error: Exception, level: int = logging.WARNING) -> None:
         if self._outage != cause:
-            logger.warning("%s (%s)", cause, str(error) or "no answer in time")
+            logger.log(level, "%s (%s)", cause, str(error) or "no answer in time")
             self._outage = cause
 
 
@@ -260,11 +279,12 @@ def _runs(calls: list[_Call]) -> list[list[_Call]]:
     runs: list[list[_Call]] = []
     filling: dict[Script, list[_Call]] = {}
     for call in calls:
-        if (run := filling.get(call.script)) and len(run) < RUN_LENGTH:
+        may_share = call.script.shared and len(call.arguments[0]) <= SHARING_BYTES
+        if may_share and (run := filling.get(call.script)) and len(run) < RUN_LENGTH:
             run.append(call)
         else:
             runs.append([call])
-            if call.script.shared:
+            if may_share:
                 filling[call.script] = runs[-1]
     return runs
 
@@ -274,4 +294,4 @@ async def _replies(connection: AbstractConnection, run: list[_Call]) -> Iterable
         reply = await connection.read_response()
     except exceptions.ResponseError as error:
         return [(call, error) for call in run]
-    return zip(run, reply if run[0].script.shared else [reply], strict=True)
+    return zip_longest(run, reply if run[0].script.shared else [reply], fillvalue=NOT_SERVED)

@@ -14,6 +14,8 @@ from redis.asyncio import ConnectionPool
 from redis.asyncio.connection import AbstractConnection, Connection
 from redis.asyncio.sentinel import SentinelConnectionPool
 
+from hub.errors import CannotStart
+
 WAIT_MS = 1000
 # A replica reports every second. One that has been silent for longer than this is no longer waited for.
 IN_STEP_S = 2
@@ -23,6 +25,18 @@ _REPLICA = re.compile(rb"^slave\d+:(ip=[^,]*,port=\d+),state=online,.*lag=(\d+)"
 
 def _in_step(info: bytes) -> frozenset[bytes]:
     return frozenset(address for address, lag in _REPLICA.findall(info) if int(lag) <= IN_STEP_S)
+
+
+async def _must_allow_wait(connection: AbstractConnection) -> None:
+    await connection.send_command("WAIT", 0, 1)
+    try:
+        await connection.read_response()
+    except exceptions.ResponseError as error:
+        if isinstance(error, exceptions.NoPermissionError) or "unknown command" in str(error):
+            raise CannotStart(
+                "BUREAU_REDIS_URL: this Redis does not let its user run WAIT, which confirms that replicas have "
+                "a write; allow it, or set BUREAU_REDIS_WAIT_REPLICAS=0 and accept that a failover can lose writes"
+            ) from None
 
 
 class Replication:
@@ -35,6 +49,8 @@ class Replication:
         await connection.send_command("INFO", "replication")
         self._followers[connection] = _in_step(await connection.read_response())
         await self._must_be_primary(connection)
+        if self.question(connection, writes=True):
+            await _must_allow_wait(connection)
 
     def question(self, connection: AbstractConnection, *, writes: bool) -> list[bytes]:
         """The commands to send after some calls; none if their replies need no confirming."""

@@ -36,6 +36,11 @@ class Script:
         return hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
 
 
+def standalone(name: str) -> str:
+    """The source of a script that uses no module and is not served through `call.lua`."""
+    return _read(name)
+
+
 @cache
 def _read(name: str) -> str:
     subject, file = name.split("/")

@@ -3,6 +3,7 @@ from collections.abc import Callable
 
 from redis.asyncio.connection import AbstractConnection
 
+from hub import faults
 from hub.errors import CannotStart
 from hub.storage.database import CONNECTION_FAULTS, TIMEOUT_S, Database
 
@@ -29,6 +30,9 @@ async def listen(
                     on_message(message)
         except (*CONNECTION_FAULTS, CannotStart):
             pass
+        except Exception as error:
+            # Subscribing again tells the listener that it has missed something.
+            faults.report(f"the {channel} channel", error)
         finally:
             await connection.disconnect(nowait=True)
         await asyncio.sleep(RETRY_S)

@@ -1,5 +1,6 @@
 #!lua flags=no-writes
 -- What an import would overwrite: {held?: what the hub has, files, stage?}.
+-- Agents do not count, since one that polls puts itself on the roster.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local files = require 'brain/files'
@@ -12,7 +13,7 @@ for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
   if not pokes.field(id, 'declared') then held = 'subscriptions' end
 end
 if counters.read('project') > 1 then held = 'projects' end
-for _, kind in ipairs({'room', 'token', 'agent', 'message', 'mission'}) do
+for _, kind in ipairs({'room', 'token', 'message', 'mission'}) do
   if counters.read(kind) > 0 then held = kind .. 's' end
 end
 return cjson.encode({

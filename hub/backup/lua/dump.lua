@@ -3,6 +3,7 @@
 -- section; ids
 local call = require 'storage/call'
 local json = require 'storage/json'
+local attachments = require 'missions/attachments'
 local files = require 'brain/files'
 local gate = require 'backup/gate'
 local log = require 'missions/log'
@@ -11,14 +12,24 @@ local missions = require 'missions/records'
 
 local READERS = {messages = messages.text}
 
+-- The export reads what this leaves out, which is a long log's start and large items or artifacts, in further calls.
 function READERS.missions(number)
-  local flat, fields, held = redis.call('HGETALL', missions.key(number)), {}, {}
-  for at = 1, #flat, 2 do
-    if flat[at]:find('^held:') then held[#held + 1] = cjson.encode(flat[at]:sub(6)) else fields[flat[at]] = flat[at + 1] end
+  local mission, held = missions.load(number), {}
+  if not mission then return nil end
+  for _, field in ipairs(mission.contested and redis.call('HKEYS', missions.key(number)) or {}) do
+    held[#held + 1] = field:find('^held:') and cjson.encode(field:sub(6)) or nil
   end
-  fields.held, fields.log_total = json.array(held), log.length(number)
-  fields.log = json.array(log.tail(number, fields.log_total))
-  return fields.record and json.object(fields)
+  local record, body, images = unpack(redis.call('HMGET', missions.key(number), 'record', 'body', 'images'))
+  return json.object({
+    record = record,
+    body = body,
+    images = images,
+    held = json.array(held),
+    items = attachments.all_within('items', mission, json.BATCH_BYTES),
+    artifacts = attachments.all_within('artifacts', mission, json.BATCH_BYTES),
+    log_total = log.length(number),
+    log = json.array(log.tail(number, log.length(number))),
+  })
 end
 
 function READERS.files(path)

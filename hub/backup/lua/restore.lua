@@ -2,6 +2,7 @@
 -- Stores one record. Its indexes follow from it, as for any write.
 -- owner; section; record; and from ARGV[2], whatever the section's writer says
 local call = require 'storage/call'
+local attachments = require 'missions/attachments'
 local files = require 'brain/files'
 local gate = require 'backup/gate'
 local missions = require 'missions/records'
@@ -10,9 +11,11 @@ local messages = require 'messages/records'
 local record = call.args.record
 local WRITERS = {messages = messages.save}
 
--- args.parts: the mission's other fields, as JSON texts
+-- args.parts: the mission's other fields, as JSON texts; args.attached: {items?, artifacts?}
 function WRITERS.missions()
-  missions.store(record, call.args.parts)
+  local parts = attachments.restore(record, call.args.attached)
+  for name, text in pairs(call.args.parts) do parts[name] = text end
+  missions.store(record, parts)
 end
 
 function WRITERS.files()

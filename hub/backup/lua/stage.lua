@@ -10,7 +10,9 @@ local messages = require 'messages/records'
 local args = call.args
 if args.begin then
   local running = redis.call('HGET', call.GATE, 'stage')
-  if running and not (running == 'importing' and args.stage == running) then
+  local is_closed = running == 'importing' or running == 'lost'
+  if running == 'lost' and args.stage ~= 'importing' then call.refuse(503, 'data_lost', 'data_lost') end
+  if running and not (is_closed and args.stage == 'importing') then
     call.refuse(409, 'backup_running', 'an export or import is under way, or was cut off less than a minute ago')
   end
   redis.call('UNLINK', call.CHANGED)

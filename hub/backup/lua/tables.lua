@@ -13,7 +13,8 @@ local RECENT = 200
 
 local keys = {
   'counters', 'projects', 'project-keys', 'project-ids', 'roster', 'presence-changes', 'events', 'mcp-token',
-  'tokens', 'token-digests', 'token-owners', 'hours', 'rooms', 'closed-rooms', 'closed-rooms-by-mission',
+  'tokens', 'token-digests', 'token-owners', 'token-usage', 'untold', 'hours',
+  'rooms', 'room-openers', 'closed-rooms', 'closed-rooms-by-mission',
   'brain', 'brain-journal', 'brain-pending', 'brain-stale', 'brain-unfit', 'brain-image-changes',
   'renamed-projects', 'pokes', 'poke-state', 'poke-failures',
 }

@@ -30,7 +30,7 @@ for _, checks in ipairs(SUBJECTS) do check = check or checks[family] end
 
 if redis.call('EXISTS', exam.key) == 1 and exam.expect(check, 'is not a key that Bureau keeps') then
   local readable, fault = pcall(check, rest)
-  exam.expect(readable, 'cannot be read: ' .. tostring(type(fault) == 'table' and fault.err or fault))
+  exam.expect(readable, 'cannot be read: ' .. call.describe(fault))
 end
 
 return json.object({

@@ -11,6 +11,7 @@ function checks.counters()
   exam.each_field(function(name, value) exam.expect(value:find('^%d+$'), name .. ' is not a number') end)
 end
 
+checks.birth = exam.is_a('string')
 checks.once = exam.expires
 
 return checks

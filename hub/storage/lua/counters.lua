@@ -1,4 +1,4 @@
--- Numbers that only grow, so that no id is given twice.
+-- The hub's single numbers. Those that ids come from only grow, so that no id is given twice.
 local call = require 'storage/call'
 
 local counters = {}
@@ -12,9 +12,13 @@ function counters.read(name)
   return tonumber(redis.call('HGET', KEY, name)) or 0
 end
 
+function counters.set(name, value)
+  redis.call('HSET', KEY, name, value)
+end
+
 function counters.raise(name, least)
   local value = math.max(counters.read(name) + 1, least)
-  redis.call('HSET', KEY, name, value)
+  counters.set(name, value)
   return value
 end
 

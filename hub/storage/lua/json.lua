@@ -1,4 +1,6 @@
 -- Builds JSON around values that are JSON already, so that stored text is never decoded just to be sent.
+local call = require 'storage/call'
+
 local json = {}
 
 -- A batch ends once it holds this many bytes.
@@ -19,13 +21,13 @@ end
 
 -- The first `count` entries that `read` turns into text, as {records, more}. `read` may pass an entry over.
 function json.batch(entries, count, read)
-  local texts, bytes, seen = {}, 0, 0
-  while seen < math.min(#entries, count) and bytes < json.BATCH_BYTES do
+  local texts, seen = {}, 0
+  while seen < math.min(#entries, count) and not (seen > 0 and call.is_tired()) do
     seen = seen + 1
     local text = read(entries[seen])
     if text then
       texts[#texts + 1] = text
-      bytes = bytes + #text
+      call.spend(#text)
     end
   end
   return json.object({

@@ -22,6 +22,9 @@ return function(write, replay)
   end
 
   local reply, memo = write()
-  redis.call('SET', key, cjson.encode({fingerprint = once.fingerprint, memo = memo or reply}), 'PX', once.ttl)
+  -- `space.take_if_spare` may have taken it away.
+  if call.args.once then
+    redis.call('SET', key, cjson.encode({fingerprint = once.fingerprint, memo = memo or reply}), 'PX', once.ttl)
+  end
   return reply
 end

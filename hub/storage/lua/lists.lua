@@ -1,0 +1,42 @@
+-- Reads a Redis list whose entries may each be large, without reading much more than is wanted.
+local call = require 'storage/call'
+
+local lists = {}
+
+local STEP = 4
+
+local function range(key, first, last)
+  return redis.call('LRANGE', key, string.format('%d', first), string.format('%d', last))
+end
+
+-- The entries from position `start` up to `stop`, counted from 0: as many as fit in `bytes`, and at least one.
+function lists.from(key, start, stop, bytes)
+  local entries = {}
+  for first = start, stop - 1, STEP do
+    for _, entry in ipairs(range(key, first, math.min(first + STEP, stop) - 1)) do
+      call.spend(#entry)
+      bytes = bytes - #entry
+      if bytes < 0 and entries[1] then return entries end
+      entries[#entries + 1] = entry
+    end
+  end
+  return entries
+end
+
+-- The same, but it is the earliest entries that are left out.
+function lists.up_to(key, start, stop, bytes)
+  local last_first = {}
+  for last = stop - 1, start, -STEP do
+    local some = range(key, math.max(start, last - STEP + 1), last)
+    for at = #some, 1, -1 do
+      bytes = bytes - #some[at]
+      if bytes >= 0 or not last_first[1] then last_first[#last_first + 1] = some[at] else call.spend(#some[at]) end
+    end
+    if bytes < 0 then break end
+  end
+  local entries = {}
+  for at, entry in ipairs(last_first) do entries[#last_first + 1 - at] = entry end
+  return entries
+end
+
+return lists

@@ -1,0 +1,51 @@
+"""The rights that Bureau needs in Redis. A script that lacks one stops half way, so they are checked beforehand."""
+
+import re
+
+from redis import exceptions
+from redis.asyncio.connection import AbstractConnection
+
+from hub.errors import CannotStart
+from hub.storage.scripts import standalone
+
+# How the versions of Redis word a command, key or channel that a script may not use.
+DENIED = re.compile("ACL failure|The user executing the script|no permissions")
+CHECK = standalone("storage/check_rights")
+
+# By the arguments that Redis needs in order to judge it, in which `@` is one of our keys or channels.
+COMMANDS = {
+    "": "PING TIME INFO",
+    "0": "SCAN",
+    "script 1 @": "EVAL EVALSHA",
+    "1 @": "ZUNION",
+    "@": "DEL EXISTS GET GETDEL HGETALL HKEYS HVALS LLEN MGET PTTL SCARD SMEMBERS SPOP SRANDMEMBER STRLEN SUBSCRIBE "
+    "TYPE UNLINK XLEN ZCARD",
+    "@ @": "RENAME SUNIONSTORE",
+    "@ 0": "APPEND HDEL HEXISTS HGET HMGET HSCAN HSTRLEN LINDEX LPUSH PEXPIRE PUBLISH RPUSH SADD SET SISMEMBER SREM "
+    "SSCAN ZMSCORE ZREM ZSCAN ZSCORE",
+    "@ 0 0": "HINCRBY HSET HSETNX LRANGE LTRIM XRANGE XREVRANGE XTRIM ZADD ZCOUNT ZLEXCOUNT ZRANGE ZREMRANGEBYSCORE",
+    "@ 0 0 0": "XADD",
+}
+
+
+async def check(connection: AbstractConnection, prefix: str) -> None:
+    examples = (
+        f"{name} {rest.replace('@', f'{prefix}any')}" for rest, names in COMMANDS.items() for name in names.split()
+    )
+    await connection.send_command("EVAL", CHECK, 1, prefix, *examples)
+    try:
+        missing = [name.decode() for name in await connection.read_response()]
+    except exceptions.ResponseError as error:
+        if not isinstance(error, exceptions.NoPermissionError) and "unknown command" not in str(error):
+            return  # Redis is busy, say, or too old, which is found out next.
+        raise _refusal(f"run a script on the keys {prefix}* ({str(error).split(', with args')[0]})") from None
+    if {"PUBLISH", "SUBSCRIBE"} <= set(missing) and len(missing) == 2:
+        raise _refusal(f"use PUBLISH and SUBSCRIBE on the channels {prefix}*")
+    if missing:
+        raise _refusal(f"use {', '.join(missing)} on {prefix}*")
+
+
+def _refusal(what: str) -> CannotStart:
+    return CannotStart(
+        f"BUREAU_REDIS_URL: this Redis does not let its user {what}; docs/configuration.md has an ACL that does"
+    )
