@@ -1,5 +1,5 @@
 from collections.abc import AsyncIterator, Callable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 Record = TypeVar("Record")
 
@@ -32,3 +32,7 @@ class Page(Generic[Record]):
 
     async def all(self) -> list[Record]:
         return [record async for batch in self.batches() for record in batch]
+
+
+class WithPages(dict[str, Any]):
+    """A record of which some fields are a `Page`."""

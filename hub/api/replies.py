@@ -1,13 +1,14 @@
 """JSON as shell clients read it with grep and sed: indented, one key a line, nothing escaped that need not be."""
 
 from collections.abc import AsyncIterator
+from itertools import groupby
 from typing import Any
 
 import orjson
 from starlette.responses import Response, StreamingResponse
 
 from hub.errors import Refusal
-from hub.paging import Page
+from hub.paging import Page, WithPages
 
 JSON = "application/json"
 REFUSAL_HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"}}
@@ -15,6 +16,7 @@ REFUSAL_HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"
 # A reply that is whole by this size is sent with its length; a longer one is streamed.
 STREAM_FROM = 64 * 1024
 
+_READ_LATER = {Page, WithPages}
 _LAYOUT = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
 
 
@@ -23,11 +25,12 @@ def json_response(body: Any, status: int = 200, headers: dict[str, str] | None =
 
 
 def refusal_response(refusal: Refusal) -> Response:
-    return json_response(refusal.body(), refusal.status, REFUSAL_HEADERS.get(refusal.status))
+    wait = {"retry-after": str(refusal.details["retry_after"])} if "retry_after" in refusal.details else {}
+    return json_response(refusal.body(), refusal.status, REFUSAL_HEADERS.get(refusal.status, {}) | wait)
 
 
 async def reply_response(reply: dict[str, Any]) -> Response:
-    if Page not in map(type, reply.values()):
+    if _READ_LATER.isdisjoint(map(type, reply.values())):
         return json_response(reply)
 
     chunks, start = _document(reply), b""
@@ -45,28 +48,43 @@ async def _resume(start: bytes, rest: AsyncIterator[bytes]) -> AsyncIterator[byt
         yield chunk
 
 
-def _member(name: str, value: Any) -> bytes:
-    return orjson.dumps({name: value}, option=orjson.OPT_INDENT_2)[2:-2]
+def _indented(value: Any, margin: bytes) -> bytes:
+    """`margin` is a newline and some spaces. JSON has no newline inside a string."""
+    return orjson.dumps(value, option=orjson.OPT_INDENT_2).replace(b"\n", margin)
 
 
 async def _document(reply: dict[str, Any]) -> AsyncIterator[bytes]:
-    separator = b"{\n"
-    for name, value in reply.items():
-        if isinstance(value, Page):
-            async for chunk in _list(name, value, separator):
-                yield chunk
-        else:
-            yield separator + _member(name, value)
-        separator = b",\n"
-    yield b"\n}\n"
+    async for chunk in _object(reply, b"\n"):
+        yield chunk
+    yield b"\n"
 
 
-async def _list(name: str, page: Page[Any], separator: bytes) -> AsyncIterator[bytes]:
-    opening, closing = _member(name, [])[:-1], b"\n  ]"
-    lead = separator + opening
+async def _object(fields: dict[str, Any], margin: bytes) -> AsyncIterator[bytes]:
+    inner, separator = margin + b"  ", b"{"
+    for name, value in fields.items():
+        label, separator = separator + inner + orjson.dumps(name) + b": ", b","
+        if not isinstance(value, Page | WithPages):
+            yield label + _indented(value, inner)
+            continue
+        yield label
+        async for chunk in _list(value, inner) if isinstance(value, Page) else _object(value, inner):
+            yield chunk
+        if isinstance(value, Page) and value.limit is not None:
+            yield b"," + inner + b'"next_cursor": ' + orjson.dumps(value.next_cursor)
+    yield margin + b"}"
+
+
+async def _list(page: Page[Any], margin: bytes) -> AsyncIterator[bytes]:
+    separator = b"["
     async for batch in page.batches():
-        yield lead + _member(name, batch)[len(opening) : -len(closing)]
-        lead = b","
-    yield closing if lead == b"," else lead + b"]"
-    if page.limit is not None:
-        yield b",\n" + _member("next_cursor", page.next_cursor)
+        for has_pages, records in groupby(batch, lambda record: isinstance(record, WithPages)):
+            if not has_pages:
+                yield separator + _indented(list(records), margin)[1 : -len(margin) - 1]
+                separator = b","
+                continue
+            for record in records:
+                yield separator + margin + b"  "
+                separator = b","
+                async for chunk in _object(record, margin + b"  "):
+                    yield chunk
+    yield margin + b"]" if separator == b"," else b"[]"

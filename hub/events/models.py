@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import orjson
 
+from hub import faults
 from hub.access.callers import Caller
 from hub.messages.models import message
 from hub.missions import views as missions
@@ -15,12 +16,12 @@ from hub.times import iso
 TYPES = (
     *("agent.registered", "agent.heartbeat", "agent.removed"),
     *("task.created", "task.claimed", "task.updated", "task.review"),
-    *("task.blocked", "task.requeued", "task.ready", "task.done", "task.failed"),
+    *("task.blocked", "task.requeued", "task.ready", "task.done", "task.failed", "task.deleted"),
     "message.posted",
     "knowledge.written",
-    *("project.created", "project.renamed", "project.deleted"),
+    *("project.created", "project.renamed", "project.deleted", "project.pruned"),
     *("room.opened", "room.decided", "room.closed"),
-    *("token.created", "token.revoked"),
+    *("token.created", "token.changed", "token.revoked"),
 )
 
 SUMMARY_FIELDS = (
@@ -46,6 +47,11 @@ def _room(stored: dict[str, Any]) -> dict[str, Any]:
     return view
 
 
+def _project(stored: dict[str, Any]) -> dict[str, Any]:
+    view: dict[str, Any] = {**project(stored), **({"from": stored["from"]} if "from" in stored else {})}
+    return view | ({"pruned": [f"t-{number}" for number in stored["pruned"]]} if "pruned" in stored else {})
+
+
 _VIEWS: dict[str, Callable[[dict[str, Any]], Any]] = {
     "agent": agent,
     "message": message,
@@ -54,7 +60,7 @@ _VIEWS: dict[str, Callable[[dict[str, Any]], Any]] = {
     "knowledge": lambda stored: {
         name: stored[name] for name in ("file", "author", "bytes", "version", "deleted") if name in stored
     },
-    "project": lambda stored: project(stored) | ({"from": stored["from"]} if "from" in stored else {}),
+    "project": _project,
 }
 
 
@@ -100,6 +106,8 @@ class Event(NamedTuple):
 
     def is_for(self, caller: Caller) -> bool:
         subject = self.type.partition(".")[0]
+        if self.type not in TYPES:
+            return False  # A newer replica may have added it.
         if subject == "token":
             return caller.may_be_boss
         return caller.wall is None or caller.wall.sees_event(subject, self.stored)
@@ -119,15 +127,33 @@ class Event(NamedTuple):
         subject = self.type.partition(".")[0]
         if subject == "task":
             return missions.event(self.stored, with_links=with_links)
-        return dict(_VIEWS[subject](self.stored))
+        shortened = {"shortened": self.stored["shortened"]} if "shortened" in self.stored else {}
+        return dict(_VIEWS[subject](self.stored)) | shortened
 
     def summary(self) -> dict[str, Any]:
         record = self.record(with_links=False)
+        if "pruned" in record:
+            record["note"] = f"{len(record['pruned'])} closed mission(s)"
         if len(note := record.pop("note", None) or "") > SUMMARY_NOTE_LENGTH:
             note = note[: SUMMARY_NOTE_LENGTH - 1] + "…"
         if note:
             record["note"] = note
         return {"ts": self.ts, "type": self.type} | {name: record[name] for name in SUMMARY_FIELDS if name in record}
+
+
+class UnlessUnreadable:
+    """Passes over an event whose record makes no sense, since it would otherwise stop all that follow it."""
+
+    def __init__(self, event: Event) -> None:
+        self._event = event
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if is_unreadable := isinstance(error, LookupError | TypeError | ValueError | AttributeError):
+            faults.report("reading events", ValueError(f"passed over {self._event.id}, {self._event.type}: {error!r}"))
+        return is_unreadable
 
 
 def types_matching(patterns: Iterable[str], known: Iterable[str] = TYPES) -> frozenset[str]:

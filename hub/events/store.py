@@ -2,7 +2,7 @@ from collections.abc import AsyncGenerator
 from typing import Any, NamedTuple
 
 from hub.access.callers import Caller
-from hub.events.models import Event, EventId
+from hub.events.models import Event, EventId, UnlessUnreadable
 from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
@@ -28,6 +28,7 @@ class Events:
         self._retention = {
             "max_age": round(settings.event_retention_hours * HOUR),
             "ceiling": settings.event_ceiling,
+            "most_bytes": round(settings.event_limit_mb * 2**20),
             "floor": RECENT,
         }
 
@@ -55,7 +56,9 @@ class Events:
         unread = RECENT
         async for batch in self._database.batches(READ_BACK, {"after": f"{newest.number + 1}-0", "count": RECENT}):
             events = [Event.load(*entry) for entry in batch[:unread]]
-            found += (event.summary() for event in events if event.is_for(caller))
+            for event in events:
+                with UnlessUnreadable(event):
+                    found += [event.summary()] if event.is_for(caller) else []
             if not (unread := unread - len(events)):
                 break
         return found[::-1]

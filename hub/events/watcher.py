@@ -15,7 +15,7 @@ import orjson
 
 from hub.access.callers import Caller
 from hub.errors import Refusal, Unavailable
-from hub.events.models import Event, EventId
+from hub.events.models import Event, EventId, UnlessUnreadable
 from hub.events.store import Events
 
 QUEUE_BYTES = 256 * 1024
@@ -108,14 +108,15 @@ class Watcher:
         event, caller = frames.event, self._caller
         if self._ended:
             return
-        if event.type in self._types and event.is_for(caller):
-            self._queue.append(frame := frames.encode(caller.may_be_boss))
-            self._queued_bytes += len(frame)
-            self._wake.set()
-        if (caller.grant or caller.session) and event.ends_stream_of(caller):
-            self._queue.append(f"id: {self._cursor}\n\n".encode())
-            self._ended = True
-            self._wake.set()
+        with UnlessUnreadable(event):
+            if event.type in self._types and event.is_for(caller):
+                self._queue.append(frame := frames.encode(caller.may_be_boss))
+                self._queued_bytes += len(frame)
+                self._wake.set()
+            if (caller.grant or caller.session) and event.ends_stream_of(caller):
+                self._queue.append(f"id: {self._cursor}\n\n".encode())
+                self._ended = True
+                self._wake.set()
 
     def _drain(self) -> bytes:
         chunk = b"".join(self._queue)

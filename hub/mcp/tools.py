@@ -9,9 +9,19 @@ from pydantic import Field
 from hub.api.endpoints import Call, Reply
 from hub.brain.models import File, Lookup, Search, Write
 from hub.errors import Refusal
-from hub.inputs import BlankIsOmitted, Input, Name, Numeric, OptionalName, Paging, Text, line
+from hub.inputs import AnyCase, BlankIsOmitted, Input, Name, Numeric, OptionalName, Paging, Text, line
 from hub.messages.models import Inbox, NewMessage
-from hub.missions.models import Change, Claim, LeaseMinutes, MissionFilter, NewMission, Reference
+from hub.missions.models import (
+    Change,
+    Claim,
+    LeaseMinutes,
+    ListName,
+    ListPaging,
+    MissionFilter,
+    NewMission,
+    Reference,
+    mission_number,
+)
 from hub.missions.routes import claim_for
 from hub.missions.views import Mission
 from hub.roster.models import Heartbeat, Registration
@@ -56,6 +66,10 @@ def tool(*, writes: bool, identity: str | None = None) -> Callable[[AnyRun], Any
 
 class OneMission(Input):
     id: MissionId
+
+
+class Wanted(OneMission, ListPaging):
+    part: Annotated[ListName, AnyCase] | None = None
 
 
 class Start(OneMission):
@@ -120,9 +134,14 @@ async def list_missions(session: Session, filter: SomeMissions) -> Reply:
 
 
 @tool(writes=False)
-async def get_mission(session: Session, wanted: OneMission) -> Reply:
-    """A whole mission: its brief, its log with the boss's answers, its artifacts, and its items with their verdicts."""
-    return dict(await session.stores.missions.get(session.caller, wanted.id))
+async def get_mission(session: Session, wanted: Wanted) -> Reply:
+    """A whole mission: its brief, its log with the boss's answers, its artifacts, and its items with their verdicts.
+    A very large one has only the end of its log, and names in `omitted` what else is left out. To read those, give
+    `part`, and pass `next_cursor` as `cursor` for more."""
+    missions = session.stores.missions
+    if wanted.part:
+        return await missions.lists.page(session.caller, mission_number(wanted.id), wanted.part, wanted)
+    return dict(await missions.get(session.caller, wanted.id))
 
 
 @tool(writes=True, identity="created_by")
@@ -153,9 +172,8 @@ async def update_mission(session: Session, update: Update) -> Reply:
     """Add a note, change the status, renew the lease, attach an artifact, or file items for the boss to rule on.
     Give your `lease_id`, so that you are told if another run has taken the mission."""
     changed = await session.stores.missions.update(session.caller, update.id, Change.parse(update.given()))
-    return _pick(changed.mission, "id", "status", "lease_id") | (
-        {"cascade": changed.cascade} if changed.cascade else {}
-    )
+    more = {"cascade": changed.cascade, "ignored": changed.ignored}
+    return _pick(changed.mission, "id", "status", "lease_id") | {name: value for name, value in more.items() if value}
 
 
 @tool(writes=True, identity="name")

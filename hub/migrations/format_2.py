@@ -1,4 +1,6 @@
-"""From format 1 to 2: goals get a queue of their own, and missions and pokes learn what they point at."""
+"""From format 1 to 2: goals get a queue of their own, items and artifacts get lists, missions and pokes learn what they
+point at, and rooms are listed under who opened them.
+"""
 
 from typing import Any
 
@@ -7,12 +9,17 @@ from hub.storage.database import Database
 from hub.storage.scripts import Script
 
 POKES = Script("migrations/pokes_to_2")
+ROOMS = Script("migrations/rooms_to_2")
 ARTIFACTS = Script("migrations/artifacts_of_1")
 MISSIONS = Script("migrations/missions_to_2")
 
 
 async def _pokes(database: Database, arguments: dict[str, Any]) -> None:
     await database.run(POKES, arguments)
+
+
+async def _rooms(database: Database, arguments: dict[str, Any]) -> None:
+    await database.run(ROOMS, arguments)
 
 
 async def _missions(database: Database, arguments: dict[str, Any]) -> None:
@@ -26,4 +33,4 @@ async def _missions(database: Database, arguments: dict[str, Any]) -> None:
     await database.run(MISSIONS, arguments | {"last": batch["last"], "images": images})
 
 
-STEPS = (_pokes, _missions)
+STEPS = (_pokes, _rooms, _missions)

@@ -28,7 +28,11 @@ from hub.times import from_iso
 Status = Literal["queued", "claimed", "in_progress", "blocked", "review", "done", "failed", "discarded"]
 Gate = Literal["boss", "critic"]
 Verdict = Literal["proposed", "approved", "rejected"]
+# The lists that grow with a mission.
+ListName = Literal["log", "items", "artifacts"]
+ATTACHMENTS: tuple[ListName, ...] = ("items", "artifacts")
 
+COMMENTS_LIMIT = 1024 * 1024
 LONGEST_LEASE_MINUTES = 30 * 24 * 60
 LONGEST_WAIT_S = 60
 MOST_DEPENDENCIES = 50
@@ -83,6 +87,9 @@ Reference = Annotated[Annotated[str, line(100)] | None, BlankIsOmitted]
 
 
 MissionId = Annotated[str, AfterValidator(_mission_id)]
+Time = Annotated[str, Field(max_length=100), AfterValidator(_time)]
+# One status, or several with commas.
+Statuses = BeforeValidator(_statuses, json_schema_input_type=str)
 
 
 class Ties(Input):
@@ -90,7 +97,7 @@ class Ties(Input):
 
     depends_on: Annotated[list[MissionId], at_most(MOST_DEPENDENCIES), Listed] | None = None
     parent: Annotated[str, AfterValidator(lambda id: id.strip() and _mission_id(id))] | None = None
-    not_before: Annotated[str, Field(max_length=100), AfterValidator(_time)] | None = None
+    not_before: Time | None = None
 
     def for_script(self) -> dict[str, Any]:
         fields = self.given()
@@ -150,6 +157,15 @@ class FormRuling(Input):
     comment: Text | None = None
 
 
+def _comments_fit(rulings: list[Any]) -> list[Any]:
+    if sum(len((ruling.comment or "").encode()) for ruling in rulings) > COMMENTS_LIMIT:
+        raise ValueError("the comments of one call are over the limit of 1 MiB; send them in several")
+    return rulings
+
+
+FormRulings = Annotated[list[FormRuling], at_most(500), AfterValidator(_comments_fit)]
+
+
 class Change(Ties):
     agent: OptionalName = None
     status: Annotated[Status, AnyCase] | None = None
@@ -168,8 +184,8 @@ class Change(Ties):
     artifact: Annotated[NewArtifact | None, BlankIsOmitted] = None
     artifacts: Annotated[list[NewArtifact], at_most(1000)] | None = None
     items: Annotated[list[NewItem], at_most(500)] | None = None
-    verdicts: Annotated[list[Ruling], at_most(500)] | None = None
-    rulings: Annotated[list[FormRuling], at_most(500)] | None = None
+    verdicts: Annotated[list[Ruling], at_most(500), AfterValidator(_comments_fit)] | None = None
+    rulings: FormRulings | None = None
     cascade: Flag | None = None
     retry_dependency: Annotated[MissionId | None, BlankIsOmitted] = None
 
@@ -185,7 +201,7 @@ class Change(Ties):
 
 
 class MissionFilter(Paging):
-    status: Annotated[list[Status] | None, BeforeValidator(_statuses, json_schema_input_type=str)] = None
+    status: Annotated[list[Status] | None, Statuses] = None
     project: ProjectId | None = None
     gate: Annotated[Gate, AnyCase] | None = None
     assignee: OptionalName = None
@@ -210,6 +226,10 @@ class Reading(Input):
     agent: OptionalName = None
 
 
+class ListPaging(Paging):
+    limit: Annotated[int, Field(ge=1, le=10**9), Numeric] = 100
+
+
 class Counting(Input):
     project: ProjectId | None = None
 
@@ -223,4 +243,4 @@ class Decision(Input):
     create: Flag = False
     choice: Annotated[Literal["go_on", "discard"] | None, BlankIsOmitted] = None
     retry: Annotated[MissionId | None, BlankIsOmitted] = None
-    rulings: Annotated[list[FormRuling], at_most(500)] = Field(default_factory=list)
+    rulings: FormRulings = Field(default_factory=list)

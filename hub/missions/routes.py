@@ -5,8 +5,18 @@ from typing_extensions import TypedDict
 
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.requests import hung_up
-from hub.missions.models import Change, Claim, Counting, MissionFilter, NewMission, Reading, Status
-from hub.missions.views import Action, Cascade, Mission
+from hub.missions.models import (
+    Change,
+    Claim,
+    Counting,
+    ListPaging,
+    MissionFilter,
+    NewMission,
+    Reading,
+    Status,
+    mission_number,
+)
+from hub.missions.views import Action, Artifact, Cascade, Item, LogLine, Mission
 
 endpoints = Endpoints()
 
@@ -39,6 +49,23 @@ class MissionList(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
+class ListPage(TypedDict):
+    total: int
+    next_cursor: str | None
+
+
+class LogPage(ListPage):
+    log: list[LogLine]
+
+
+class ItemPage(ListPage):
+    items: list[Item]
+
+
+class ArtifactPage(ListPage):
+    artifacts: list[Artifact]
+
+
 async def claim_for(call: Call, claim: Claim) -> Mission:
     if claim.id or not claim.wait:
         return await call.stores.missions.claim(call.caller, claim)
@@ -59,14 +86,14 @@ async def claim_mission(call: Call, claim: Claim) -> Reply:
 @endpoints.add("PATCH", "/api/tasks/{id}", gives=ChangedMission)
 async def update_mission(call: Call, change: Change) -> Reply:
     """Add a note, change the status, renew the lease, or attach artifacts, items and verdicts."""
-    mission, prev_status, cascade = await call.stores.missions.update(call.caller, call.path["id"], change)
+    mission, prev_status, cascade, ignored = await call.stores.missions.update(call.caller, call.path["id"], change)
     reply: Reply = {"task": mission, "prev_status": prev_status}
     if "lease_id" in mission:
         reply["lease_id"] = mission["lease_id"]
     if cascade:
         reply["cascade"] = cascade
-    if change.lease_minutes and mission["lease_until"] is None:
-        reply["ignored"] = ["lease_minutes"]
+    if ignored:
+        reply["ignored"] = ignored
     return reply
 
 
@@ -84,9 +111,27 @@ async def get_mission(call: Call, reading: Reading) -> Reply:
     """Read a mission with its whole log, or with `tail` its last lines. `actions` adds what the caller can do now."""
     missions, id, whole_log = call.stores.missions, call.path["id"], not reading.tail
     if not reading.actions:
-        return {"task": await missions.get(call.caller, id, whole_log=whole_log)}
+        return {"task": await missions.streamed(call.caller, id, whole_log=whole_log)}
     mission, actions = await missions.with_actions(call.caller, id, reading.agent, whole_log=whole_log)
     return {"task": mission, "actions": actions}
+
+
+@endpoints.add("GET", "/api/tasks/{id}/log", gives=LogPage)
+async def read_log(call: Call, paging: ListPaging) -> Reply:
+    """A page of a mission's log, oldest first. `cursor` is how many lines to pass over."""
+    return await call.stores.missions.lists.page(call.caller, mission_number(call.path["id"]), "log", paging)
+
+
+@endpoints.add("GET", "/api/tasks/{id}/items", gives=ItemPage)
+async def read_items(call: Call, paging: ListPaging) -> Reply:
+    """A page of a mission's items."""
+    return await call.stores.missions.lists.page(call.caller, mission_number(call.path["id"]), "items", paging)
+
+
+@endpoints.add("GET", "/api/tasks/{id}/artifacts", gives=ArtifactPage)
+async def read_artifacts(call: Call, paging: ListPaging) -> Reply:
+    """A page of a mission's artifacts."""
+    return await call.stores.missions.lists.page(call.caller, mission_number(call.path["id"]), "artifacts", paging)
 
 
 @endpoints.add("POST", "/api/tasks", gives=OneMission)

@@ -1,15 +1,19 @@
 import os
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from hub.access.callers import HUMAN, Caller
 from hub.brain.links import shown_images
 from hub.brain.paths import cited_images, distinct_spellings
-from hub.errors import Refusal
+from hub.errors import Refusal, Unavailable
+from hub.faults import is_more_due
 from hub.missions import views
+from hub.missions.lists import Lists, as_blobs
 from hub.missions.models import Change, Claim, Decision, MissionFilter, NewMission, Status, mission_number
-from hub.missions.views import Action, Cascade, LogLine, Mission
+from hub.missions.views import Action, Cascade, Mission
 from hub.paging import Page
 from hub.settings import Settings
 from hub.storage.database import Database
@@ -20,10 +24,12 @@ CREATE = Script("missions/create", shared=True)
 CLAIM = Script("missions/claim", shared=True)
 UNCLAIM = Script("missions/unclaim")
 UPDATE = Script("missions/update", shared=True)
+# A call with blobs needs a run of its own.
+UPDATE_WITH_BLOBS = Script("missions/update")
+TELL = Script("missions/tell")
 DISCARD_DESCENDANTS = Script("missions/discard_descendants")
 READ = Script("missions/read")
 READ_ACTIONS = Script("missions/read_actions")
-READ_LOG = Script("missions/read_log")
 LIST = Script("missions/list")
 COUNT = Script("missions/count")
 READ_LINK = Script("missions/read_link")
@@ -33,9 +39,13 @@ SETTLE = Script("missions/settle")
 
 # A claim that finds nothing while leases are overdue settles more of them, in this many short scripts at most.
 SETTLE_ROUNDS = 50
+TELLING_ROUNDS = 1000
 
 # A cascade's reply names this many of the missions that it could not discard.
 KEPT_LISTED = 100
+
+# How much of a log is shown to a reader who gets one reply that cannot be streamed.
+LONG_TAIL = {"lines": 2000, "bytes": 512 * 1024}
 
 LinkKind = Literal["approve", "sendback", "answer"]
 
@@ -52,6 +62,8 @@ class Changed(NamedTuple):
     mission: Mission
     prev_status: Status
     cascade: Cascade | None
+    # The fields that were given and had no effect.
+    ignored: list[str]
 
 
 def lifetimes(settings: Settings) -> dict[str, int]:
@@ -75,6 +87,7 @@ class Missions:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
         self._lifetimes = lifetimes(settings)
+        self.lists = Lists(database)
 
     async def create(self, caller: Caller, new: NewMission) -> Mission:
         creator = caller.acting_as(new.created_by, "created_by") or (HUMAN if caller.may_be_boss else None)
@@ -117,9 +130,12 @@ class Missions:
         fields["shown_images"] = _shown_images(caller, change.body or "", *(item.body for item in change.items or ()))
         fields = {name: value for name, value in fields.items() if value != [] or name == "depends_on"}
         number = mission_number(id)
-        mission, outcome = await self._write(UPDATE, caller, agent, number=number, change=fields, retry=retry)
+        blobs = as_blobs(fields)
+        script = UPDATE_WITH_BLOBS if blobs else UPDATE
+        mission, outcome = await self._write(script, caller, agent, *blobs, number=number, change=fields, retry=retry)
         cascade = await self._discard_descendants(caller, agent, number) if change.cascade else None
-        return Changed(mission, outcome["prev_status"], cascade)
+        ignored = ["lease_minutes"] if change.lease_minutes and mission["lease_until"] is None else []
+        return Changed(mission, outcome["prev_status"], cascade, ignored + ["note"] * ("dropped_note" in outcome))
 
     async def _discard_descendants(self, caller: Caller, agent: str | None, number: int) -> Cascade:
         """In short scripts, however many there are. If this is cut off, the same call again finishes it."""
@@ -133,11 +149,24 @@ class Missions:
             cascade["kept"] += ({"id": f"t-{each['number']}", "error": each["error"]} for each in batch["kept"])
             del cascade["kept"][KEPT_LISTED:]
             path = batch["path"]
+        await self._tell_dependants()
         return cascade
 
-    async def get(self, caller: Caller, id: str, *, whole_log: bool = True) -> Mission:
+    async def _tell_dependants(self) -> None:
+        """Finish what a write left to further scripts, before it is answered. If this is cut off, the sweeper does."""
+        with suppress(Unavailable):
+            for _ in range(TELLING_ROUNDS):
+                if not await self._database.run(TELL, self._lifetimes | {"seed": os.urandom(16).hex()}):
+                    return
+
+    async def get(self, caller: Caller, id: str) -> Mission:
+        """Bounded in size: `log_total` and `omitted` say what is left out."""
+        stored = await self._database.run(READ, caller.reading() | {"number": mission_number(id), "tail": LONG_TAIL})
+        return views.mission(stored, with_links=caller.may_be_boss)
+
+    async def streamed(self, caller: Caller, id: str, *, whole_log: bool) -> Mission:
         stored = await self._database.run(READ, caller.reading() | {"number": mission_number(id)})
-        return await self._view(caller, stored, whole_log)
+        return self.lists.streamed(stored, with_links=caller.may_be_boss, whole_log=whole_log)
 
     async def with_actions(
         self, caller: Caller, id: str, agent: str | None, *, whole_log: bool
@@ -145,7 +174,8 @@ class Missions:
         """The mission, and what the caller could do with it as `agent`."""
         who = {"agent": caller.acting_as(agent, "agent"), "strict": caller.strict}
         found = await self._database.run(READ_ACTIONS, caller.reading() | who | {"number": mission_number(id)})
-        return await self._view(caller, found["mission"], whole_log), list(map(views.action, found["actions"]))
+        mission = self.lists.streamed(found["mission"], with_links=caller.may_be_boss, whole_log=whole_log)
+        return mission, list(map(views.action, found["actions"]))
 
     def find(self, caller: Caller, filter: MissionFilter) -> Page[Mission]:
         wanted = caller.reading() | {
@@ -155,21 +185,11 @@ class Missions:
             "summary": filter.summary,
         }
 
+        view = views.summary if filter.summary else partial(self.lists.streamed, whole_log=True)
+
         async def read(count: int) -> AsyncIterator[list[tuple[str, Mission]]]:
             async for batch in self._database.batches(LIST, wanted | {"count": count}):
-                if filter.summary:
-                    summaries = (views.summary(stored, with_links=caller.may_be_boss) for stored in batch)
-                    yield [(summary["id"].removeprefix("t-"), summary) for summary in summaries]
-                    continue
-                whole: list[tuple[str, Mission]] = []
-                for stored in batch:
-                    long_log = len(stored["log"]) < stored["log_total"]
-                    mission = await self._with_whole_log(stored, with_links=caller.may_be_boss)
-                    whole.append((str(stored["record"]["number"]), mission))
-                    if long_log:  # Hand it on at once, so that a batch of long logs is never in memory together.
-                        yield whole
-                        whole = []
-                yield whole
+                yield [(str(each["record"]["number"]), view(each, with_links=caller.may_be_boss)) for each in batch]
 
         return Page(read, filter.limit)
 
@@ -180,11 +200,12 @@ class Missions:
         )
 
     async def record(self, view_token: str) -> Mission:
-        return await self._with_whole_log(await self._database.run(READ, {"view_token": view_token}), with_links=False)
+        stored = await self._database.run(READ, {"view_token": view_token, "tail": LONG_TAIL})
+        return await self.lists.loaded(stored, with_links=False)
 
     async def parked(self, token: str) -> Parked:
         found = await self._database.run(READ_LINK, {"token": token})
-        return Parked(found["kind"], views.mission(found["mission"], with_links=True))
+        return Parked(found["kind"], await self.lists.loaded(found["mission"], with_links=True))
 
     async def locate_image(self, cited: str, *, token: str | None = None, view_token: str | None = None) -> str:
         """Where the brain now has an image that the mission behind a link cites."""
@@ -198,29 +219,15 @@ class Missions:
 
     async def settle(self) -> bool:
         """Expire a batch of leases and reservations. True if more may be due."""
-        return bool(await self._database.run(SETTLE, self._lifetimes | {"seed": os.urandom(16).hex()}))
+        return is_more_due(await self._database.run(SETTLE, self._lifetimes | {"seed": os.urandom(16).hex()}))
 
     async def _write(
-        self, script: Script, caller: Caller, agent: str | None, **arguments: Any
+        self, script: Script, caller: Caller, agent: str | None, *blobs: bytes, **arguments: Any
     ) -> tuple[Mission, dict[str, Any]]:
-        reply = await self._database.run(script, caller.writing(agent) | self._lifetimes | arguments)
+        reply = await self._database.run(script, caller.writing(agent) | self._lifetimes | arguments, *blobs)
+        if "untold" in reply:
+            await self._tell_dependants()
         mission, outcome = views.mission(reply["mission"], with_links=caller.may_be_boss), reply["outcome"]
         if "lease_id" in outcome:
             mission["lease_id"] = outcome["lease_id"]
         return mission, outcome
-
-    async def _view(self, caller: Caller, stored: dict[str, Any], whole_log: bool) -> Mission:
-        if not whole_log:
-            return views.mission(stored, with_links=caller.may_be_boss)
-        return await self._with_whole_log(stored, with_links=caller.may_be_boss)
-
-    async def _with_whole_log(self, stored: dict[str, Any], *, with_links: bool) -> Mission:
-        mission = views.mission(stored, with_links=with_links)
-        span = {"number": stored["record"]["number"], "stop": stored["log_total"] - len(stored["log"])}
-        earlier: list[LogLine] = []
-        while len(earlier) < span["stop"] and (
-            lines := await self._database.run(READ_LOG, span | {"start": len(earlier)})
-        ):
-            earlier += map(views.log_line, lines)
-        mission["log"][:0] = earlier
-        return mission

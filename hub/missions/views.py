@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from hub.brain.paths import cited_image
 from hub.missions.attention import NeedsBoss, needs_boss
-from hub.missions.models import Gate, Status, Verdict
+from hub.missions.models import ATTACHMENTS, Gate, Status, Verdict
 from hub.projects.proposals import Proposal, proposed
 from hub.times import iso
 
@@ -170,15 +170,15 @@ def action(stored: dict[str, Any]) -> Action:
     return cast(Action, {name: stored[name] for name in ("name", "change", "needs_note") if name in stored})
 
 
-def _artifact(stored: dict[str, Any], image_versions: dict[str, int]) -> Artifact:
+def artifact(stored: dict[str, Any], image_versions: dict[str, int]) -> Artifact:
     view: Artifact = {"ts": iso(stored["ts"]), "by": stored["by"], "label": stored.get("label"), "url": stored["url"]}
     if image_versions and (file := cited_image(stored["url"])) in image_versions:
         view["image"] = {"file": str(file), "version": image_versions[str(file)] or None}
     return view
 
 
-def _item(stored: dict[str, Any]) -> Item:
-    item: Item = {
+def item(stored: dict[str, Any]) -> Item:
+    view: Item = {
         "id": stored["id"],
         "title": stored["title"],
         "body": stored["body"],
@@ -186,8 +186,8 @@ def _item(stored: dict[str, Any]) -> Item:
         "comment": stored.get("comment"),
     }
     if "verdict_by" in stored:
-        item["verdict_by"] = stored["verdict_by"]
-    return item
+        view["verdict_by"] = stored["verdict_by"]
+    return view
 
 
 def _links(stored: dict[str, Any]) -> dict[str, Any]:
@@ -198,6 +198,7 @@ def _links(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
+    """Items and artifacts that were not read are named in `omitted`."""
     record = stored["record"]
     view = {
         "id": f"t-{record['number']}",
@@ -212,9 +213,7 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
         "assignee": record.get("assignee"),
         "lease_until": iso(record["lease_until"]) if "lease_until" in record else None,
         "log": [log_line(line) for line in stored.get("log", ())],
-        "artifacts": [
-            _artifact(artifact, stored.get("image_versions", {})) for artifact in stored.get("artifacts", ())
-        ],
+        "artifacts": [artifact(each, stored.get("image_versions", {})) for each in stored.get("artifacts", ())],
         "view_token": record["view_token"],
     }
     if "reserved_for" in record:
@@ -223,7 +222,7 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
     if "lapsed" in record:
         view["reservation_lapsed"] = True
     if "items" in stored:
-        view["items"] = [_item(item) for item in stored["items"]]
+        view["items"] = list(map(item, stored["items"]))
     if with_links and "links" in record:
         view |= _links(record["links"])
     if "ask" in stored:
@@ -266,6 +265,10 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
     view["require_review"] = stored["require_review"]
     view["revision"] = stored.get("revision", record["revision"])
     view["log_total"] = stored.get("log_total")
+    if omitted := [kind for kind in ATTACHMENTS if f"{kind}_total" in record and kind not in stored]:
+        view["omitted"] = omitted
+        if "artifacts" in omitted:
+            del view["artifacts"]
     # Last, since it has an `id` of its own.
     if "body" in stored and (proposal := proposed(record["title"], stored["body"])):
         view["proposal"] = proposal
@@ -273,18 +276,14 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
 
 
 def summary(stored: dict[str, Any], *, with_links: bool) -> Mission:
-    """The mission without its brief and log. Items and artifacts that were not read are named in `omitted`."""
+    """The mission without its brief and log."""
     view: dict[str, Any] = dict(mission(stored, with_links=with_links))
-    omitted = [part for part in ("items", "artifacts") if f"{part}_total" in stored["record"] and part not in stored]
-    for field in ("body", "log", "log_total", *omitted):
-        view.pop(field, None)
-    if omitted:
-        view["omitted"] = omitted
+    for field in ("body", "log", "log_total"):
+        del view[field]
     return cast(Mission, view)
 
 
 def event(stored: dict[str, Any], *, with_links: bool) -> dict[str, Any]:
     about = {name: stored["about"].get(name) for name in ("by", "prev_status", "note")}
-    if "activity" in stored["about"]:
-        about["activity"] = stored["about"]["activity"]
+    about |= {name: stored["about"][name] for name in ("activity", "shortened") if name in stored["about"]}
     return {**summary(stored, with_links=with_links), **about}

@@ -12,7 +12,7 @@ from hub.api.requests import read_fields, read_text, url_encoded
 from hub.brain.routes import raw_response
 from hub.errors import Invalid, Refusal
 from hub.inputs import Input
-from hub.missions.models import Decision
+from hub.missions.models import Decision, ListPaging, mission_number
 from hub.projects.models import NewProject
 from hub.web.pages import HTML, page, refusal_page
 
@@ -77,10 +77,14 @@ async def _create_project(call: Call, decision: Decision) -> Response:
 
 
 @endpoints.add("GET", "/m/{view_token}", gives=HTML, access=Access.LINK)
-async def show_record(call: Call, _: Input) -> Response:
-    """A mission's record, read-only."""
+async def show_record(call: Call, paging: ListPaging) -> Response:
+    """A mission's record, read-only. With `cursor`, a page of its log from that line on."""
     mission = await call.stores.missions.record(call.path["view_token"])
-    return await run_in_threadpool(page, "record", mission=mission, address=f"/m/{mission['view_token']}")
+    address, lines = f"/m/{mission['view_token']}", None
+    if paging.cursor:
+        lines = await call.stores.missions.lists.page(call.caller, mission_number(mission["id"]), "log", paging)
+        lines["start"] = paging.after()
+    return await run_in_threadpool(page, "record", mission=mission, address=address, lines=lines)
 
 
 @endpoints.add("GET", "/r/{token}/img", gives="image/*", access=Access.LINK)
@@ -108,7 +112,7 @@ async def _form(call: Call, typed: Decision, refusal: Refusal | None = None) -> 
         kind=parked.kind,
         mission=parked.mission,
         ask=parked.mission.get("ask"),
-        failed=[await call.stores.missions.get(call.caller, id, whole_log=False) for id in failed],
+        failed=[await call.stores.missions.get(call.caller, id) for id in failed],
         note=typed.note or "",
         rulings={ruling.id: ruling for ruling in typed.rulings},
         problem=refusal and refusal.message,

@@ -4,15 +4,39 @@
 local call = require 'storage/call'
 local json = require 'storage/json'
 
-local stream = {KEY = call.prefix .. 'events'}
+local stream = {
+  KEY = call.prefix .. 'events',
+  -- An event holds this much of a note or a message, and items or artifacts only if they are no larger.
+  TEXT_BYTES = 16 * 1024,
+}
 
-local emitted
+-- What Redis needs for an entry beside its data.
+local OVERHEAD = 64
+-- A watcher that is behind holds one batch while it waits for its client.
+local BATCH_BYTES = 128 * 1024
+
+local last_id, last_total
+
+-- Each entry has the bytes of all events up to its own, so the size of any run of them takes two reads.
+-- Those of format 1 have none.
+function stream.total_of(entry)
+  return entry and tonumber(entry[2][6]) or 0
+end
+
+function stream.newest()
+  return redis.call('XREVRANGE', stream.KEY, '+', '-', 'COUNT', '1')[1]
+end
 
 function stream.emit(type, data)
-  local previous = emitted or stream.newest_id()
+  if not last_id then
+    local newest = stream.newest()
+    last_id, last_total = newest and newest[1] or '0-0', stream.total_of(newest)
+  end
+  local previous = last_id
   local id = string.format('%d-%s', stream.number(previous) + 1, call.microseconds)
-  emitted = id
-  redis.call('XADD', stream.KEY, id, 'type', type, 'data', data)
+  last_id, last_total = id, last_total + #data + OVERHEAD
+  call.spend(#data)
+  redis.call('XADD', stream.KEY, id, 'type', type, 'data', data, 'total', string.format('%d', last_total))
   redis.call('PUBLISH', stream.KEY, previous .. ' ' .. id .. ' ' .. type .. ' ' .. data)
 end
 
@@ -26,7 +50,7 @@ function stream.number(id)
 end
 
 function stream.newest_id()
-  local newest = redis.call('XREVRANGE', stream.KEY, '+', '-', 'COUNT', 1)[1]
+  local newest = stream.newest()
   return newest and newest[1] or '0-0'
 end
 
@@ -34,8 +58,8 @@ end
 -- It reads in small steps, since one event may hold a large note.
 function stream.batch(id, backwards, count)
   local texts, bytes, more = {}, 0, true
-  while more and #texts < count and bytes < json.BATCH_BYTES do
-    local step = math.min(8, count - #texts)
+  while more and #texts < count and bytes < BATCH_BYTES do
+    local step = math.min(4, count - #texts)
     local entries = backwards and redis.call('XREVRANGE', stream.KEY, '(' .. id, '-', 'COUNT', step)
       or redis.call('XRANGE', stream.KEY, '(' .. id, '+', 'COUNT', step)
     for _, entry in ipairs(entries) do

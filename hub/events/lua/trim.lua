@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Drops a batch of the oldest events. Answers whether more are due.
--- max_age: in ms; ceiling: how many may be kept at most; floor: how many are kept however old they are
+-- max_age: in ms; ceiling, most_bytes: how many, and how much, may be kept; floor: how many are kept however old or large
 local call = require 'storage/call'
 local pokes = require 'pokes/records'
 local stream = require 'events/stream'
@@ -12,21 +12,35 @@ local oldest = redis.call('XRANGE', stream.KEY, '-', '+', 'COUNT', 1)[1]
 if not oldest then return 'false' end
 local first, length = stream.number(oldest[1]), redis.call('XLEN', stream.KEY)
 
-local function is_old(number)
-  local id = redis.call('XRANGE', stream.KEY, number, '+', 'COUNT', 1)[1][1]
-  return id:match('%d+$') / 1000 < call.now - args.max_age
+local newest_total = stream.total_of(stream.newest())
+
+local function is_old(entry)
+  return entry[1]:match('%d+$') / 1000 < call.now - args.max_age
 end
 
--- What the pokers have not read is kept, up to the ceiling.
+local function is_beyond_the_bytes(entry)
+  return newest_total - stream.total_of(entry) >= args.most_bytes
+end
+
+-- How many of the first `most` events pass a test that only the oldest pass. Halving finds that without reading them all.
+local function leading(most, passes)
+  local count = 0
+  if most <= 0 or not passes(oldest) then return 0 end
+  while count < most do
+    local middle = math.ceil((count + most) / 2)
+    local entry = redis.call('XRANGE', stream.KEY, first + middle - 1, '+', 'COUNT', 1)[1]
+    if passes(entry) then count = middle else most = middle - 1 end
+  end
+  return count
+end
+
+-- What the pokers have not read is kept, however old, up to the two limits.
 local read = pokes.cursor() and stream.number(pokes.cursor()) - first or length
-
--- Halving finds how many of the batch are old without reading them all.
-local count, most = 0, math.min(BATCH, length - args.floor, read)
-while count < most do
-  local middle = math.ceil((count + most) / 2)
-  if is_old(first + middle - 1) then count = middle else most = middle - 1 end
-end
-
-count = math.max(count, math.min(BATCH, length - args.ceiling))
+local spare = math.min(BATCH, length - args.floor)
+local count = math.max(
+  leading(math.min(spare, read), is_old),
+  leading(spare, is_beyond_the_bytes),
+  math.min(BATCH, length - args.ceiling)
+)
 if count > 0 then redis.call('XTRIM', stream.KEY, 'MINID', first + count) end
 return tostring(count == BATCH)

@@ -4,6 +4,7 @@
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local json = require 'storage/json'
+local attachments = require 'missions/attachments'
 local missions = require 'missions/records'
 
 local BATCH, BYTES = 200, 64 * 1024
@@ -12,7 +13,9 @@ local number, last = call.args.after, math.min(call.args.after + BATCH, counters
 local artifacts, bytes = {}, 0
 while number < last and bytes < BYTES do
   number = number + 1
-  local text = missions.part({number = number}, 'artifacts')
+  -- An import has stored them as format 2 does.
+  local imported = redis.call('LRANGE', attachments.key('artifacts', number), 0, -1)
+  local text = imported[1] and json.array(imported) or missions.part({number = number}, 'artifacts')
   artifacts[number], bytes = text, bytes + #(text or '') + redis.call('HSTRLEN', missions.key(number), 'items')
 end
 return json.object({last = number, artifacts = json.object(artifacts)})

@@ -3,12 +3,12 @@
 -- last: the batch's last number; images: by number, [{by, spellings}] of the images that its artifacts cite
 local call = require 'storage/call'
 local counters = require 'storage/counters'
+local attachments = require 'missions/attachments'
 local dependencies = require 'missions/dependencies'
 local files = require 'brain/files'
 local index = require 'missions/index'
 local log = require 'missions/log'
 local missions = require 'missions/records'
-local parts = require 'missions/parts'
 local progress = require 'migrations/progress'
 local projects = require 'projects/records'
 local queue = require 'missions/queue'
@@ -60,7 +60,26 @@ local function project_of(mission, image)
   return can_read(image.by, own) and own or nil
 end
 
+-- Format 1 kept all the items, and all the artifacts, in one field each. An import has split them already.
+local function split_attachments(mission)
+  local items, artifacts = missions.part(mission, 'items'), missions.part(mission, 'artifacts')
+  if items or artifacts then
+    local whole = {items = items and cjson.decode(items), artifacts = artifacts and cjson.decode(artifacts)}
+    missions.store(mission, attachments.restore(mission, whole))
+    redis.call('HDEL', missions.key(mission.number), 'items', 'artifacts')
+  end
+end
+
+local function count_undecided(mission)
+  local count = 0
+  for position = 1, mission.items_total or 0 do
+    if attachments.verdict(mission, position).verdict == 'proposed' then count = count + 1 end
+  end
+  return count > 0 and count or nil
+end
+
 local function upgrade(mission)
+  if mission.items_total or mission.artifacts_total then split_attachments(mission) end
   local images = {}
   for _, image in ipairs(args.images[tostring(mission.number)] or {}) do
     local project = project_of(mission, image)
@@ -78,7 +97,7 @@ local function upgrade(mission)
   end
   if is_open then mission.waiting_on, mission.failed_on = dependencies.unfinished(mission) end
   if mission.status == 'blocked' then explain_block(mission) end
-  parts.count_undecided(mission, parts.items(mission))
+  mission.undecided = count_undecided(mission)
   mission.poisoned, mission.has_images = nil, images[1] and true
   missions.save(mission, {images = images[1] and cjson.encode(images)})
   -- Frees a mission that was left blocked although its dependency had been reopened.

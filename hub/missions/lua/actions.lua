@@ -9,13 +9,6 @@ local projects = require 'projects/records'
 local rules = require 'missions/rules'
 local statuses = require 'missions/statuses'
 
-local function has_open_children(mission)
-  for _, status in ipairs(mission.is_parent and statuses.OPEN or {}) do
-    if redis.call('EXISTS', index.by_parent(mission.number, status)) == 1 then return true end
-  end
-  return false
-end
-
 local function may_reopen(mission, actor)
   if not mission or projects.load(mission.project).deleted then return false end
   return not call.refusal_of(rules.check, mission, actor, {status = 'queued'}, 'queued', {})
@@ -51,8 +44,9 @@ local function fitting(mission, actor)
   offer(actor.judge and statuses[status].leased, 'take_back', move('queued'))
   offer(closed and may_reopen(mission, actor), status == 'failed' and 'retry' or 'reopen', move('queued'))
   offer(not closed, 'discard', move('discarded'))
-  offer((not closed or status == 'discarded') and has_open_children(mission), 'discard_all',
+  offer((not closed or status == 'discarded') and index.has_open_children(mission), 'discard_all',
     {change = {status = 'discarded', cascade = true}})
+  offer(closed and actor.boss, 'delete', {probe = {}})
 
   offer(true, 'edit', {probe = {title = ''}, edits = edits.made_by({title = ''}, mission)})
   offer(true, 'move', {probe = {project = ''}})

@@ -1,12 +1,14 @@
--- Runs a write to a mission at most once for each Idempotency-Key, and answers {mission, outcome}.
+-- Runs a write to a mission at most once for each Idempotency-Key, and answers {mission, outcome, untold?}.
 -- A replay shows the mission as that write left it, so a claim's replay never shows a later holder's lease.
 local once = require 'storage/once'
 local call = require 'storage/call'
+local dependencies = require 'missions/dependencies'
 local log = require 'missions/log'
 local missions = require 'missions/records'
 
 local function reply(mission, outcome, log_length)
-  return '{"mission":' .. missions.view(mission, log_length) .. ',"outcome":' .. (outcome and cjson.encode(outcome) or '{}') .. '}'
+  return '{"mission":' .. missions.view(mission, log_length) .. ',"outcome":' .. (outcome and cjson.encode(outcome) or '{}')
+    .. (dependencies.has_left_some and ',"untold":true}' or '}')
 end
 
 local function memo(mission, outcome)
@@ -24,6 +26,8 @@ local function replay(remembered)
   local record = remembered.record
   local current = missions.get(record.number)
   record.view_token = current.view_token
+  -- A verdict since may have added a comment.
+  record.items_bytes, record.artifacts_bytes = current.items_bytes, current.artifacts_bytes
   if current.links and current.links.exp == remembered.links_exp and current.status == record.status then
     record.links = current.links
   end

@@ -1,10 +1,11 @@
 -- Makes one change to a mission, whole or not at all. A PATCH and a capability link both come through here.
 -- change: {status?, note?, activity?, lease_minutes?, lease_id?, if_revision?, title?, body?, priority?, gate?,
---          require_review?, items?, verdicts? or rulings?, artifacts?, project?, release?}, with no empty list;
---          images?, shown_images?: see `evidence`; what dependencies.set takes;
+--          require_review?, verdicts? or rulings?, project?, release?}, with no empty list;
+--          items?, artifacts?: see `parts`; images?, shown_images?: see `evidence`; what dependencies.set takes;
 --          and starts?: the caller means to begin work, so nobody else may be at it
 -- Needs args.most_rounds, and what `move` needs.
 local call = require 'storage/call'
+local admit = require 'missions/admission'
 local dependencies = require 'missions/dependencies'
 local edits = require 'missions/edits'
 local log = require 'missions/log'
@@ -48,7 +49,8 @@ end
 
 local function edit(mission, actor, change, to, edited, texts)
   texts.body = edited.body and cjson.encode(change.body)
-  if next(texts) or edited.title or edited.gate then mission.revision = mission.revision + 1 end
+  local has_new_parts = next(texts) or change.items or change.artifacts
+  if has_new_parts or edited.title or edited.gate then mission.revision = mission.revision + 1 end
   if (edited.title or edited.body) and not actor.boss then mission.reworded = {by = actor.by, ts = call.now} end
   mission.title = change.title or mission.title
   mission.priority = change.priority or mission.priority
@@ -101,7 +103,7 @@ local function default_note(mission, change, from, edited)
   if mission.status ~= from then return 'status → ' .. mission.status end
   if change.project then return 'moved to ' .. change.project end
   if change.release then return 'reservation released' end
-  if change.items then return 'filed ' .. #change.items .. ' review item(s)' end
+  if change.items then return 'filed ' .. change.items.count .. ' review item(s)' end
   if edited[1] then
     local fields = {}
     for at, each in ipairs(edited) do fields[at] = each.field end
@@ -127,7 +129,7 @@ local function note_own_edit(mission, change, before, after)
   mission.own_edits = run
 end
 
--- Leaves it to the caller to tell the mission's dependants. Returns {prev_status, lease_id?}.
+-- Leaves it to the caller to tell the mission's dependants. Returns {prev_status, lease_id?, dropped_note?}.
 function changes.make_quietly(mission, actor, change)
   local from, to = mission.status, destination(mission, actor, change)
   local was_waiting, reopens = statuses.is_waiting(mission), statuses[from].closed and not statuses[to].closed
@@ -140,8 +142,11 @@ function changes.make_quietly(mission, actor, change)
   if depends_on then dependencies.check(mission, depends_on) end
   if edited.parent and edited.parent.new then dependencies.check_parent(mission, change.parent) end
   local texts, verdict_line = parts.changed(mission, change, actor)
+  local drops_note = admit(mission, actor, change, to, edited)
   -- Nothing refuses from here on.
 
+  if drops_note then change.note = nil end
+  parts.append(mission, change, actor)
   local stops, revision = stops_the_holder(mission, actor, change, to), actor.boss and missions.revision(mission)
   local sends_back = statuses[from].parked and to == 'queued' and actor.name ~= mission.holder
   local fails_review, went_round = rounds.fails_review(mission, actor, to), rounds.count(mission, actor, to)
@@ -175,7 +180,7 @@ function changes.make_quietly(mission, actor, change)
   if went_round then rounds.park_after_too_many(mission) end
 
   local gives_lease = event == 'task.claimed' or change.starts
-  return {prev_status = from, lease_id = gives_lease and move.lease_id(mission) or nil}
+  return {prev_status = from, lease_id = gives_lease and move.lease_id(mission) or nil, dropped_note = drops_note}
 end
 
 function changes.make(mission, actor, change)

@@ -1,3 +1,4 @@
+local attachments = require 'missions/attachments'
 local counters = require 'storage/counters'
 local dependencies = require 'missions/dependencies'
 local exam = require 'doctor/exam'
@@ -22,8 +23,9 @@ local function is_coherent(mission)
   expect(not status.parked == not mission.links, 'has the wrong links for ' .. mission.status)
   expect((mission.status == 'blocked') == (mission.blocked_for ~= nil), 'is wrong about why, or whether, it is blocked')
   expect(not (status.leased and mission.stop and mission.stop.holder == mission.assignee), 'is held by an agent that was stopped')
-  expect(not mission.parent or (missions.load(mission.parent) or {}).is_parent, 'has a parent that does not know it')
-  if not status.closed then
+  local parent = missions.load(mission.parent)
+  expect(not parent or parent.is_parent, 'has a parent that does not know it')
+  if not (status.closed or dependencies.untold(mission)[1]) then
     local unfinished, failed = dependencies.unfinished(mission)
     expect(cjson.encode(unfinished) == cjson.encode(mission.waiting_on), 'waits on the wrong missions')
     expect(cjson.encode(failed) == cjson.encode(mission.failed_on), 'is wrong about which dependencies failed')
@@ -32,9 +34,10 @@ local function is_coherent(mission)
   end
   expect(missions.part(mission, 'body'), 'has no brief')
   expect(not mission.has_images == not missions.part(mission, 'images'), 'is wrong about whether it cites images')
-  for _, part in ipairs({'items', 'artifacts'}) do
-    local stored = #cjson.decode(missions.part(mission, part) or '[]')
-    expect(stored == (mission[part .. '_total'] or 0), 'has another number of ' .. part .. ' than its record says')
+  for _, kind in ipairs(attachments.KINDS) do
+    local stored = redis.call('LLEN', attachments.key(kind, mission.number))
+    expect(stored == (mission[kind .. '_total'] or 0), 'has another number of ' .. kind .. ' than its record says')
+    expect(stored == 0 or mission[kind .. '_bytes'], 'does not know the size of its ' .. kind)
   end
 end
 
@@ -56,6 +59,9 @@ function checks.log(number)
   expect(missions.load(number), 'belongs to no mission')
   exam.is_a('list')()
 end
+
+checks.items, checks.artifacts = checks.log, checks.log
+checks.untold = exam.is_a('zset')
 
 local function holds_its_own()
   exam.each_member(function(number)

@@ -3,8 +3,11 @@
 -- projects?: the ids to choose among; waits?: an empty answer also says which announcements of work concern the caller
 -- patient?: refuse with `unsettled` rather than answer "nothing" while deadlines are still overdue
 local call = require 'storage/call'
+local memory = require 'storage/memory'
 local actors = require 'missions/actors'
 local answer = require 'missions/answer'
+local dependencies = require 'missions/dependencies'
+local index = require 'missions/index'
 local lease_rules = require 'missions/lease_rules'
 local leases = require 'missions/leases'
 local log = require 'missions/log'
@@ -14,6 +17,7 @@ local presence = require 'roster/presence'
 local projects = require 'projects/records'
 local queue = require 'missions/queue'
 local roster = require 'roster/records'
+local space = require 'access/space'
 
 local SETTLE = 8
 -- An idle fleet that polls would otherwise write to the disk with every empty claim.
@@ -31,17 +35,33 @@ local function takes_goals()
   return not args.strict or actors.named(args.agent).lead or false
 end
 
+-- The mission at a head of the queue, or nil if it may not be handed out. The head is then put right.
+local function checked(head)
+  local number = queue.number_of(head)
+  local is_readable, mission = pcall(missions.load, number)
+  mission = is_readable and mission or nil
+  if mission then dependencies.catch_up(mission) end
+  if queue.bears_out(mission, head) then return mission end
+  index.mend(queue.key(head.project, head.lane), number, mission)
+  queue.refresh(head.project, head.lane)
+  call.spend(missions.SAVE_BYTES)
+end
+
 local function from_the_pool()
   local among = args.projects and {} or args.wall
   for at, id in ipairs(args.projects or {}) do among[at] = projects.chosen(id).key end
 
   local unsettled = leases.settle_due(SETTLE)
-  local number, has_work = queue.next_for(args.agent, among, queue.has_goals() and takes_goals())
-  if number then return missions.load(number) end
-  if unsettled and args.patient then call.refuse(409, 'unsettled', 'unsettled') end
+  local head, has_work
+  repeat
+    head, has_work = queue.next_for(args.agent, among, queue.has_goals() and takes_goals())
+    local mission = head and checked(head)
+    if mission then return mission end
+  until not head or call.is_tired()
+  if (unsettled or head) and args.patient then call.refuse(409, 'unsettled', 'unsettled') end
 
   -- An empty answer is no fault of the caller's, so it still counts as a sign of life.
-  roster.join(args.agent)
+  if not (roster.has(args.agent) or memory.is_past('new')) then roster.join(args.agent) end
   presence.seen(args.agent, math.min(IDLE_SEEN_MS, args.silence / 4))
   local reason = has_work and 'all_busy' or 'queue_empty'
   local reserved = args.waits and redis.call('ZRANGE', queue.heads_key(args.agent), 0, 999)
@@ -50,6 +70,7 @@ end
 
 return answer(function()
   local mission = args.number and by_id() or from_the_pool()
+  space.take('more')
   -- Only a claim that waits is put back if its caller has hung up.
   local before = args.waits and move.before_claim(mission) or nil
   local minutes = move.claim(mission, 'claimed', args.agent, args.lease_minutes)

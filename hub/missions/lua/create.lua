@@ -11,6 +11,7 @@ local missions = require 'missions/records'
 local presence = require 'roster/presence'
 local projects = require 'projects/records'
 local rules = require 'missions/rules'
+local space = require 'access/space'
 
 local args, given = call.args, call.args.mission
 
@@ -26,6 +27,7 @@ return answer(function()
   if given.depends_on then dependencies.check(nil, given.depends_on) end
   if given.parent and given.parent > 0 then dependencies.check_parent(nil, given.parent) end
   local images = args.shown_images and evidence.with(false, nil, args.shown_images)
+  space.take('new')
 
   local mission = {
     number = counters.next('mission'),

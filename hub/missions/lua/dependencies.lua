@@ -1,12 +1,15 @@
 -- What a mission waits for, and the goal that it belongs to. The limits keep every script here short.
 local call = require 'storage/call'
+local due = require 'storage/due'
 local index = require 'missions/index'
 local log = require 'missions/log'
 local missions = require 'missions/records'
 local move = require 'missions/move'
 local statuses = require 'missions/statuses'
 
-local dependencies = {}
+-- Sorted set: the missions whose closing or reopening some dependants have not been told of, each scored by the number
+-- of the last one that has.
+local dependencies = {UNTOLD = call.prefix .. 'untold'}
 
 local MOST_DEPENDANTS = 500
 local MOST_UPSTREAM = 1000
@@ -26,7 +29,7 @@ local function must_not_loop(number, depends_on)
     at = at + 1
     if queue[at] == number then invalid('depends_on', 'that would be a cycle: t-' .. number .. ' would wait on itself') end
     local other = missions.load(queue[at])
-    for _, further in ipairs(not statuses[other.status].closed and other.depends_on or {}) do
+    for _, further in ipairs(other and not statuses[other.status].closed and other.depends_on or {}) do
       if not seen[further] then queue[#queue + 1], seen[further] = further, true end
     end
     if #queue > MOST_UPSTREAM then
@@ -56,8 +59,8 @@ function dependencies.check_parent(mission, number)
   local ancestor = missions.find(number) or invalid('parent', 'there is no mission t-' .. number)
   for _ = 1, MOST_ANCESTORS do
     if mission and ancestor.number == mission.number then invalid('parent', 'that would be a cycle') end
-    if not ancestor.parent then return end
     ancestor = missions.load(ancestor.parent)
+    if not ancestor then return end
   end
   invalid('parent', 'goals nest at most ' .. MOST_ANCESTORS .. ' deep')
 end
@@ -79,10 +82,11 @@ function dependencies.set(mission, given)
 end
 
 -- Those of its dependencies that are not done, and those of them that ended failed or discarded; nil for none.
+-- One that has been deleted holds nothing up.
 function dependencies.unfinished(mission)
   local waiting_on, failed_on = {}, {}
   for _, number in ipairs(mission.depends_on or {}) do
-    local other = missions.load(number)
+    local other = missions.load(number) or {status = 'done'}
     if other.status ~= 'done' then waiting_on[#waiting_on + 1] = number end
     if has_failed(other) then failed_on[#failed_on + 1] = number end
   end
@@ -131,25 +135,70 @@ function dependencies.park_or_release(mission)
   end
 end
 
--- To be called once a mission has been saved with a status that is, or was, closed.
-function dependencies.tell_dependants(moved)
-  for _, number in ipairs(redis.call('ZRANGE', index.dependants(moved.number), 0, -1)) do
-    local mission = missions.load(number)
-    local was_waiting, unfinished, failed = statuses.is_waiting(mission), as_set(mission.waiting_on), as_set(mission.failed_on)
-    unfinished[moved.number], failed[moved.number] = moved.status ~= 'done', has_failed(moved)
-    mission.waiting_on, mission.failed_on = dependencies_in(mission, unfinished), dependencies_in(mission, failed)
+-- Telling a mission what it already knows changes nothing.
+local function tell(mission, moved)
+  local was_waiting, unfinished, failed = statuses.is_waiting(mission), as_set(mission.waiting_on), as_set(mission.failed_on)
+  local is_unfinished, is_failed = moved.status ~= 'done' or nil, has_failed(moved) or nil
+  if unfinished[moved.number] == is_unfinished and failed[moved.number] == is_failed then return end
+  unfinished[moved.number], failed[moved.number] = is_unfinished, is_failed
+  mission.waiting_on, mission.failed_on = dependencies_in(mission, unfinished), dependencies_in(mission, failed)
 
-    if was_waiting and not statuses.is_waiting(mission) then
-      dependencies.emit_ready(mission)
-    elseif not dependencies.park_or_release(mission) then
-      local note = has_failed(moved) and bad_news(moved) or nil
-      if note then log.append(mission.number, 'system', note) end
-      -- The boss's choices on it are no longer the ones that he was shown.
-      if mission.blocked_for == 'dependency' then mission.revision = mission.revision + 1 end
-      missions.save(mission)
-      missions.emit('task.updated', mission, {by = 'system', prev_status = mission.status, note = note})
-    end
+  if was_waiting and not statuses.is_waiting(mission) then
+    dependencies.emit_ready(mission)
+  elseif not dependencies.park_or_release(mission) then
+    local note = is_failed and bad_news(moved)
+    if note then log.append(mission.number, 'system', note) end
+    -- The boss's choices on it are no longer the ones that he was shown.
+    if mission.blocked_for == 'dependency' then mission.revision = mission.revision + 1 end
+    missions.save(mission)
+    missions.emit('task.updated', mission, {by = 'system', prev_status = mission.status, note = note})
   end
+end
+
+-- Returns whether all of those beyond `after` have been told.
+local function tell_from(moved, after)
+  local key = index.dependants(moved.number)
+  for _, number in ipairs(redis.call('ZRANGE', key, '(' .. after, '+inf', 'BYSCORE')) do
+    if call.is_tired() then
+      redis.call('ZADD', dependencies.UNTOLD, after, moved.number)
+      dependencies.has_left_some = true
+      return false
+    end
+    due.attempt(key, number, function() tell(missions.load(number), moved) end)
+    call.spend(missions.SAVE_BYTES / 4)
+    after = number
+  end
+  return true
+end
+
+-- To be called once a mission has been saved with a status that is, or was, closed. Those that a short script cannot
+-- reach are left to `tell_the_rest`, and `has_left_some` is set.
+function dependencies.tell_dependants(moved)
+  tell_from(moved, 0)
+end
+
+-- Goes on for one mission. Returns whether there was any to go on for.
+function dependencies.tell_the_rest()
+  local number, after = unpack(redis.call('ZRANGE', dependencies.UNTOLD, 0, 0, 'WITHSCORES'))
+  if not number then return false end
+  local is_readable, moved = pcall(missions.load, number)
+  if not (is_readable and moved) or tell_from(moved, after) then redis.call('ZREM', dependencies.UNTOLD, number) end
+  return true
+end
+
+-- The dependencies of an open mission whose news may not have reached it yet.
+function dependencies.untold(mission)
+  local numbers = {}
+  if not mission.depends_on or statuses[mission.status].closed then return numbers end
+  for at, score in ipairs(redis.call('ZMSCORE', dependencies.UNTOLD, unpack(mission.depends_on))) do
+    numbers[#numbers + 1] = score and mission.depends_on[at] or nil
+  end
+  return numbers
+end
+
+-- To be called before a mission is claimed or changed, so that this never rests on old news.
+function dependencies.catch_up(mission)
+  for _, number in ipairs(dependencies.untold(mission)) do tell(mission, missions.load(number) or {number = number, status = 'done'}) end
 end
 
 return dependencies

@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Discards a batch of the open missions under a discarded one, each under the ordinary rules.
 -- Answers {discarded, kept: [{number, error}], path}: where to go on from, which is empty at the end.
 -- number: the discarded mission; agent?; path: [[parent, the last of its children that was looked at, or 0]]
@@ -35,7 +35,7 @@ return once(function()
   if root.status ~= 'discarded' then path = {} end
   local actor, discarded, kept = actors.on(root), {}, {}
   for _ = 1, BATCH do
-    local mission = next_descendant()
+    local mission = not call.is_tired() and next_descendant()
     if not mission then break end
     if wall.admits(mission.project) then
       if mission.is_parent then path[#path + 1] = {mission.number, 0} end

@@ -12,6 +12,11 @@ local evidence = {}
 
 -- Artifacts have a limit of their own.
 local MOST_IN_TEXT = 500
+-- What looking one image up counts for in `call.spend`.
+local LOOKUP_BYTES = 256
+
+-- By the text of a part. No script both changes an image and reads a revision.
+local sums = {}
 
 local function project_of(image)
   if image.project then return projects.load(image.project) end
@@ -19,25 +24,33 @@ local function project_of(image)
   return id and projects.of_folder(id)
 end
 
-local function newest_citing(cited, path, in_text)
+local function newest_citing(cited, path)
   for at = #cited, 1, -1 do
-    if cited[at].spellings[1] == path and cited[at].in_text == in_text then return cited[at] end
+    if cited[at].spellings[1] == path and not cited[at].in_text then return cited[at] end
   end
 end
 
-local function cite(cited, spellings, in_text)
+local function name_of(spellings, in_text)
+  return (in_text and 'text ' or 'artifact ') .. spellings[1]
+end
+
+-- newest: by `name_of`, the last entry of `cited` with that name
+local function cite(cited, newest, spellings, in_text)
   local project = project_of({spellings = spellings})
   if project and not wall.admits(project.key) then call.refuse(403, 'forbidden', 'this token cannot read ' .. spellings[1]) end
-  local key, earlier = project and project.key or nil, newest_citing(cited, spellings[1], in_text)
-  if not (earlier and earlier.project == key) then cited[#cited + 1] = {spellings = spellings, project = key, in_text = in_text} end
+  local key, name = project and project.key or nil, name_of(spellings, in_text)
+  if newest[name] and newest[name].project == key then return end
+  newest[name] = {spellings = spellings, project = key, in_text = in_text}
+  cited[#cited + 1] = newest[name]
 end
 
 -- The part with more images in it. text: the stored part, or false; of_artifacts?, in_text?: lists of spellings
 function evidence.with(text, of_artifacts, in_text)
-  local cited = cjson.decode(text or '[]')
-  for _, spellings in ipairs(of_artifacts or {}) do cite(cited, spellings) end
+  local cited, newest = cjson.decode(text or '[]'), {}
+  for _, image in ipairs(cited) do newest[name_of(image.spellings, image.in_text)] = image end
+  for _, spellings in ipairs(of_artifacts or {}) do cite(cited, newest, spellings) end
   for _, spellings in ipairs(in_text or {}) do
-    if #cited < MOST_IN_TEXT then cite(cited, spellings, true) end
+    if #cited < MOST_IN_TEXT then cite(cited, newest, spellings, true) end
   end
   return cjson.encode(cited)
 end
@@ -65,6 +78,7 @@ end
 function evidence.versions(text)
   local versions = {}
   for _, image in ipairs(cjson.decode(text)) do
+    call.spend(LOOKUP_BYTES)
     if not image.in_text then versions[image.spellings[1]] = images.version(spellings_now(image)) end
   end
   return cjson.encode(versions)
@@ -72,13 +86,16 @@ end
 
 -- A number that grows whenever one of the images is written or deleted, under any name that its folder has had.
 function evidence.changes(text)
+  if sums[text] then return sums[text] end
   local sum = 0
   for _, image in ipairs(cjson.decode(text)) do
+    call.spend(LOOKUP_BYTES)
     local project = project_of(image)
     for _, folder in ipairs(project and projects.all_folders(project) or {false}) do
       sum = sum + images.changes(spellings_in(folder, image))
     end
   end
+  sums[text] = sum
   return sum
 end
 

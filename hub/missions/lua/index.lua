@@ -128,6 +128,19 @@ function index.update(mission, old, new)
   if old.links or new.links then relink(number, old.links, new.links) end
 end
 
+-- For a mission that is being deleted.
+function index.remove(mission)
+  index.update(mission, index.placement(mission), NOWHERE)
+  redis.call('HDEL', index.VIEWS, mission.view_token)
+end
+
+-- For an entry that the mission's record, which may be missing, does not bear out. Takes it out of that set, and puts
+-- the mission everywhere that it belongs.
+function index.mend(key, number, mission)
+  redis.call('ZREM', key, number)
+  if mission then index.update(mission, nil, index.placement(mission)) end
+end
+
 function index.count(project, of_statuses)
   local count = 0
   for _, status in ipairs(of_statuses) do
@@ -154,6 +167,13 @@ function index.merge(keys, after, count, newest_first)
     for at = #numbers, count + 1, -1 do numbers[at] = nil end
   end
   return numbers
+end
+
+function index.has_open_children(mission)
+  for _, status in ipairs(mission.is_parent and statuses.OPEN or {}) do
+    if redis.call('EXISTS', index.by_parent(mission.number, status)) == 1 then return true end
+  end
+  return false
 end
 
 -- The numbers of the missions that an agent has a lease on.

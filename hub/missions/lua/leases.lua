@@ -2,6 +2,7 @@
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local dependencies = require 'missions/dependencies'
+local due = require 'storage/due'
 local index = require 'missions/index'
 local missions = require 'missions/records'
 local move = require 'missions/move'
@@ -42,10 +43,20 @@ local function lapse(mission)
   if mission.stranded ~= was_stranded then missions.emit('task.updated', mission, {by = 'system', prev_status = 'queued'}) end
 end
 
+-- Returns whether a deadline had passed.
+local function meet_deadlines(mission)
+  local has_expired = mission.lease_until and mission.lease_until <= call.now
+  if has_expired then expire(mission) end
+  local has_lapsed = mission.lapses_at and mission.lapses_at <= call.now
+  if has_lapsed then lapse(mission) end
+  local has_come = mission.delayed and mission.not_before <= call.now
+  if has_come then come_due(mission) end
+  return has_expired or has_lapsed or has_come
+end
+
 function leases.settle(mission)
-  if mission.lease_until and mission.lease_until <= call.now then expire(mission) end
-  if mission.lapses_at and mission.lapses_at <= call.now then lapse(mission) end
-  if mission.delayed and mission.not_before <= call.now then come_due(mission) end
+  dependencies.catch_up(mission)
+  meet_deadlines(mission)
 end
 
 -- Settles up to `most` of each kind. Returns whether more may be due.
@@ -53,13 +64,10 @@ function leases.settle_due(most)
   if all_settled then return false end
   local more = false
   for _, deadlines in ipairs({index.LEASES, index.LAPSES, index.DELAYS}) do
-    local due = redis.call('ZRANGE', deadlines, '-inf', call.now, 'BYSCORE', 'LIMIT', 0, most)
-    for _, number in ipairs(due) do
+    more = due.each(deadlines, most, function(number)
       local mission = missions.load(number)
-      -- An entry without a record would otherwise stop every claim for ever.
-      if mission then leases.settle(mission) else redis.call('ZREM', deadlines, number) end
-    end
-    more = more or #due == most
+      if not (mission and meet_deadlines(mission)) then index.mend(deadlines, number, mission) end
+    end) or more
   end
   all_settled = not more
   return more

@@ -19,11 +19,9 @@ function links.open(token)
   local mission, kind = links.find(token)
   if mission then return mission, kind end
   local used = cjson.decode(redis.call('GET', index.used_link(token)) or 'false') or nil
-  if used then
-    mission = missions.load(used.number)
-    used.title, used.view_token = mission.title, mission.view_token
-  end
-  call.refuse(410, 'link_gone', 'This link has been used or has expired.', {used = used})
+  mission = used and missions.load(used.number)
+  if mission then used.title, used.view_token = mission.title, mission.view_token end
+  call.refuse(410, 'link_gone', 'This link has been used or has expired.', {used = mission and used})
 end
 
 return links

@@ -1,11 +1,11 @@
 -- A mission's log is a list of [time, by, note, activity?, facts?], so a write does not slow down as it grows.
 -- facts: {from?, to?, changes?}: the statuses between which the line moved the mission, and its edits (see `edits`).
 local call = require 'storage/call'
+local lists = require 'storage/lists'
 
 local log = {}
 
-local TAIL_LINES, TAIL_BYTES = 100, 256 * 1024
-local STEP = 10
+local TAIL = {lines = 100, bytes = 256 * 1024}
 
 local lengths = {}
 
@@ -31,19 +31,10 @@ function log.length(number)
 end
 
 -- The last lines of the first `length`: as many as fit in both limits, and at least one.
+-- A read may raise the limits with args.tail: {lines, bytes}.
 function log.tail(number, length)
-  local first, newest_first, bytes = math.max(0, length - TAIL_LINES), {}, 0
-  for last = length - 1, first, -STEP do
-    local lines = redis.call('LRANGE', log.key(number), string.format('%d', math.max(first, last - STEP + 1)), string.format('%d', last))
-    for at = #lines, 1, -1 do
-      bytes = bytes + #lines[at]
-      if bytes <= TAIL_BYTES or not newest_first[1] then newest_first[#newest_first + 1] = lines[at] end
-    end
-    if bytes > TAIL_BYTES then break end
-  end
-  local lines = {}
-  for at, line in ipairs(newest_first) do lines[#newest_first + 1 - at] = line end
-  return lines
+  local most = call.args.tail or TAIL
+  return lists.up_to(log.key(number), math.max(0, length - most.lines), length, most.bytes)
 end
 
 return log

@@ -75,38 +75,58 @@ function queue.has_goals()
   return redis.call('EXISTS', queue.heads_key(queue.GOALS)) == 1
 end
 
+-- A head is {rank, project, lane}: what an index says is the best mission of one lane of one project.
+local function better(one, other)
+  return other and not (one and one.rank <= other.rank) and other or one
+end
+
+local function best_ready(lane)
+  local project, rank = unpack(redis.call('ZRANGE', queue.READY[lane], '0', '0', 'WITHSCORES'))
+  return project and {rank = tonumber(rank), project = tonumber(project), lane = lane}
+end
+
 local function best_reserved(agent, to_beat)
   local offset = 0
   repeat
     local heads = redis.call('ZRANGE', queue.heads_key(agent), offset, offset + 31, 'WITHSCORES')
     for at = 1, #heads, 2 do
-      local rank = tonumber(heads[at + 1])
-      if to_beat and rank > to_beat then return nil end
-      if queue.has_room(heads[at]) then return rank end
+      local project, rank = tonumber(heads[at]), tonumber(heads[at + 1])
+      if to_beat and rank > to_beat.rank then return nil end
+      if queue.has_room(project) then return {rank = rank, project = project, lane = agent} end
     end
     offset = offset + 32
   until #heads < 64
 end
 
--- The number of the mission that this agent's pool claim gets, or nil; and whether there is work for it at all.
+-- The head that this agent's pool claim gets, or nil; and whether there is work for it at all.
 -- among?: the keys of the projects to choose from; with_goals: there are goals, and it may have one
 function queue.next_for(agent, among, with_goals)
-  local rank, has_work
+  local head, has_work
   if among then
     for _, project in ipairs(among) do
       for _, lane in ipairs({queue.POOL, agent, with_goals and queue.GOALS or nil}) do
-        local best = tonumber(redis.call('ZSCORE', queue.heads_key(lane), project))
-        has_work = has_work or best
-        if best and (not rank or best < rank) and queue.has_room(project) then rank = best end
+        local rank = tonumber(redis.call('ZSCORE', queue.heads_key(lane), project))
+        has_work = has_work or rank
+        local is_best = rank and (not head or rank < head.rank)
+        if is_best and queue.has_room(project) then head = {rank = rank, project = project, lane = lane} end
       end
     end
   else
-    local pooled, goal = queue.best(queue.READY[queue.POOL]), with_goals and queue.best(queue.READY[queue.GOALS])
-    if goal and not (pooled and pooled < goal) then pooled = goal end
-    rank = best_reserved(agent, pooled) or pooled
-    has_work = rank or with_goals or redis.call('EXISTS', queue.heads_key(queue.POOL), queue.heads_key(agent)) > 0
+    head = better(best_ready(queue.POOL), with_goals and best_ready(queue.GOALS))
+    head = best_reserved(agent, head) or head
+    has_work = head or with_goals or redis.call('EXISTS', queue.heads_key(queue.POOL), queue.heads_key(agent)) > 0
   end
-  return rank and rank % NUMBERS, has_work
+  return head, has_work
+end
+
+function queue.number_of(head)
+  return head.rank % NUMBERS
+end
+
+-- Whether a mission's record, which may be missing, bears out the head that led to it.
+function queue.bears_out(mission, head)
+  local is_in_the_lane = mission and mission.project == head.project and queue.lane(mission) == head.lane
+  return is_in_the_lane and queue.rank(mission) == head.rank
 end
 
 return queue

@@ -1,5 +1,5 @@
 #!lua flags=no-writes
--- number, or view_token
+-- number, or view_token; tail?: see `log`
 local call = require 'storage/call'
 local index = require 'missions/index'
 local missions = require 'missions/records'

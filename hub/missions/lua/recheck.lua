@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Looks again at a batch of the missions that wait for an agent. Answers whether there were any.
 -- who; and what missions/stranding needs
 local call = require 'storage/call'

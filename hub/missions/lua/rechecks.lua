@@ -1,5 +1,6 @@
 -- Works out again, in short steps, whether missions are stranded. See `stranding`.
 local call = require 'storage/call'
+local due = require 'storage/due'
 local index = require 'missions/index'
 local missions = require 'missions/records'
 local presence = require 'roster/presence'
@@ -15,16 +16,18 @@ local function news(mission, was_stranded)
   return was_stranded and 'an agent can pick it up again' or 'its reservation lapsed, since the agent has left'
 end
 
--- Saves the mission if that changes anything. Returns whether it exists.
+-- Saves the mission if that changes anything, and returns whether it did.
 local function recheck(number)
   local mission = missions.load(number)
   if not mission then return false end
+  call.spend(missions.SAVE_BYTES / 4)
   local stranded, lapsed, recheck_at = mission.stranded, mission.lapsed, mission.recheck_at
   stranding.assess(mission)
   local is_news = mission.stranded ~= stranded or mission.lapsed ~= lapsed
-  if is_news or mission.recheck_at ~= recheck_at then missions.store(mission) end
+  local has_changed = is_news or mission.recheck_at ~= recheck_at
+  if has_changed then missions.store(mission) end
   if is_news then missions.emit('task.updated', mission, {by = 'system', prev_status = mission.status, note = news(mission, stranded)}) end
-  return true
+  return has_changed
 end
 
 -- The next batch of the missions that wait for an agent, or for a role, if its presence has changed.
@@ -34,22 +37,29 @@ function rechecks.after_change_of(who)
   if not after then return 0 end
   local waiting = WAITING_FOR[who] or index.by_reservation(who)
   local numbers = index.merge({waiting}, tonumber(after), BATCH)
-  for _, number in ipairs(numbers) do recheck(number) end
-  if #numbers == BATCH then redis.call('ZADD', presence.CHANGES, numbers[BATCH], who) else redis.call('ZREM', presence.CHANGES, who) end
-  return #numbers
+  local done = 0
+  while done < #numbers and not (done > 0 and call.is_tired()) do
+    done = done + 1
+    due.attempt(waiting, numbers[done], recheck)
+  end
+  if done == #numbers and done < BATCH then
+    redis.call('ZREM', presence.CHANGES, who)
+  else
+    redis.call('ZADD', presence.CHANGES, numbers[done], who)
+  end
+  return done
 end
 
 -- Returns whether more may be due.
 function rechecks.run_due()
-  local due = redis.call('ZRANGE', index.RECHECKS, '-inf', call.now, 'BYSCORE', 'LIMIT', 0, BATCH)
-  for _, number in ipairs(due) do
-    if not recheck(number) then redis.call('ZREM', index.RECHECKS, number) end
-  end
-  local changed, looked_at = redis.call('ZRANGE', presence.CHANGES, 0, BATCH - 1), #due
+  local more = due.each(index.RECHECKS, BATCH, function(number)
+    if not recheck(number) then index.mend(index.RECHECKS, number, missions.load(number)) end
+  end)
+  local changed = redis.call('ZRANGE', presence.CHANGES, 0, BATCH - 1)
   for _, who in ipairs(changed) do
-    if looked_at < BATCH then looked_at = looked_at + rechecks.after_change_of(who) end
+    if not call.is_tired() then rechecks.after_change_of(who) end
   end
-  return #due == BATCH or changed[1] ~= nil
+  return more or changed[1] ~= nil
 end
 
 return rechecks

@@ -1,5 +1,6 @@
--- A mission is a hash of JSON texts: `record`, which is small and read by every call; `body`, `items`, `artifacts`
--- and `images` (see `evidence`), which may be large; and `held:<name>` for each agent that held it before another did.
+-- A mission is a hash of JSON texts: `record`, which is small and read by every call; `body` and `images` (see
+-- `evidence`), which may be large; `verdict:<position>` (see `attachments`); and `held:<name>` for each agent that held
+-- it before another did.
 --
 -- Beside what the API shows, the record has:
 --   project        the project's key
@@ -28,6 +29,8 @@
 --   is_parent      some mission names it as its parent
 --   require_review is nil while the mission follows its project
 local call = require 'storage/call'
+local text = require 'storage/text'
+local attachments = require 'missions/attachments'
 local evidence = require 'missions/evidence'
 local index = require 'missions/index'
 local log = require 'missions/log'
@@ -37,10 +40,11 @@ local stranding = require 'missions/stranding'
 local stream = require 'events/stream'
 local wall = require 'access/wall'
 
-local missions = {}
+-- What a save and its event count for in `call.spend`.
+local missions = {SAVE_BYTES = 8 * 1024}
 
--- Past this size, items and artifacts are left out of events, which are kept for a day.
-local EVENT_BYTES = 16 * 1024
+-- Past this size, items or artifacts are left out of a view, and are read in pages.
+local VIEW_BYTES = 256 * 1024
 
 -- For each mission in hand: its record as stored, and where that puts it in the indexes.
 local texts, placements = {}, {}
@@ -50,10 +54,10 @@ function missions.key(number)
 end
 
 function missions.load(number)
-  local text = number and redis.call('HGET', missions.key(number), 'record')
-  if not text then return nil end
-  local mission = cjson.decode(text)
-  texts[mission] = text
+  local record = number and redis.call('HGET', missions.key(number), 'record')
+  if not record then return nil end
+  local mission = cjson.decode(record)
+  texts[mission] = record
   return mission
 end
 
@@ -67,17 +71,18 @@ function missions.get(number)
   return missions.find(number) or call.refuse(404, 'not_found', 'not_found')
 end
 
--- Writes the mission exactly as it is. parts: {body?, items?, artifacts?, images?} as JSON texts
+-- Writes the mission exactly as it is. parts?: other fields of its hash, as JSON texts
 function missions.store(mission, parts)
   local key = missions.key(mission.number)
   local before = placements[mission] or texts[mission] and index.placement(cjson.decode(texts[mission]))
   texts[mission], placements[mission] = cjson.encode(mission), index.placement(mission)
   local command = {'HSET', key, 'record', texts[mission]}
-  for part, text in pairs(parts or {}) do
+  for part, value in pairs(parts or {}) do
     command[#command + 1] = part
-    command[#command + 1] = text
+    command[#command + 1] = value
   end
   redis.call(unpack(command))
+  call.spend(missions.SAVE_BYTES)
   call.changed('missions', mission.number)
   index.update(mission, before, placements[mission])
 end
@@ -118,36 +123,41 @@ local function head(mission)
     .. (mission.is_parent and ',"children":' .. children(mission) or '')
 end
 
-local function member(name, text)
-  return text and ',"' .. name .. '":' .. text or ''
+local function member(name, value)
+  return value and ',"' .. name .. '":' .. value or ''
+end
+
+local function attached(mission, bytes)
+  return member('items', attachments.all_within('items', mission, bytes))
+    .. member('artifacts', attachments.all_within('artifacts', mission, bytes))
+end
+
+-- As JSON; nil for a mission that cites no image.
+function missions.image_versions(mission)
+  return mission.has_images and evidence.versions(missions.part(mission, 'images') or '[]')
 end
 
 function missions.summary(mission)
   return '{' .. head(mission) .. '}'
 end
 
--- The whole mission with the last lines of its log, or of the log's first `log_length` lines.
+-- The mission, bounded in size: with the last lines of its log, or of the log's first `log_length` lines, and with its
+-- items and artifacts unless they are large.
 function missions.view(mission, log_length)
   local number = mission.number
-  local body, items, artifacts = unpack(redis.call('HMGET', missions.key(number), 'body', 'items', 'artifacts'))
   log_length = log_length or log.length(number)
-  return '{' .. head(mission) .. member('items', items) .. member('artifacts', artifacts)
+  return '{' .. head(mission) .. attached(mission, VIEW_BYTES)
     .. member('ask', log.line(number, mission.ask)) .. member('answer', log.line(number, mission.answer))
     .. member('boss_note', log.line(number, mission.boss_note))
-    .. member('image_versions', mission.has_images and evidence.versions(missions.part(mission, 'images') or '[]'))
-    .. string.format(',"log_total":%d,"body":', log_length) .. body
+    .. member('image_versions', mission.artifacts_total and missions.image_versions(mission))
+    .. string.format(',"log_total":%d,"body":', log_length) .. missions.part(mission, 'body')
     .. ',"log":[' .. table.concat(log.tail(number, log_length), ',') .. ']}'
-end
-
-local function small_part(mission, part, total)
-  local is_small = total and redis.call('HSTRLEN', missions.key(mission.number), part) <= EVENT_BYTES
-  return member(part, is_small and missions.part(mission, part))
 end
 
 -- about: {by, prev_status?, note?, activity?, left_project?: the key of the one that it has been moved out of}
 function missions.emit(type, mission, about)
-  stream.emit(type, '{' .. head(mission) .. small_part(mission, 'items', mission.items_total)
-    .. small_part(mission, 'artifacts', mission.artifacts_total) .. ',"about":' .. cjson.encode(about) .. '}')
+  text.shorten(about, 'note', stream.TEXT_BYTES)
+  stream.emit(type, '{' .. head(mission) .. attached(mission, stream.TEXT_BYTES) .. ',"about":' .. cjson.encode(about) .. '}')
 end
 
 return missions

@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Puts a mission back as it was before a claim that never reached its caller.
 -- number; lease_id; once?: of that claim; and what missions/move needs
 local call = require 'storage/call'

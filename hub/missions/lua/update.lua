@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- number; agent?; change: see missions/change; retry?: the number of a failed dependency to reopen instead
 local call = require 'storage/call'
 local actors = require 'missions/actors'

@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- The boss's decision, made on a capability page.
 -- token; note?; revision?: the one that the form showed; approve?: on an answer link, close the mission instead
 -- On the answer link of a mission whose dependency failed: retry?, that dependency's number; choice?: go_on or discard
