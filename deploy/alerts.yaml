@@ -12,6 +12,28 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations: {summary: "A replica cannot reach Redis."}
+      - alert: BureauDataLost
+        expr: max(bureau_data_lost) == 1
+        labels: {severity: critical}
+        annotations: {summary: "Redis came back without the hub's data, and the hub is closed."}
+      - alert: BureauRedisFilling
+        expr: max(bureau_redis_fill_ratio) > 0.7
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "Redis is over 70% full. At 80% new work is refused."}
+      - alert: BureauRedisFull
+        expr: max(bureau_redis_fill_ratio) > 0.8
+        for: 1m
+        labels: {severity: critical}
+        annotations: {summary: "Redis is over 80% full, and new work is refused."}
+      - alert: BureauServiceFailing
+        expr: max by (service) (increase(bureau_service_failures_total[10m])) > 0
+        labels: {severity: warning}
+        annotations: {summary: "A background service has failed. Its process's log says why."}
+      - alert: BureauBadRecords
+        expr: max(increase(bureau_bad_records_total[10m])) > 0
+        labels: {severity: warning}
+        annotations: {summary: "A stored record cannot be handled. Run `bureau doctor`."}
       - alert: BureauErrors
         expr: sum(rate(bureau_requests_total{status=~"5.."}[5m])) / sum(rate(bureau_requests_total[5m])) > 0.02
         for: 5m

@@ -20,12 +20,13 @@ from hub.messages import routes as messages
 from hub.missions import routes as missions
 from hub.pokes import routes as pokes
 from hub.projects import routes as projects
+from hub.pruning import routes as pruning
 from hub.replica import Replica
 from hub.roster import routes as roster
 from hub.web import capability, dashboard, rendering, signing_in
 
 # Routes are tried in order, so the busiest come first.
-SUBJECTS = (missions, roster, messages, brain, events, projects, mcp, pokes, access, boardroom)
+SUBJECTS = (missions, roster, messages, brain, events, projects, mcp, pokes, access, boardroom, pruning)
 ENDPOINTS = [endpoint for each in (*SUBJECTS, signing_in, rendering, capability, api) for endpoint in each.endpoints]
 ROUTES = [*(Route(endpoint.path, endpoint, methods=[endpoint.method]) for endpoint in ENDPOINTS), *dashboard.routes]
 

@@ -13,6 +13,7 @@ from hub.migrations.runner import upgrade
 from hub.missions.store import Missions
 from hub.pokes.store import Pokes
 from hub.projects.store import Projects
+from hub.pruning.store import Pruner
 from hub.roster.store import Roster
 from hub.settings import Settings
 from hub.storage.database import Database
@@ -30,6 +31,7 @@ class Stores:
         self.keys = Keys(database, settings)
         self.sessions = Sessions(database, settings, self.keys)
         self.rooms = Rooms(database, settings)
+        self.pruner = Pruner(database)
         self.history = History(database)
         self.pokes = Pokes(database, settings)
         self.events = Events(database, settings)

@@ -35,6 +35,8 @@ class Grant:
     agent: str
     roles: list[str]
     wall: Wall | None
+    # The bytes that it may store in a day.
+    allowance: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +93,8 @@ class Caller:
     def writing(self, agent: str | None) -> dict[str, Any]:
         """The arguments that tell a writing script who calls."""
         arguments = {"agent": agent, "strict": self.strict, "seed": os.urandom(16).hex(), **self.reading()}
+        if self.grant:
+            arguments["allowance"] = self.grant.allowance
         if self.strict and self.credential in ("agents", "mcp"):
             arguments["unproven"] = agent
         if self.once is None:
@@ -98,3 +102,7 @@ class Caller:
         owner = self.grant.id if self.grant else self.credential
         key = hashlib.sha256(f"{owner}\n{agent or ''}\n{self.once.key}".encode()).hexdigest()[:32]
         return arguments | {"once": {"key": key, "fingerprint": self.once.fingerprint, "ttl": self.once.ttl_ms}}
+
+
+# Whoever runs a `bureau` command can reach Redis, and so is the boss.
+BOSS = Caller("boss")

@@ -4,7 +4,7 @@ from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
 from hub.access.callers import EVERYONE, HUMAN, SYSTEM
-from hub.inputs import AnyCase, Input, Listed, Name, at_most
+from hub.inputs import AnyCase, BlankIsOmitted, Input, Listed, Name, Numeric, at_most
 from hub.projects.models import PROJECTS_AT_ONCE, ProjectId
 from hub.times import iso
 
@@ -23,6 +23,13 @@ def _all_or_some(projects: list[str]) -> list[str]:
     return projects
 
 
+DailyMb = Annotated[float, Field(gt=0, le=1_000_000), Numeric]
+
+
+class TokenEdit(Input):
+    daily_mb: DailyMb
+
+
 class NewToken(Input):
     agent: Annotated[Name, AfterValidator(_not_reserved)]
     projects: Annotated[
@@ -35,6 +42,7 @@ class NewToken(Input):
     roles: Annotated[list[Annotated[Literal["critic", "lead"], AnyCase]], at_most(10), Listed] = Field(
         default_factory=list
     )
+    daily_mb: Annotated[DailyMb | None, BlankIsOmitted] = None
 
 
 class Token(TypedDict):
@@ -43,9 +51,11 @@ class Token(TypedDict):
     projects: list[str]
     roles: list[str]
     created_at: str
+    daily_mb: float
+    used_today_mb: float
 
 
-def token(stored: dict[str, Any]) -> Token:
+def token(stored: dict[str, Any], usual_daily_mb: float) -> Token:
     record = stored["record"]
     live = (project["id"] for project in stored.get("projects", ()) if not project.get("deleted"))
     return {
@@ -54,4 +64,6 @@ def token(stored: dict[str, Any]) -> Token:
         "projects": list(live) if "projects" in record else [EVERYONE],
         "roles": list(record.get("roles", ())),
         "created_at": iso(record["created_at"]),
+        "daily_mb": record.get("daily_mb", usual_daily_mb),
+        "used_today_mb": round(stored["used_today"] / 2**20, 3),
     }

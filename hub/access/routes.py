@@ -1,6 +1,6 @@
 from typing_extensions import TypedDict
 
-from hub.access.models import NewToken, Token
+from hub.access.models import NewToken, Token, TokenEdit
 from hub.access.store import mcp_token_of
 from hub.api.admission import Access
 from hub.api.endpoints import Call, Endpoints, Reply
@@ -33,6 +33,12 @@ async def mint_token(call: Call, new: NewToken) -> Reply:
 async def list_tokens(call: Call, _: Input) -> Reply:
     """The minted tokens, without their secrets."""
     return {"tokens": await call.stores.keys.all()}
+
+
+@endpoints.add("PATCH", "/api/tokens/{id}", gives=Token, access=Access.BOSS)
+async def edit_token(call: Call, edit: TokenEdit) -> Reply:
+    """Set how many MB a token may store in a day."""
+    return dict(await call.stores.keys.edit(call.caller, call.path["id"], edit))
 
 
 @endpoints.add("DELETE", "/api/tokens/{id}", gives=Deleted, access=Access.BOSS)

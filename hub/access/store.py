@@ -5,7 +5,7 @@ from typing import Any
 
 from hub.access import models
 from hub.access.callers import EVERYONE, Caller, Grant
-from hub.access.models import NewToken, Token
+from hub.access.models import NewToken, Token, TokenEdit
 from hub.access.walls import Wall
 from hub.errors import Refusal
 from hub.settings import Settings
@@ -15,6 +15,7 @@ from hub.storage.scripts import Script
 MCP_TOKEN = Script("access/mcp_token")
 READ_MCP_TOKEN = Script("access/read_mcp_token")
 MINT = Script("access/mint")
+EDIT = Script("access/edit")
 REVOKE = Script("access/revoke")
 IDENTIFY = Script("access/identify", shared=True)
 LIST = Script("access/list")
@@ -63,9 +64,10 @@ class Keys:
     async def minted(self, **which: str) -> Caller | None:
         if (stored := await self._database.run(IDENTIFY, which)) is None:
             return None
-        token = models.token(stored)
+        token = self._view(stored)
         wall = Wall.around(token["agent"], stored["projects"]) if "projects" in stored["record"] else None
-        return Caller("minted", grant=Grant(token["id"], token["agent"], token["roles"], wall))
+        allowance = round(token["daily_mb"] * 2**20)
+        return Caller("minted", grant=Grant(token["id"], token["agent"], token["roles"], wall, allowance))
 
     async def shared_mcp_token(self, caller: Caller, *, replace: bool = False) -> str:
         if not self._settings.token:
@@ -79,19 +81,26 @@ class Keys:
         record: dict[str, Any] = {
             "agent": new.agent,
             "digests": [derived(secret, "bearer"), derived(mcp_token_of(secret), "address")],
+            **({"daily_mb": new.daily_mb} if new.daily_mb else {}),
             **({"roles": sorted(set(new.roles))} if new.roles else {}),
             **({"projects": list(dict.fromkeys(new.projects))} if new.projects != [EVERYONE] else {}),
         }
         minted = await self._database.run(MINT, caller.writing(None) | {"token": record, "nonce": nonce})
-        return models.token(minted["token"]), MINTED + derived(key, minted["nonce"])
+        return self._view(minted["token"]), MINTED + derived(key, minted["nonce"])
+
+    async def edit(self, caller: Caller, id: str, edit: TokenEdit) -> Token:
+        return self._view(await self._database.run(EDIT, caller.writing(None) | edit.given() | {"id": id}))
 
     async def revoke(self, caller: Caller, id: str) -> None:
         await self._database.run(REVOKE, caller.writing(None) | {"id": id})
 
     async def all(self) -> list[Token]:
         batches = self._database.batches(LIST, {"after": "0"})
-        tokens = {stored["record"]["id"]: models.token(stored) async for batch in batches for stored in batch}
+        tokens = {stored["record"]["id"]: self._view(stored) async for batch in batches for stored in batch}
         return sorted(tokens.values(), key=lambda token: (len(token["id"]), token["id"]))
+
+    def _view(self, stored: dict[str, Any]) -> Token:
+        return models.token(stored, self._settings.token_daily_mb)
 
 
 def _matches(offered: str, known: str | None) -> bool:

@@ -16,8 +16,10 @@ from hub.missions.models import MissionFilter
 from hub.missions.views import Mission
 from hub.projects.models import CountedProject
 from hub.roster.models import Agent
+from hub.storage.origin import START_OVER
 from hub.times import iso
 from hub.vitals.history import Hour
+from hub.vitals.memory import Memory, read_memory
 
 endpoints = Endpoints()
 
@@ -82,6 +84,20 @@ async def last_day(call: Call, _: Input) -> Reply:
     """For each of the last 24 hours, how many missions were done, and the most that were queued."""
     call.caller.must_see_all()
     return {"hours": await call.stores.history.read()}
+
+
+@endpoints.add("GET", "/api/hub/memory", gives=Memory)
+async def memory(call: Call, _: Input) -> Reply:
+    """How full Redis is, and so whether the hub takes new work."""
+    call.caller.must_see_all()
+    return dict(await read_memory(call.stores.database))
+
+
+@endpoints.add("POST", "/api/hub/start-over", gives=Ready, access=Access.BOSS)
+async def start_over(call: Call, _: Input) -> Reply:
+    """Open a hub that closed when Redis lost its data, and go on without that data."""
+    await call.stores.database.run(START_OVER, call.caller.reading())
+    return {"ok": True}
 
 
 @endpoints.add("GET", "/api/feed", gives=Feed)

@@ -9,6 +9,7 @@ from hub.access.store import derived, unauthorized
 from hub.boardroom.frames import Room
 from hub.boardroom.models import Action, NewRoom, Registration, RoomFilter, Topic
 from hub.brain.store import limits
+from hub.faults import is_more_due
 from hub.missions.models import mission_number
 from hub.paging import Page
 from hub.settings import Settings
@@ -122,7 +123,7 @@ class Rooms:
 
     async def tick(self) -> bool:
         """Advance a batch of rooms whose deadline has passed. True if more may be due."""
-        return bool(await self._run(TICK, {}))
+        return is_more_due(await self._run(TICK, {}))
 
     async def _run(self, script: Script, arguments: dict[str, Any]) -> Any:
         return await self._database.run(script, self._common | {"seed": os.urandom(16).hex()} | arguments)

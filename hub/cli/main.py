@@ -10,11 +10,14 @@ from hub.backup.export import Export
 from hub.backup.restore import open_source, restore
 from hub.cli.connect import connected, with_stores
 from hub.cli.demo import run_demo
+from hub.cli.prune import prune
+from hub.cli.terminal import printable
 from hub.cli.tokens import token
 from hub.cli.up import start_everything
 from hub.doctor.check import examine
 from hub.errors import CannotStart, Refusal
 from hub.settings import Settings
+from hub.storage.origin import START_OVER
 from hub.stores import Stores
 
 
@@ -59,19 +62,27 @@ def export(folder: Path) -> None:
 
 @bureau.command("import")
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def import_(folder: Path) -> None:
+@click.option("--replace", is_flag=True, help="Drop whatever the hub holds now, for good.")
+def import_(folder: Path, replace: bool) -> None:
     """Fill an empty hub from an export, or from a reference hub's state.json and brain."""
 
     async def run(settings: Settings) -> None:
         source = open_source(folder, settings)
         async with connected(settings, create=True) as stores:
-            await restore(stores.database, settings, source)
+            await restore(stores.database, settings, source, replace=replace)
             for line in source.mended:
                 click.echo(f"Mended: {printable(line)}")
             click.echo(f"Imported {folder}.")
             await _examine(stores)
 
     asyncio.run(run(Settings.load()))
+
+
+@bureau.command("start-over")
+def start_over() -> None:
+    """Open a hub that closed when Redis lost its data, and go on without that data."""
+    with_stores(lambda stores: stores.database.run(START_OVER, {}))
+    click.echo("The hub is open again. Its brain is loaded from the folder; its missions start from t-1.")
 
 
 async def _examine(stores: Stores) -> None:
@@ -84,11 +95,7 @@ async def _examine(stores: Stores) -> None:
         raise click.exceptions.Exit(1)
 
 
-def printable(text: str) -> str:
-    """Users' text must not drive a terminal."""
-    return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
-
-
+bureau.add_command(prune)
 bureau.add_command(token)
 
 

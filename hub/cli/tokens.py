@@ -3,14 +3,12 @@
 import click
 import orjson
 
-from hub.access.callers import Caller
-from hub.access.models import ROLES, NewToken
+from hub.access.callers import BOSS
+from hub.access.models import ROLES, NewToken, TokenEdit
 from hub.access.store import mcp_token_of
 from hub.cli.connect import with_stores
 from hub.listening import address
 from hub.settings import Settings
-
-BOSS = Caller("boss")
 
 
 def _show(value: object) -> None:
@@ -26,9 +24,11 @@ def token() -> None:
 @click.argument("agent")
 @click.option("--project", "projects", multiple=True, required=True, help="One that it may see, or '*' for all.")
 @click.option("--role", "roles", multiple=True, type=click.Choice(ROLES))
-def create(agent: str, projects: tuple[str, ...], roles: tuple[str, ...]) -> None:
+@click.option("--daily-mb", help="How much it may store in a day, in place of BUREAU_TOKEN_DAILY_MB.")
+def create(agent: str, projects: tuple[str, ...], roles: tuple[str, ...], daily_mb: str | None) -> None:
     """Mint a token for AGENT. Its secret is shown only now."""
-    new, settings = NewToken.parse({"agent": agent, "projects": ",".join(projects), "roles": roles}), Settings.load()
+    new = NewToken.parse({"agent": agent, "projects": ",".join(projects), "roles": roles, "daily_mb": daily_mb})
+    settings = Settings.load()
     minted, secret = with_stores(lambda stores: stores.keys.mint(BOSS, new))
     mcp_url = f"{settings.public_url or address(settings)}/mcp/{mcp_token_of(secret)}"
     _show({"id": minted["id"], "token": secret, "mcp_url": mcp_url, **minted})
@@ -38,6 +38,15 @@ def create(agent: str, projects: tuple[str, ...], roles: tuple[str, ...]) -> Non
 def list_() -> None:
     """List the tokens."""
     _show({"tokens": with_stores(lambda stores: stores.keys.all())})
+
+
+@token.command()
+@click.argument("id")
+@click.argument("daily_mb")
+def allow(id: str, daily_mb: str) -> None:
+    """Let the token with this ID store so many MB a day."""
+    edit = TokenEdit.parse({"daily_mb": daily_mb})
+    _show(with_stores(lambda stores: stores.keys.edit(BOSS, id, edit)))
 
 
 @token.command()

@@ -10,6 +10,8 @@ from hub.inputs import BlankIsOmitted, Flag, Input, Numeric, OptionalName, Text,
 from hub.times import from_iso, iso
 
 PAGE = 200
+# A page ends early rather than hold more text than this, which is more than any one message has.
+PAGE_BYTES = 2 * 1024 * 1024
 UNREAD_COUNTED = 100
 
 # A message is stored under the name that it was sent to, so each spelling has a box of its own.

@@ -1,10 +1,23 @@
 import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from typing import Any
 
 from hub.access.callers import EVERYONE, HUMAN, Caller
+from hub.faults import is_more_due
 from hub.messages import addressees, models
 from hub.messages.addressees import Addressee
-from hub.messages.models import BOSS_NAMES, UNREAD_COUNTED, Inbox, Message, Messages, NewMessage, Seen, Unread
+from hub.messages.models import (
+    BOSS_NAMES,
+    PAGE_BYTES,
+    UNREAD_COUNTED,
+    Inbox,
+    Message,
+    Messages,
+    NewMessage,
+    Seen,
+    Unread,
+)
 from hub.missions.models import mission_number
 from hub.settings import Settings
 from hub.storage.database import Database
@@ -60,17 +73,17 @@ class Mail:
             addressed = inbox.name in (None, message["from"], message["to"]) or message["to"] == EVERYONE
             return addressed and (wall is None or wall.sees_message(message))
 
-        # Nearest first. Without a wall or `for_boss` every message that is found is wanted, so one round is enough.
-        wanted: list[dict[str, Any]] = []
-        while len(wanted) <= inbox.limit:
-            numbers = await self._database.run(FIND, where | point)
-            found = await self._fetch(caller, numbers)
-            wanted += filter(is_wanted, found)
-            if len(numbers) <= inbox.limit or not found:
-                break
-            point = {"after_time" if forward else "before_time": found[-1]["ts"]}
+        page: list[dict[str, Any]] = []
+        size, more = 0, False
+        async with aclosing(self._nearest_first(caller, where, point, forward)) as found:
+            async for message in found:
+                if not is_wanted(message):
+                    continue
+                size += len(message["body"].encode())
+                if more := len(page) == inbox.limit or size > PAGE_BYTES:
+                    break
+                page.append(message)
 
-        page, more = wanted[: inbox.limit], len(wanted) > inbox.limit
         cursor = f"{'after' if forward else 'before'}-{page[-1]['ts']}" if more else None
         messages = list(map(models.message, page if forward else page[::-1]))
         return {"messages": messages, "more": forward and more, "next_cursor": cursor}
@@ -93,12 +106,19 @@ class Mail:
 
     async def trim(self) -> bool:
         """Drop a batch of old messages. True if more are due."""
-        return bool(await self._database.run(TRIM, {"max_age": self._max_age}))
+        return is_more_due(await self._database.run(TRIM, {"max_age": self._max_age}))
 
-    async def _fetch(self, caller: Caller, numbers: list[int]) -> list[dict[str, Any]]:
-        stored: list[dict[str, Any]] = []
-        while numbers:
-            batch = await self._database.run(READ, caller.reading() | {"numbers": numbers})
-            stored += batch["records"]
-            numbers = numbers[numbers.index(batch["last"]) + 1 :]
-        return stored
+    async def _nearest_first(
+        self, caller: Caller, where: dict[str, Any], point: dict[str, int], forward: bool
+    ) -> AsyncGenerator[dict[str, Any]]:
+        while True:
+            numbers, start = await self._database.run(FIND, where | point), point
+            is_the_end = len(numbers) < where["count"]
+            while numbers:
+                batch = await self._database.run(READ, caller.reading() | {"numbers": numbers})
+                for message in batch["records"]:
+                    point = {"after_time" if forward else "before_time": message["ts"]}
+                    yield message
+                numbers = numbers[numbers.index(batch["last"]) + 1 :]
+            if is_the_end or point is start:
+                return

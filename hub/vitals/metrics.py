@@ -1,13 +1,15 @@
 """The metrics of the whole hub. Every replica reads them from Redis, so they outlive the process they are about."""
 
+import math
 from collections.abc import Iterable
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from hub.errors import Unavailable
+from hub.errors import DataLost, Unavailable
 from hub.storage.scripts import Script
 from hub.stores import Stores
+from hub.vitals.memory import read_memory
 
 READ = Script("vitals/read")
 
@@ -32,17 +34,27 @@ class Vitals(Collector):
         return self._latest
 
     async def refresh(self) -> bool:
+        figures, is_lost = [], False
         try:
             figures = await self._read()
-        except Unavailable:
-            figures = []
-        self._latest = [_gauge("redis_up", "Whether this replica reaches Redis.", bool(figures)), *figures]
+        except Unavailable as outage:
+            is_lost = isinstance(outage, DataLost)
+        self._latest = [
+            _gauge("redis_up", "Whether this replica reaches Redis.", bool(figures) or is_lost),
+            _gauge("data_lost", "Whether the hub is closed because Redis came back empty.", is_lost),
+            *figures,
+        ]
         return False
 
     async def _read(self) -> list[Metric]:
         hub = await self._stores.database.run(READ, {})
         brain, pokes = await self._stores.brain.status(), await self._stores.pokes.all()
+        memory = await read_memory(self._stores.database)
+        fill = memory["used_bytes"] / (memory["limit_bytes"] or math.inf)
         return [
+            _gauge("redis_memory_bytes", "What Redis holds against its limit.", memory["used_bytes"]),
+            _gauge("redis_fill_ratio", "That over Redis's maxmemory, or 0 if it has none.", fill),
+            CounterMetricFamily("bureau_bad_records", "Times that a record was passed over.", hub["bad_records"]),
             _gauges("missions", "Missions by status; queued is the queue's depth.", "status", hub["missions"]),
             _gauge("oldest_queued_seconds", "How long the oldest mission has waited.", hub["oldest_queued_ms"] / 1000),
             CounterMetricFamily("bureau_lease_expiries", "Leases that ran out.", hub["expiries"]),

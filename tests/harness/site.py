@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 from hub.doctor.check import examine
 from hub.settings import Settings
-from hub.storage import schema
+from hub.storage import origin
 from hub.stores import open_stores
 from tests.harness.balancer import Balancer
 from tests.harness.client import Client
@@ -74,9 +74,9 @@ class Site(ExitStack):
 
     def wipe(self):
         """Empty the hub. Its brain is left open, as a scribe that found an empty folder would leave it."""
-        self.redis.client.flushall()
-        self.redis.client.hset("{bureau}:brain", mapping={"open": 1, "commit": ""})
-        self.redis.client.eval(schema.SET_UP.source, 1, "{bureau}:", "{}")
+        with self.redis.client.pipeline() as at_once:
+            at_once.flushall().hset("{bureau}:brain", mapping={"open": 1, "commit": ""})
+            at_once.eval(origin.SET_UP.source, 1, "{bureau}:", "{}").execute()
 
     def command(self, *arguments, **settings):
         return bureau_command(*arguments, **self.settings | settings)

@@ -12,8 +12,8 @@ from tests.harness.processes import ROOT, clean_environment
 from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN
 from tests.harness.waiting import until
 
-# Keys that expire, and the running scribe's own state.
-PASSING = ("once:", "session:", "brain-swept:", "poke-beat:", "used-link:")
+# Keys that expire, the mark of new data, and the running scribe's own state.
+PASSING = ("birth", "once:", "session:", "brain-swept:", "poke-beat:", "used-link:")
 OF_THE_SCRIBE = ("scribe", "scribe_until", "ignores_case")
 
 

@@ -20,6 +20,12 @@ checks['token-digests'] = function()
   exam.each_field(function(_, id) expect(tokens.load(id), 'holds a digest of ' .. id .. ', which is no token') end)
 end
 
+checks['token-usage'] = function()
+  exam.each_field(function(id, text)
+    expect(tokens.load(id) and text:find('^%d+ %d+$'), 'is wrong about ' .. id)
+  end)
+end
+
 checks['token-owners'] = function()
   exam.each_field(function(agent, count) expect(tonumber(count) > 0, 'miscounts ' .. agent) end)
 end

@@ -1,6 +1,6 @@
 #!lua
 -- Answers {token, nonce}. With the boss token, the nonce gives the secret again for a retry.
--- token: {agent, roles?, projects?: ids, digests}; nonce
+-- token: {agent, roles?, projects?: ids, daily_mb?, digests}; nonce
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local json = require 'storage/json'

@@ -2,12 +2,14 @@
 -- id
 local call = require 'storage/call'
 local once = require 'storage/once'
+local space = require 'access/space'
 local stream = require 'events/stream'
 local tokens = require 'access/tokens'
 
 return once(function()
-  local token = tokens.load(call.args.id) or call.refuse(404, 'not_found', 'not_found: there is no such token')
+  local token = tokens.get(call.args.id)
   redis.call('HDEL', tokens.RECORDS, token.id)
+  redis.call('HDEL', space.USAGE, token.id)
   redis.call('HDEL', tokens.DIGESTS, unpack(token.digests))
   if redis.call('HINCRBY', tokens.OWNERS, token.agent, -1) == 0 then redis.call('HDEL', tokens.OWNERS, token.agent) end
   stream.emit('token.revoked', cjson.encode({id = token.id, agent = token.agent}))

@@ -14,10 +14,15 @@ function checks.room(id)
   expect(due and due <= (room.deadline or due), 'would miss its deadline')
   expect((room.phase == 'turn') == (room.speaker ~= nil), 'has the wrong speaker for ' .. room.phase)
   expect(not room.project or rooms.project(room), 'has no project')
+  expect(not room.project or redis.call('HEXISTS', rooms.OPENERS, id) == 1, 'is not listed under who opened it')
 end
 
 function checks.rooms()
   exam.each_member(has_room)
+end
+
+checks['room-openers'] = function()
+  exam.each_field(has_room)
 end
 
 checks['closed-rooms'] = function()

@@ -11,17 +11,27 @@ local missions = require 'missions/records'
 local presence = require 'roster/presence'
 local projects = require 'projects/records'
 local rooms = require 'boardroom/records'
+local space = require 'access/space'
 
-local MOST = 1000
+-- Under a token that many share, names are free, so the last rooms are kept for the boss.
+local MOST, MOST_OF_AGENTS, MOST_OF_ONE = 1000, 900, 100
 local BRIEF_BYTES = 8000
 local args, given = call.args, call.args.room
+
+local function must_be_within_the_limits(by)
+  local open, own = rooms.openers(), 0
+  for _, opener in ipairs(open) do own = own + (opener.by == by and 1 or 0) end
+  local limit = #open >= MOST and 'a hub holds at most ' .. MOST .. ' rooms'
+    or by ~= 'human' and #open >= MOST_OF_AGENTS and 'once a hub has ' .. MOST_OF_AGENTS .. ' rooms, only the boss opens more'
+    or by ~= 'human' and own >= MOST_OF_ONE and 'one agent has at most ' .. MOST_OF_ONE .. ' rooms open'
+  if limit then call.refuse(409, 'too_many', limit .. '; ask the boss to close one, or wait until one is cleaned up') end
+end
 
 return once(function()
   local mission = args.number and missions.get(args.number)
   local project = mission and mission.project or projects.chosen_or_default(args.project).key
-  if redis.call('ZCARD', rooms.DEADLINES) > MOST then
-    call.refuse(409, 'too_many', 'a hub holds at most ' .. MOST .. ' rooms; close one, or wait until one is cleaned up')
-  end
+  must_be_within_the_limits(args.agent or 'unknown')
+  space.take('new')
 
   local room = rooms.new('r-' .. counters.next('room'), given.topic or mission.title, args.agent or 'unknown')
   room.project, room.mission = project, mission and mission.number
@@ -32,6 +42,7 @@ return once(function()
   chair.rest(room, true)
   presence.seen(args.agent)
   rooms.save(room)
+  rooms.note_opener(room)
   minutes.announce('room.opened', room, room.topic_by)
   return rooms.view(room, 0), room.id
 end, function(id)

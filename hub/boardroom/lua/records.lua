@@ -23,6 +23,7 @@ local rooms = {
   LOBBY = 'lobby',
   SEATS = 6,
   DEADLINES = call.prefix .. 'rooms',  -- every room, scored by when it next needs looking at
+  OPENERS = call.prefix .. 'room-openers',  -- hash: an open private room's id -> {by, mission?}
   CLOSED = call.prefix .. 'closed-rooms',  -- hash: id -> record
   CLOSED_BY_MISSION = call.prefix .. 'closed-rooms-by-mission',  -- their ids, scored by the number of the mission
 }
@@ -46,6 +47,15 @@ function rooms.load(id)
   local text = redis.call('GET', (rooms.keys(id)))
   if text then return cjson.decode(text) end
   return id == rooms.LOBBY and rooms.new(id, 'What should this team do next?', 'system') or nil
+end
+
+function rooms.note_opener(room)
+  redis.call('HSET', rooms.OPENERS, room.id, cjson.encode({by = room.topic_by, mission = room.mission}))
+end
+
+-- {by, mission?} for each private room that is open. There are at most 1,000.
+function rooms.openers()
+  return cjson.decode(json.array(redis.call('HVALS', rooms.OPENERS)))
 end
 
 function rooms.load_closed(id)
@@ -106,6 +116,7 @@ end
 function rooms.delete(room)
   redis.call('UNLINK', rooms.keys(room.id))
   redis.call('ZREM', rooms.DEADLINES, room.id)
+  redis.call('HDEL', rooms.OPENERS, room.id)
   rooms.nudge(room)
 end
 

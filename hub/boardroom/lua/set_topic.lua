@@ -6,9 +6,11 @@ local once = require 'storage/once'
 local chair = require 'boardroom/chair'
 local presence = require 'roster/presence'
 local rooms = require 'boardroom/records'
+local space = require 'access/space'
 
 local room = rooms.get(rooms.LOBBY)
 once(function()
+  space.take('new')
   room.topic, room.topic_at, room.topic_by = call.args.topic, call.now, call.args.agent or 'unknown'
   if room.phase == 'vote' or room.phase == 'turn' then
     local what = room.phase == 'vote' and 'vote' or 'debate'

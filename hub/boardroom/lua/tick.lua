@@ -1,11 +1,12 @@
-#!lua
--- Advances a batch of the rooms whose deadline has passed. Answers whether more may be due.
-local call = require 'storage/call'
+#!lua flags=allow-oom
+-- Advances a batch of the rooms whose deadline has passed. Answers what `due.report` gives.
 local chair = require 'boardroom/chair'
+local due = require 'storage/due'
 local rooms = require 'boardroom/records'
 
 local BATCH = 10
 
-local due = redis.call('ZRANGE', rooms.DEADLINES, '-inf', call.now, 'BYSCORE', 'LIMIT', 0, BATCH)
-for _, id in ipairs(due) do chair.advance(rooms.load(id)) end
-return tostring(#due == BATCH)
+return due.report(due.each(rooms.DEADLINES, BATCH, function(id)
+  local room = rooms.load(id)
+  if room then chair.advance(room) else rooms.delete({id = id}) end
+end))

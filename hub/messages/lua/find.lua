@@ -5,11 +5,12 @@
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local json = require 'storage/json'
+local clock = require 'messages/clock'
 local messages = require 'messages/records'
 
 local args = call.args
 
-local after = args.after_time
+local after = args.after_time and clock.present(args.after_time)
 if args.after_number then
   if args.after_number > counters.read('message') then
     call.refuse(400, 'invalid', 'since: there is no message m-' .. args.after_number, {field = 'since'})

@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- The mark never moves back, so a device that is behind makes nothing unread again.
 -- number: the newest message that the boss has seen
 local call = require 'storage/call'

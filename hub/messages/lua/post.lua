@@ -3,9 +3,12 @@
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local once = require 'storage/once'
+local text = require 'storage/text'
+local clock = require 'messages/clock'
 local messages = require 'messages/records'
 local missions = require 'missions/records'
 local presence = require 'roster/presence'
+local space = require 'access/space'
 local stream = require 'events/stream'
 
 local message = call.args.message
@@ -22,14 +25,16 @@ end
 return once(function()
   local about = missions.find(call.args.number)
   if message.task_id and call.args.wall and not about then call.refuse(400, 'invalid', 'task_id: no such mission', {field = 'task_id'}) end
+  space.take(message.from == 'human' and 'boss' or 'new')
+  clock.mend()
   message.project = about and about.project
   message.number = counters.next('message')
-  message.ts = counters.raise('message-time', call.now)
+  message.ts = clock.stamp()
   if call.args.boss_names then pass_if_nothing_is_unread(call.args.boss_names) end
   presence.seen(message.from)
-  local text = messages.save(message)
-  stream.emit('message.posted', text)
-  return text, {message.number, message.ts}
+  local saved = messages.save(message)
+  stream.emit('message.posted', text.shorten(message, 'body', stream.TEXT_BYTES) and cjson.encode(message) or saved)
+  return saved, {message.number, message.ts}
 end, function(memo)
   message.number, message.ts = unpack(memo)
   return messages.text(message.number) or cjson.encode(message)

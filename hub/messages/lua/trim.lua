@@ -1,15 +1,24 @@
 #!lua flags=allow-oom
--- Drops a batch of the oldest messages. Answers whether more are due.
+-- Drops a batch of the oldest messages, and moves back any that are in the future. Answers what `due.report` gives.
 -- max_age: in ms
 local call = require 'storage/call'
+local due = require 'storage/due'
+local clock = require 'messages/clock'
 local messages = require 'messages/records'
 
 local BATCH = 50
 
+local function take_out_of_boxes(number)
+  local text = messages.text(number)
+  call.spend(#text)
+  for _, box in ipairs(messages.boxes(cjson.decode(text))) do redis.call('ZREM', box, number) end
+end
+
 local old = redis.call('ZRANGE', messages.ALL, '-inf', call.now - call.args.max_age, 'BYSCORE', 'LIMIT', 0, BATCH)
 for _, number in ipairs(old) do
-  for _, box in ipairs(messages.boxes(cjson.decode(messages.text(number)))) do redis.call('ZREM', box, number) end
+  if call.is_tired() then return due.report(true) end
+  if not due.attempt(messages.ALL, number, take_out_of_boxes) then redis.call('ZREM', messages.ALL, number) end
   redis.call('HDEL', messages.RECORDS, number)
   call.changed('messages', number)
 end
-return tostring(#old == BATCH)
+return due.report(clock.mend() or #old == BATCH)

@@ -3,14 +3,17 @@ local call = require 'storage/call'
 local pokes = require 'pokes/records'
 local roster = require 'roster/records'
 
+-- A time that is far ahead was noted before the clock was set back.
+local function is_within(span, time)
+  return math.abs(call.now - (time or 0)) < span
+end
+
 -- Whether the standing-work bell may ring now.
 return function()
   local args = call.args
-  if not pokes.is_active(args.id) or tonumber(pokes.field(args.id, 'rung_at') or 0) + args.every > call.now then
-    return false
-  end
+  if not pokes.is_active(args.id) or is_within(args.every, pokes.field(args.id, 'rung_at')) then return false end
   for _, name in ipairs(args.agents or {}) do
-    if tonumber(redis.call('HGET', roster.key(name), 'last_seen') or 0) + args.within > call.now then return false end
+    if is_within(args.within, redis.call('HGET', roster.key(name), 'last_seen')) then return false end
   end
   return true
 end

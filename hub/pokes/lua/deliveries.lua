@@ -7,6 +7,8 @@ local pokes = require 'pokes/records'
 local deliveries = {FAILURES = call.prefix .. 'poke-failures'}  -- list of those that gave up, newest first
 
 local FAILURES_KEPT = 1000
+-- No retry waits this long, so a delivery that is due later was put off before the clock was set back.
+local NEVER_AHEAD_MS = 2 * 3600 * 1000
 
 function deliveries.load(id, slot)
   local text = redis.call('HGET', pokes.deliveries_key(id), slot)
@@ -45,6 +47,7 @@ end
 
 function deliveries.next_due(id)
   local slot = redis.call('ZRANGE', pokes.queue_key(id), '-inf', call.now, 'BYSCORE', 'LIMIT', 0, 1)[1]
+    or redis.call('ZRANGE', pokes.queue_key(id), call.now + NEVER_AHEAD_MS, '+inf', 'BYSCORE', 'LIMIT', 0, 1)[1]
   return slot and not pokes.is_held(id) and slot or nil
 end
 

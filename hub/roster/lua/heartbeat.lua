@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- agent; fields: {note?, activity?, sub_agents?, fleet?} as JSON texts; fleet_line: the log line, if the fleet changed
 local call = require 'storage/call'
 local once = require 'storage/once'
@@ -6,8 +6,11 @@ local index = require 'missions/index'
 local log = require 'missions/log'
 local presence = require 'roster/presence'
 local roster = require 'roster/records'
+local space = require 'access/space'
 local stream = require 'events/stream'
 
+-- A change of fleet is logged on this many of the agent's missions.
+local MOST_LOGGED = 100
 local name, fields = call.args.agent, call.args.fields
 
 return once(function()
@@ -16,13 +19,16 @@ return once(function()
 
   roster.set(name, fields)
   presence.seen(name)
-  if fleet ~= (fields.fleet or false) then
-    if not fields.fleet then redis.call('HDEL', roster.key(name), 'sub_agents', 'fleet') end
-    for _, number in ipairs(index.held_by(name)) do log.append(number, name, call.args.fleet_line) end
+  local has_new_fleet = fleet ~= (fields.fleet or false)
+  if has_new_fleet and not fields.fleet then redis.call('HDEL', roster.key(name), 'sub_agents', 'fleet') end
+  local held = has_new_fleet and index.held_by(name) or {}
+  if call.args.once then space.take_if_spare() end
+  for at = 1, math.min(#held, MOST_LOGGED) do
+    if space.take_if_spare() then log.append(held[at], name, call.args.fleet_line) end
   end
 
   local view = roster.view(name)
-  stream.announce('agent.heartbeat', view)
+  stream.announce('agent.heartbeat', roster.for_an_event(view))
   return view, true
 end, function()
   return roster.get(name)

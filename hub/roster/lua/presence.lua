@@ -61,7 +61,7 @@ function presence.seen(name, within)
   if new_reach ~= reach then
     leave_roles(name, reach)
     if new_reach then redis.call('HSET', key, 'reach', new_reach) else redis.call('HDEL', key, 'reach') end
-  elseif within and not missed and tonumber(last_seen) > call.now - within then
+  elseif within and not missed and math.abs(call.now - last_seen) < within then
     return
   end
 

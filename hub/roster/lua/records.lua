@@ -3,6 +3,7 @@
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local json = require 'storage/json'
+local text = require 'storage/text'
 local stream = require 'events/stream'
 
 local roster = {ORDER = call.prefix .. 'roster'}  -- sorted set of names, in the order they joined
@@ -21,6 +22,13 @@ function roster.view(name)
   return flat[1] and json.object(fields)
 end
 
+function roster.for_an_event(view)
+  if #view <= stream.TEXT_BYTES then return view end
+  local agent = cjson.decode(view)
+  -- cjson would write an empty list as {}.
+  return text.shorten(agent, 'note', stream.TEXT_BYTES) and cjson.encode(agent):gsub('"capabilities":{}', '"capabilities":[]') or view
+end
+
 function roster.get(name)
   return roster.view(name) or call.refuse(404, 'not_registered',
     'agent "' .. name .. '" is not registered; POST /api/agents/register first')
@@ -30,9 +38,9 @@ end
 function roster.set(name, fields)
   if not next(fields) then return end
   local command = {'HSET', roster.key(name)}
-  for field, text in pairs(fields) do
+  for field, value in pairs(fields) do
     command[#command + 1] = field
-    command[#command + 1] = text
+    command[#command + 1] = value
   end
   redis.call(unpack(command))
 end
@@ -45,7 +53,7 @@ function roster.register(name, fields)
   roster.set(name, {last_seen = call.now})
   roster.set(name, fields)
   local view = roster.view(name)
-  stream.emit('agent.registered', view)
+  stream.emit('agent.registered', roster.for_an_event(view))
   return view
 end
 

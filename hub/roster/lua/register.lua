@@ -4,8 +4,10 @@ local call = require 'storage/call'
 local once = require 'storage/once'
 local presence = require 'roster/presence'
 local roster = require 'roster/records'
+local space = require 'access/space'
 
 return once(function()
+  space.take(roster.has(call.args.agent) and 'more' or 'new')
   local view = roster.register(call.args.agent, call.args.fields)
   presence.seen(call.args.agent)
   return view, true

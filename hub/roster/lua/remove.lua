@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Takes an agent off the roster. Answers {removed, requeued: [number]}. While `removed` is false, the agent held more
 -- than one batch of missions, and the script is to be run again.
 -- name; requeue?: the boss puts back what it holds; if_holds?: the numbers of the missions that he knows it to hold;
@@ -44,8 +44,11 @@ local function put_back(held)
   return requeued
 end
 
+-- The sweeper expires those that this has no time for.
 local function expire(held)
-  for _, number in ipairs(held) do leases.settle(missions.load(number)) end
+  for _, number in ipairs(held) do
+    if not call.is_tired() then leases.settle(missions.load(number)) end
+  end
 end
 
 return once(function()
@@ -62,6 +65,6 @@ return once(function()
   redis.call('ZREM', roster.ORDER, name)
   local requeued = {}
   if call.args.requeue then requeued = put_back(held) else expire(held) end
-  stream.emit('agent.removed', view)
+  stream.emit('agent.removed', roster.for_an_event(view))
   return cjson.encode({removed = true, requeued = requeued})
 end)

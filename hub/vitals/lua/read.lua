@@ -21,7 +21,8 @@ return cjson.encode({
   missions = counts,
   oldest_queued_ms = call.now - since,
   expiries = counters.read('expiry'),
-  unswept_ms = call.now - counters.read('swept-at'),
+  unswept_ms = math.abs(call.now - counters.read('swept-at')),
+  bad_records = counters.read('bad-record'),
   agents = redis.call('ZCARD', roster.ORDER),
   unpoked = pokes.cursor() and stream.number(stream.newest_id()) - stream.number(pokes.cursor()) or 0,
 })

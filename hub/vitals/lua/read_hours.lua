@@ -4,4 +4,4 @@ local hours = require 'vitals/hours'
 
 local kept = {}
 for back = hours.KEPT - 1, 0, -1 do kept[#kept + 1] = redis.call('HGET', hours.KEY, hours.current - back) or 'null' end
-return json.object({current = hours.current, hours = json.array(kept), done = hours.count('done'), queued = hours.count('queued')})
+return json.object({current = hours.current, hours = json.array(kept), done = hours.ever_done(), queued = hours.count('queued')})

@@ -20,11 +20,12 @@ export class Refusal extends Error {
     const plain = body?.code === "not_found" && detail ? undefined : PLAIN_WORDS[body?.code];
     super(plain ?? detail ?? "The hub cannot be reached. Try again: nothing will be done twice.");
     // A refusal is passing if the same call may succeed later, or may even have gone through.
-    Object.assign(this, { status, code: body?.code, body, isPassing: !body || status >= 500 });
+    Object.assign(this, { status, code: body?.code, body, isPassing: !body || (status >= 500 && body.code !== "store_full") });
   }
 }
 
 // Says "unauthorized" when the session is over, and "written" after a write that may have changed something.
+// Its `loss` is the hub's explanation, for as long as the hub is closed because it has lost its data.
 export const calls = new EventTarget();
 
 export function hash(text) {
@@ -50,6 +51,7 @@ export async function request(method, path, body, headers) {
   const response = await fetch(path, options).catch(() => null);
   const reply = await response?.json().catch(() => null);
   if (response?.status === 401 && path !== "/api/session") calls.dispatchEvent(new Event("unauthorized"));
+  if (reply) calls.loss = reply.code === "data_lost" && reply.error;
   if (!(response?.ok && reply)) throw new Refusal(response?.status, reply);
   const difference = Date.parse(response.headers.get("date")) - Date.now();
   skew = Math.abs(difference) > 5000 ? difference : 0;

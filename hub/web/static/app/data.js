@@ -111,6 +111,7 @@ export class Data {
       onLive: (isLive) => isLive === this.isLive || this.mindGap(isLive),
       onEvent: (type, record) => {
         if (type === "resync") this.mindGap(true);
+        else if (type === "project.pruned") this.outdateAll();
         else if ([...this.queries].filter((query) => query.hear(type, record)).length) onChange();
       },
     });

@@ -1,7 +1,7 @@
 // What surrounds every page: the navigation, the banners and the toast.
 import boardroom from "../boardroom/page.js";
 import office from "../office/page.js";
-import { request } from "./api.js";
+import { calls, request } from "./api.js";
 import { h } from "./dom.js";
 import { count } from "./format.js";
 import { icon } from "./icons.js";
@@ -76,10 +76,25 @@ const TROUBLE = {
   polling: "Live updates are not getting through, perhaps held back by a proxy. This page checks every few seconds instead.",
 };
 
-const banner = (trouble) => trouble && h("p.banner", { class: trouble, role: "alert" }, TROUBLE[trouble]);
+const MEMORY = {
+  filling: "At 80% the hub stops taking new work.",
+  no_new_work: "The hub takes no new work. Work in hand goes on.",
+  full: "The hub takes only renewals, results and decisions.",
+};
+
+const warning = (tone, ...words) => h("p.banner", { class: tone, role: "alert" }, words);
+
+const banner = (trouble) => trouble && warning(trouble, calls.loss || TROUBLE[trouble]);
+
+function memoryBanner(memory) {
+  if (!MEMORY[memory?.state]) return null;
+  const share = Math.min(100, Math.floor((100 * memory.used_bytes) / memory.limit_bytes));
+  const advice = [" To make room, delete closed missions with ", h("code", "bureau prune"), ", or raise Redis's limit."];
+  return warning(memory.state === "filling" ? "polling" : "offline", `Redis is ${share}% full. ${MEMORY[memory.state]}`, advice);
+}
 
 // Before the hub has said who is signed in.
-export const waiting = () => h("main", h("p.banner.offline", { role: "alert" }, "The hub cannot be reached. This page keeps trying."));
+export const waiting = () => h("main", warning("offline", calls.loss || "The hub cannot be reached. This page keeps trying."));
 
 export function frame(app) {
   const skip = (event) => {
@@ -95,6 +110,7 @@ export function frame(app) {
       "div.content",
       app.me.banner && h("p.banner", app.me.banner),
       banner(app.data.trouble),
+      memoryBanner(app.memory),
       h("main", { id: "main", key: app.shown.key, tabindex: -1 }, content(app)),
     ),
     toast(app),

@@ -12,11 +12,12 @@ import { signIn } from "./sign-in.js";
 import { steadily } from "./steady.js";
 
 const CLOCK_MS = 5000;
+const MEMORY_MS = 15_000;
 const TOAST_MS = 6000;
 const RETRY_MS = 1000;
 
 const root = document.getElementById("app");
-let toastTimer, counts, projects, unread;
+let toastTimer, counts, projects, unread, memory;
 
 const app = {
   me: null,
@@ -35,6 +36,11 @@ const app = {
   // The boss's unread messages; undefined for anyone else.
   get unread() {
     return unread?.value;
+  },
+
+  // How full Redis is; likewise.
+  get memory() {
+    return memory?.value;
   },
 
   // What this token may do to missions that it does not hold.
@@ -83,6 +89,7 @@ const app = {
     // Reading on another device makes no event.
     const mail = { on: (type, record) => type === "message.posted" && record.for_boss, every: CLOCK_MS };
     unread = me.boss ? app.data.query(() => get("/api/messages/unread"), mail) : undefined;
+    memory = me.boss ? app.data.query(() => get("/api/hub/memory"), { every: MEMORY_MS }) : undefined;
     if (me.signed_in) show();
     app.redraw();
   },

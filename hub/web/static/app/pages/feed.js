@@ -15,15 +15,18 @@ const VERBS = {
   "task.ready": "made ready",
   "task.done": "finished",
   "task.failed": "failed",
+  "task.deleted": "deleted",
   "message.posted": "wrote to",
   "knowledge.written": "wrote",
   "project.created": "created the project",
   "project.renamed": "changed the project",
   "project.deleted": "deleted the project",
+  "project.pruned": "pruned the project",
   "room.opened": "opened a room on",
   "room.decided": "closed the vote on",
   "room.closed": "closed the room on",
   "token.created": "minted a token for",
+  "token.changed": "changed a token of",
   "token.revoked": "revoked a token of",
 };
 
@@ -35,6 +38,7 @@ function verb(event) {
 }
 
 function subject(event) {
+  if (event.type === "task.deleted") return h("bdi", `${event.id} ${event.title}`);
   if (event.title) return missionLink(event.id, event.title);
   if (event.deleted) return h("bdi", event.file);
   if (event.file) return h("a", { href: `/brain?${new URLSearchParams({ file: event.file })}` }, event.file);
@@ -53,7 +57,7 @@ function line(event, key) {
     h(
       "div.lines",
       h("p.facts.sentence", person(actor), verb(event), subject(event)),
-      event.title && event.note && h("p.muted.clamp", event.note),
+      (event.title || event.type === "project.pruned") && event.note && h("p.muted.clamp", event.note),
     ),
     time(event.ts),
   );

@@ -1,13 +1,13 @@
 import debates from "../../boardroom/debates.js";
 import { changeMission, perform, readMission } from "../actions.js";
-import { get } from "../api.js";
+import { call, get } from "../api.js";
 import { checkInWords } from "../checking.js";
 import { h } from "../dom.js";
 import { draft, finish } from "../drafts.js";
 import { editDraft, editor } from "../editor.js";
 import { count, reservedFor, since, span, words } from "../format.js";
 import { markdown } from "../markdown.js";
-import { action, badge, fact, missionLink, person, reasonBadge, roundBadge, showMore, time } from "../parts.js";
+import { action, badge, dangerous, fact, missionLink, person, reasonBadge, roundBadge, showMore, time } from "../parts.js";
 import { Seen, isWaiting, round, withDrafts } from "../round.js";
 import { progress, tile } from "../tile.js";
 
@@ -76,7 +76,18 @@ export default function mission(app, id) {
       isEditing = true;
       setTimeout(() => document.querySelector("input[name=title]")?.focus(), 100);
     });
-    return h("div.tools", task.may("edit") && h("button", { type: "button", onclick: openEditor }, "Edit"), offered.map((each) => tool(task, each)));
+    const question = `Delete ${task.id} for good, with its log, items and artifacts? This cannot be undone.`;
+    const remove = async () => {
+      await call("DELETE", `/api/tasks/${task.id}`);
+      app.go("/board");
+      app.tell(`${task.id} deleted.`);
+    };
+    return h(
+      "div.tools",
+      task.may("edit") && h("button", { type: "button", onclick: openEditor }, "Edit"),
+      offered.map((each) => tool(task, each)),
+      task.may("delete") && dangerous(app, "Delete", question, remove),
+    );
   }
 
   function facts(task) {

@@ -7,6 +7,8 @@ import { action, badge, dangerous, drawer, empty, field, heading, person, table,
 import { chosenProjects, someProjects } from "../project-pickers.js";
 
 const ROLES = ["critic", "lead"];
+// What a token has stored grows with no event about the token.
+const USAGE_MS = 30_000;
 
 const secret = (label, value) =>
   field(label, h("input.secret", { readonly: true, value, onfocus: ({ target }) => target.select() }), "whole");
@@ -20,7 +22,7 @@ function reach({ projects }) {
 }
 
 export default function tokens(app) {
-  const list = app.query(async () => (await get("/api/tokens")).tokens, { on: isAbout("token", "project") });
+  const list = app.query(async () => (await get("/api/tokens")).tokens, { on: isAbout("token", "project"), every: USAGE_MS });
   const projectPicker = someProjects(app, "new token");
   // Secrets, which are kept nowhere but here.
   let minted, shared;
@@ -45,6 +47,15 @@ export default function tokens(app) {
       h("div.buttons.whole", h("button.primary", "Mint token")),
     );
 
+  function allowance({ id, agent, daily_mb: daily, used_today_mb: used }) {
+    const change = action(app, async () => {
+      const typed = prompt(`How many MB may ${agentName(agent)} store in a day?`, daily);
+      if (typed !== null) await call("PATCH", `/api/tokens/${id}`, { daily_mb: typed });
+    });
+    const label = { type: "button", onclick: change, "aria-label": `Change the allowance of ${id}` };
+    return h("span.facts", `${Number(used.toFixed(1))} of ${daily} MB`, h("button.quiet", label, "Change"));
+  }
+
   function row(token) {
     const question = `Revoke the token ${token.id} of ${agentName(token.agent)}?`;
     const effect = "Its calls, its MCP address and its browser sessions stop working at once. This cannot be undone.";
@@ -57,6 +68,7 @@ export default function tokens(app) {
       h("span.facts.strong", person(token.agent), token.roles.map((name) => badge("review", name))),
       reach(token),
       token.id,
+      allowance(token),
       time(token.created_at),
       dangerous(app, "Revoke", `${question}\n\n${effect}`, revoke),
     ];
@@ -95,7 +107,7 @@ export default function tokens(app) {
           secret("MCP address", minted.mcp_url),
         ),
         list.value.length
-          ? table(["Agent", "Projects", "Id", "Minted", ""], list.value.map(row))
+          ? table(["Agent", "Projects", "Id", "Stored today", "Minted", ""], list.value.map(row))
           : none(),
         door(),
       ),

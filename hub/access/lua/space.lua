@@ -1,0 +1,61 @@
+-- Whether a call may store more: Redis must have room for its kind, and a minted token must be within its allowance.
+-- A level is one of `memory.SHARES`. args.allowance is the bytes that the caller's token may store in a day (UTC).
+local call = require 'storage/call'
+local memory = require 'storage/memory'
+
+local space = {USAGE = call.prefix .. 'token-usage'}  -- hash: token id -> `<day> <bytes>`
+
+local DAY_MS = 86400000
+-- What a write stores beside its own text: an event, index entries and perhaps an Idempotency-Key.
+local OVERHEAD = 512
+local today = math.floor(call.now / DAY_MS)
+
+local REFUSED = {
+  new = 'it takes no new work',
+  more = 'it takes only renewals, decisions, and results of up to 64 KiB',
+  boss = 'it takes only renewals, decisions and results',
+}
+
+function space.used_today(token_id)
+  local day, bytes = (redis.call('HGET', space.USAGE, token_id) or ''):match('^(%d+) (%d+)$')
+  return tonumber(day) == today and tonumber(bytes) or 0
+end
+
+local function used_after_this_call()
+  return space.used_today(call.args.grant) + call.bytes + OVERHEAD
+end
+
+function space.must_have(level)
+  if call.args.allowance and used_after_this_call() > call.args.allowance then
+    call.refuse(429, 'allowance_used', string.format(
+      'this token may store %g MB a day, and this write would pass that; wait until midnight UTC, or ask the boss to '
+        .. 'raise its daily_mb. It can still renew its leases and report results of up to 64 KiB',
+      call.args.allowance / 2 ^ 20), {retry_after = math.ceil(((today + 1) * DAY_MS - call.now) / 1000)})
+  end
+  if memory.is_past(level) then
+    call.refuse(503, 'store_full', string.format(
+      'Redis is over %d%% full, so %s, and nothing was written; the boss can make room with `bureau prune`, or raise '
+        .. "Redis's limit", memory.SHARES[level] * 100 + 0.5, REFUSED[level]), {may_have_happened = false, retry_after = 30})
+  end
+end
+
+function space.charge()
+  if not call.args.allowance then return end
+  redis.call('HSET', space.USAGE, call.args.grant, string.format('%d %d', today, used_after_this_call()))
+end
+
+-- To be called as the last step that may refuse.
+function space.take(level)
+  space.must_have(level)
+  space.charge()
+end
+
+-- For what a renewal or a heartbeat can do without. Returns whether there was room. If not, the call's Idempotency-Key
+-- is not stored either, and repeating such a call does no harm.
+function space.take_if_spare()
+  if not call.refusal_of(space.take, 'more') then return true end
+  call.args.once = nil
+  return false
+end
+
+return space

@@ -1,0 +1,56 @@
+"""`bureau prune`."""
+
+from collections import Counter
+
+import click
+
+from hub.access.callers import BOSS
+from hub.cli.connect import with_stores
+from hub.cli.terminal import printable
+from hub.pruning.models import Pruned, Pruning
+from hub.pruning.store import EXAMPLES
+from hub.stores import Stores
+
+
+@click.command()
+@click.option("--older-than", "days", metavar="DAYS", default="30", show_default=True, help="Closed for so long.")
+@click.option("--project", help="Only in this project.")
+@click.option("--status", "statuses", multiple=True, help="Only done, failed or discarded ones.")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def prune(days: str, project: str | None, statuses: tuple[str, ...], yes: bool) -> None:
+    """Delete closed missions for good. It first shows what would go, and asks."""
+    which = {"project": project, "status": list(statuses) or None}
+    preview = Pruning.parse(which | {"older_than_days": days, "dry_run": True})
+    found = with_stores(lambda stores: _to_the_end(stores, preview))
+    total = sum(found["counts"].values())
+    for example in found["examples"]:
+        click.echo(f"  {example['id']:<9} {example['status']:<9}  {printable(example['title'])}")
+    if total > EXAMPLES:
+        click.echo(f"  and {total - EXAMPLES:,} more")
+    click.echo(f"{_in_words(found)} closed before {found['closed_before']}.")
+    if found["kept"]:
+        click.echo(f"Another {found['kept']:,} will stay, since open missions or boardrooms need them.")
+    if not total:
+        return
+    if not yes:
+        click.confirm("Delete them for good?", abort=True)
+    # The same moment as in the preview, so that nothing goes which has closed since.
+    deletion = Pruning.parse(which | {"closed_before": found["closed_before"]})
+    click.echo(f"{_in_words(with_stores(lambda stores: _to_the_end(stores, deletion)))} deleted.")
+
+
+async def _to_the_end(stores: Stores, asked: Pruning) -> Pruned:
+    whole = await stores.pruner.prune(BOSS, asked)
+    while cursor := whole["next_cursor"]:
+        rest = asked.model_copy(update={"cursor": cursor, "closed_before": whole["closed_before"]})
+        part = await stores.pruner.prune(BOSS, rest)
+        whole["counts"] = Counter(whole["counts"]) + Counter(part["counts"])
+        whole["examples"] = [*whole["examples"], *part["examples"]][:EXAMPLES]
+        whole["kept"] += part["kept"]
+        whole["next_cursor"] = part["next_cursor"]
+    return whole
+
+
+def _in_words(pruned: Pruned) -> str:
+    parts = ", ".join(f"{count:,} {status}" for status, count in pruned["counts"].items() if count)
+    return f"{sum(pruned['counts'].values()):,} mission(s) ({parts})" if parts else "No missions"

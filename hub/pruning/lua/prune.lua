@@ -1,0 +1,59 @@
+#!lua flags=allow-oom
+-- Deletes, or only counts, those of a batch of closed missions that closed before a time.
+-- Answers {counts, examples: [{id, status, title}], kept, closed_before, last?}; there is no `last` at the end.
+-- filter: {status, project?}; closed_before or older_than, in ms; after: a mission's number; dry_run?; examples: how many
+local call = require 'storage/call'
+local once = require 'storage/once'
+local text = require 'storage/text'
+local deletion = require 'pruning/deletion'
+local filters = require 'missions/filter'
+local index = require 'missions/index'
+local missions = require 'missions/records'
+local projects = require 'projects/records'
+local statuses = require 'missions/statuses'
+local stream = require 'events/stream'
+
+local BATCH, TITLE_BYTES = 200, 80
+local args = call.args
+
+-- A goal's progress is counted from the missions under it.
+local function is_needed(mission)
+  local parent = missions.load(mission.parent)
+  return deletion.obstacle(mission) or (parent and not statuses[parent.status].closed)
+end
+
+-- One event for each project, and not one for each mission, since receivers of pokes would drown in those.
+local function announce(by_project)
+  for key, numbers in pairs(by_project) do
+    local project = projects.load(key)
+    project.pruned = numbers
+    stream.emit('project.pruned', cjson.encode(project))
+  end
+end
+
+return once(function()
+  if args.filter.project and not projects.keys_meant_by(args.filter.project)[1] then projects.chosen(args.filter.project) end
+  local batch = {counts = {}, examples = {}, kept = 0, closed_before = args.closed_before or call.now - args.older_than}
+  local numbers, by_project = index.merge(filters.sources(args.filter), args.after, BATCH), {}
+  for _, number in ipairs(numbers) do
+    local mission = missions.load(number)
+    local is_old = mission and filters.matches(args.filter, mission)
+      and (mission.moved_at or mission.created_at) <= batch.closed_before
+    if is_old and is_needed(mission) then
+      batch.kept = batch.kept + 1
+    elseif is_old then
+      batch.counts[mission.status] = (batch.counts[mission.status] or 0) + 1
+      if #batch.examples < args.examples then
+        table.insert(batch.examples, {id = 't-' .. number, status = mission.status, title = text.cut(mission.title, TITLE_BYTES)})
+      end
+      if not args.dry_run then
+        deletion.delete(mission)
+        by_project[mission.project] = by_project[mission.project] or {}
+        table.insert(by_project[mission.project], number)
+      end
+    end
+  end
+  announce(by_project)
+  batch.last = numbers[BATCH]
+  return cjson.encode(batch)
+end)

@@ -1,0 +1,76 @@
+"""Redis's clock jumps a day ahead, and is set right."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from hub.access.callers import BOSS, Caller
+from hub.messages.models import NewMessage, Seen
+from hub.storage.scripts import Script
+from hub.times import DAY, from_iso
+from tests.harness.waiting import until
+
+
+@contextmanager
+def a_day_ahead():
+    """The scripts that this process runs read tomorrow's time."""
+    source = Script.source.func
+
+    def shifted(script):
+        assert (now := "local time = redis.call('TIME')") in source(script)
+        return source(script).replace(now, f"{now}; time[1] = string.format('%d', time[1] + 86400)")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Script, "source", property(shifted))
+        patch.setattr(Script, "sha", property(Script.sha.func))
+        yield
+
+
+def test_new_messages_get_the_present_time_and_no_reader_misses_one(site, boss):
+    def post(body):
+        return boss.ok("POST", "/api/messages", {"from": "ada", "to": "human", "body": body})["message"]
+
+    def bodies(**query):
+        return [message["body"] for message in boss.get("/api/messages", limit=1000, **query)["messages"]]
+
+    async def post_tomorrow(stores):
+        for number in range(250):
+            new = NewMessage.parse({"from": "ada", "to": "human", "body": str(number)})
+            last, _ = await stores.mail.post(Caller("agents"), new)
+        await stores.mail.mark_read(BOSS, Seen(through="m-249"))
+        return last
+
+    first, ahead = post("before"), [str(number) for number in range(250)]
+    with a_day_ahead():
+        last_ahead = site.with_stores(post_tomorrow)
+    assert from_iso(last_ahead["ts"]) > from_iso(first["ts"]) + DAY - 1000
+
+    post("during")
+    until(lambda: not site.with_stores(lambda stores: stores.mail.trim()))
+    after = post("after")
+    assert from_iso(after["ts"]) < from_iso(boss.get("/api/state")["now"]) + 1000
+    assert bodies() == ["before", *ahead, "during", "after"]
+    assert bodies(since=first["ts"]) == bodies(since=last_ahead["ts"]) == [*ahead, "during", "after"]
+    assert (bodies(since=last_ahead["id"]), bodies(since=after["ts"])) == (["during", "after"], [])
+    assert bodies(since="2999-01-01") == []
+    assert boss.get("/api/messages/unread")["unread"] == 4
+
+
+def test_a_sweeper_that_ran_tomorrow_counts_as_silent_until_one_runs_again(site, boss):
+    with a_day_ahead():
+        site.settle()
+    assert boss.metric("bureau_sweeper_silence_seconds") > 60
+    site.settle()
+    assert boss.metric("bureau_sweeper_silence_seconds") < 60
+
+
+def test_a_poke_that_was_put_off_until_tomorrow_is_sent(own_site, sink):
+    boss = own_site.boss(own_site.replica())
+    id = boss.ok("POST", "/api/pokes", {"url": sink.url, "events": ["task.done"]})["poke"]["id"]
+    delivery = (
+        '{"slot": "1", "id": "x", "event": "task.done", "about": "", "body": "{}", "attempts": 1, "queued_at": 0}'
+    )
+    own_site.redis.client.hset(f"{{bureau}}:poke-deliveries:{id}", "1", delivery)
+    own_site.redis.client.zadd(f"{{bureau}}:poke-queue:{id}", {"1": from_iso(boss.get("/api/state")["now"]) + DAY})
+    own_site.poker()
+    until(lambda: sink.received)
