@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from itertools import product
 from typing import Any
 
 import orjson
@@ -23,6 +24,7 @@ from hub.brain.models import (
     Write,
     Written,
 )
+from hub.brain.moves import Moves
 from hub.brain.paths import MEDIA_TYPES, spellings, suffix
 from hub.errors import Refusal
 from hub.paging import Page
@@ -34,6 +36,7 @@ WRITE = Script("brain/write")
 DELETE = Script("brain/delete")
 READ = Script("brain/read")
 LIST = Script("brain/list")
+FOLDERS = Script("brain/folders")
 CHANGES = Script("brain/changes")
 STATUS = Script("brain/status")
 ASK_SWEEP = Script("brain/ask_sweep")
@@ -61,6 +64,7 @@ def limits(settings: Settings) -> dict[str, int]:
 class Brain:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
+        self.moves = Moves(database)
         self._limits = limits(settings)
 
     async def write(self, caller: Caller, write: Write) -> Written:
@@ -88,13 +92,10 @@ class Brain:
         return File(spelt.decode(), version, data)
 
     def find(self, lookup: Lookup, wall: Wall | None = None) -> Page[str]:
-        asked, cursor = lookup.dir and f"{lookup.dir}/", lookup.cursor or ""
-        # Where one folder holds the other, what they share is the inner one.
-        seen = sorted(wall.folders) if wall else [""]
-        prefixes = [max(asked, each, key=len) for each in seen if each.startswith(asked) or asked.startswith(each)]
+        cursor = lookup.cursor or ""
 
         async def read(count: int) -> AsyncIterator[list[tuple[str, str]]]:
-            for prefix in prefixes:
+            for prefix in await self._prefixes(lookup.dir, wall):
                 batch: dict[str, Any] = {"more": cursor < prefix or cursor.startswith(prefix), "last": cursor}
                 while batch["more"]:
                     batch = orjson.loads(
@@ -104,9 +105,18 @@ class Brain:
 
         return Page(read, lookup.limit)
 
+    async def _prefixes(self, folder: str, wall: Wall | None) -> list[str]:
+        """What the paths start with that are in a folder, however it is spelt, and within a wall. They are in order."""
+        asked = [folder and f"{folder}/"]
+        if not folder.isascii():
+            asked = orjson.loads(await self._run(FOLDERS, {"spellings": spellings(asked[0])}))
+        pairs = product(asked, wall.folders if wall else [""])
+        # Where one folder holds the other, what they share is the inner one.
+        return sorted(max(one, other, key=len) for one, other in pairs if one[: len(other)] == other[: len(one)])
+
     async def locate(self, caller: Caller, paths: list[str]) -> dict[str, tuple[str, int]]:
         """The present path and the version of each of these files that the caller can read."""
-        found = await self._database.run(LOCATE, caller.reading() | {"files": list(map(spellings, paths))})
+        found = orjson.loads(await self.moves.run(LOCATE, caller.reading() | {"files": list(map(spellings, paths))}))
         seen = caller.wall.folders if caller.wall else ""
         return {path: now for path, now in zip(paths, found, strict=True) if now and now[0].startswith(seen)}
 
@@ -165,7 +175,7 @@ class Brain:
         deadline = time.monotonic() + OPENING_S
         while True:
             try:
-                return await self._database.run_raw(script, arguments, *blobs)
+                return await self.moves.run(script, arguments, *blobs)
             except Refusal as refusal:
                 if refusal.code != "brain_closed" or time.monotonic() > deadline:
                     raise

@@ -1,8 +1,13 @@
 from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
 from typing import Any
+
+import orjson
 
 from hub.access.callers import HUMAN, Caller
 from hub.access.models import Token
+from hub.brain.moves import Moves
+from hub.errors import Unavailable
 from hub.inputs import Paging
 from hub.missions.models import mission_number
 from hub.missions.store import lifetimes
@@ -26,6 +31,7 @@ LIST = Script("projects/list")
 class Projects:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
+        self._moves = Moves(database)
         self._lifetimes = lifetimes(settings)
 
     async def create(self, caller: Caller, new: NewProject) -> dict[str, Any]:
@@ -52,7 +58,7 @@ class Projects:
     async def foresee(self, caller: Caller, id: str, new_id: str | None, tokens: Iterable[Token]) -> Effects:
         """What a rename would do, or with no `new_id`, a deletion."""
         walls = [token["projects"] for token in tokens if id in token["projects"]]
-        ties: Ties = await self._database.run(TIES, caller.reading() | {"id": id, "new_id": new_id})
+        ties: Ties = orjson.loads(await self._moves.run(TIES, caller.reading() | {"id": id, "new_id": new_id}))
         ties["tokens"], ties["sole_tokens"] = len(walls), walls.count([id])
         return effects.of_rename(ties, id, new_id) if new_id else effects.of_deletion(ties, id)
 
@@ -69,7 +75,11 @@ class Projects:
         return Page(read, paging.limit)
 
     async def _write(self, script: Script, caller: Caller, arguments: dict[str, Any]) -> Any:
-        return await self._database.run(script, caller.writing(None) | arguments)
+        reply = orjson.loads(await self._moves.run(script, caller.writing(None) | arguments))
+        # The write has happened. If this cannot finish a move that it began, the sweeper will.
+        with suppress(Unavailable):
+            await self._moves.finish()
+        return reply
 
 
 def _renamed(missions: int, moved: bool, old_notes: str | None = None) -> dict[str, Any]:

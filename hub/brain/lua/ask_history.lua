@@ -5,6 +5,7 @@ local call = require 'storage/call'
 local files = require 'brain/files'
 local folders = require 'projects/folders'
 local journal = require 'brain/journal'
+local moves = require 'brain/moves'
 local questions = require 'brain/questions'
 local state = require 'brain/state'
 
@@ -14,6 +15,7 @@ local args = call.args
 state.must_be_open()
 local path = files.named(args.spellings)
 folders.must_be_within_the_wall(path)
+moves.must_be_over(path)
 if not state.has_scribe() then state.refuse_without_scribe('no_scribe', 'no scribe has the folder') end
 if args.is_patient and not journal.is_drained(path) then return 'null' end
 

@@ -4,9 +4,11 @@
 local call = require 'storage/call'
 local json = require 'storage/json'
 local files = require 'brain/files'
+local moves = require 'brain/moves'
 local state = require 'brain/state'
 
 state.must_be_open()
+moves.must_be_over()
 local flat = redis.call('ZRANGE', files.VERSIONS, string.format('(%d', call.args.after), '+inf', 'BYSCORE',
   'LIMIT', 0, call.args.count, 'WITHSCORES')
 local changed = {}

@@ -2,6 +2,7 @@ local exam = require 'doctor/exam'
 local files = require 'brain/files'
 local images = require 'brain/images'
 local journal = require 'brain/journal'
+local moves = require 'brain/moves'
 local state = require 'brain/state'
 
 local checks = {}
@@ -18,6 +19,11 @@ function checks.brain()
   local waiting = redis.call('XLEN', journal.KEY) > 0
   expect(waiting == (state.number('journal_bytes') ~= 0), 'miscounts the journal')
   expect(waiting == (redis.call('EXISTS', journal.PENDING) == 1), 'disagrees with the journal on whether writes wait')
+  for _, move in ipairs(moves.all()) do
+    local first = move.after and files.under(move.from, nil, 1)[1]
+    local is_passed_over = first and moves.awaits(move, first) and first ~= files.under(move.from, move.after, 1)[1]
+    expect(move.to and move.version and not is_passed_over, 'has lost track of the move of ' .. move.from)
+  end
 end
 
 checks['brain-file'] = is_whole

@@ -5,11 +5,13 @@ local once = require 'storage/once'
 local announce = require 'brain/announce'
 local files = require 'brain/files'
 local journal = require 'brain/journal'
+local moves = require 'brain/moves'
 local state = require 'brain/state'
 
 return once(function()
   state.must_be_open()
   local path, author = files.named(call.args.spellings), call.args.agent
+  moves.must_be_over(path)
   if not files.version(path) then call.refuse(404, 'not_found', 'not_found: the brain has no ' .. path) end
   files.must_be_at(path, call.args.if_version)
   files.remove(path)

@@ -2,22 +2,24 @@
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local images = require 'brain/images'
+local names = require 'brain/names'
 local state = require 'brain/state'
 
 local files = {
-  PATHS = call.prefix .. 'brain-paths',          -- sorted set, by spelling
-  VERSIONS = images.VERSIONS,                    -- sorted set: path, scored by its version
+  PATHS = names.PATHS,
+  VERSIONS = names.VERSIONS,
   PROBLEMS = call.prefix .. 'brain-problems',    -- hash: path -> why it cannot be served
   SPELLINGS = call.prefix .. 'brain-spellings',  -- hash: path in lower case -> path
   OVERHEAD = 512,                                -- what a file counts for beside its content
+  PATH_BYTES = 512,
+
+  version = names.version,
+  named = names.meant,
+  under = names.under,
 }
 
 function files.key(path)
   return call.prefix .. 'brain-file:' .. path
-end
-
-function files.version(path)
-  return tonumber(redis.call('ZSCORE', files.VERSIONS, path))
 end
 
 -- expected: a version, 0 for a file that does not exist, or nil for any
@@ -41,32 +43,28 @@ function files.must_be_servable(path)
   if problem then call.refuse(422, 'unreadable', path .. ' ' .. problem) end
 end
 
--- The spelling that exists, or else the last.
-function files.named(spellings)
-  for _, path in ipairs(spellings) do
-    if files.version(path) then return path end
-  end
-  return spellings[#spellings]
-end
-
--- Up to `count` of the paths that start with `prefix`, from beyond `after`.
-function files.under(prefix, after, count)
-  local from = after and after:sub(1, #prefix) == prefix and after or prefix
-  return redis.call('ZRANGE', files.PATHS, '(' .. from, '(' .. prefix .. '\255', 'BYLEX', 'LIMIT', 0, count)
-end
-
 function files.fits(path, size)
   local growth = size - files.size(path) + (files.version(path) and 0 or files.OVERHEAD)
   return growth <= 0 or state.number('bytes') + growth <= call.args.limit
 end
 
--- Refuses a new file that a folder on disk could not hold beside the others.
-function files.must_have_a_place(path)
-  local taken = files.under(path .. '/', nil, 1)[1]
-  for slash in path:gmatch('()/') do
-    if files.version(path:sub(1, slash - 1)) then taken = path:sub(1, slash - 1) end
+-- A file that a folder on disk could not hold beside a new one at this path, or nil.
+function files.obstacle(path)
+  local parents = {}
+  for slash in path:gmatch('()/') do parents[#parents + 1] = path:sub(1, slash - 1) end
+  for at, version in ipairs(parents[1] and redis.call('ZMSCORE', files.VERSIONS, unpack(parents)) or {}) do
+    if version then return parents[at] end
   end
-  taken = taken or state.get('ignores_case') and redis.call('HGET', files.SPELLINGS, path:lower())
+  local inside = files.under(path .. '/', nil, 1)[1]
+  return inside or state.get('ignores_case') and redis.call('HGET', files.SPELLINGS, path:lower()) or nil
+end
+
+function files.must_have_a_place(path)
+  -- The path was within the limit as it was given, but its folder may be spelt with more bytes.
+  if #path > files.PATH_BYTES then
+    call.refuse(400, 'invalid', 'file: is over the limit of 512 bytes, as the brain spells it', {field = 'file'})
+  end
+  local taken = files.obstacle(path)
   if taken then call.refuse(409, 'path_taken', path .. ' cannot be a file beside ' .. taken .. '; pick another name') end
 end
 
@@ -114,6 +112,7 @@ function files.remove(path)
 end
 
 function files.rename(path, to)
+  if files.version(to) then files.remove(to) end
   local size, problem = files.size(path), files.problem(path)
   unlist(path, size)
   redis.call('RENAME', files.key(path), files.key(to))

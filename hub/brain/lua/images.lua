@@ -1,10 +1,10 @@
 -- How often each image has been written or deleted. A mission's revision includes these counts for the images that it
 -- cites, so replacing one makes a decision stale without the write having to find the missions.
 local call = require 'storage/call'
+local moves = require 'brain/moves'
 
 local images = {
   CHANGES = call.prefix .. 'brain-image-changes',  -- hash: path -> count
-  VERSIONS = call.prefix .. 'brain-versions',      -- of every file: see `files`
 }
 
 local SUFFIXES = {png = true, jpg = true, jpeg = true, gif = true, svg = true}
@@ -13,8 +13,11 @@ function images.is_image(path)
   return SUFFIXES[(path:match('%.(%a+)$') or ''):lower()]
 end
 
+-- It is counted under the composed spelling, if the call has that in args.spellings. Every citation has that one,
+-- whereas a stored path may mix two.
 function images.changed(path)
-  redis.call('HINCRBY', images.CHANGES, path, 1)
+  local spellings = call.args.spellings or {path}
+  redis.call('HINCRBY', images.CHANGES, spellings[#spellings], 1)
 end
 
 function images.changes(paths)
@@ -23,12 +26,9 @@ function images.changes(paths)
   return sum
 end
 
--- Of the first spelling that exists, or false.
+-- False if there is no such file.
 function images.version(spellings)
-  for _, version in ipairs(redis.call('ZMSCORE', images.VERSIONS, unpack(spellings))) do
-    if version then return tonumber(version) end
-  end
-  return false
+  return moves.version(spellings) or false
 end
 
 return images

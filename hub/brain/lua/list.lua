@@ -4,8 +4,10 @@
 local call = require 'storage/call'
 local json = require 'storage/json'
 local files = require 'brain/files'
+local moves = require 'brain/moves'
 local state = require 'brain/state'
 
 local args = call.args
 state.must_be_open()
+moves.must_be_over(args.prefix)
 return json.batch(files.under(args.prefix, args.after, args.count + 1), args.count, cjson.encode)

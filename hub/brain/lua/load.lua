@@ -1,17 +1,19 @@
 #!lua
--- Takes git's content for a stale path, unless a write to it waits in the journal. Answers whether it did.
--- scribe; path; limit; gone?; problem?; ARGV[2]: the content
+-- Takes git's content for a stale path, unless a write to it waits in the journal or its folder is moving. Answers
+-- whether it did.
+-- scribe; path; spellings?: of the path; limit; gone?; problem?; ARGV[2]: the content
 local call = require 'storage/call'
 local announce = require 'brain/announce'
 local files = require 'brain/files'
 local journal = require 'brain/journal'
+local moves = require 'brain/moves'
 local state = require 'brain/state'
 
 local args = call.args
 local path, content, problem = args.path, ARGV[2], args.problem
 
 state.must_be_scribe()
-if not journal.is_drained(path) then return 'false' end
+if not journal.is_drained(path) or moves.affect(path) then return 'false' end
 redis.call('SREM', journal.STALE, path)
 redis.call('SREM', journal.UNFIT, path)
 

@@ -1,29 +1,31 @@
--- Plans the move of a folder, and may refuse. The function that it returns makes the move, and does not.
+-- Plans the move of a folder, and may refuse. The function that it returns begins the move, and does not.
+-- A small folder has moved when that returns. For a large one, see brain/moves.
 local call = require 'storage/call'
-local files = require 'brain/files'
+local carrying = require 'brain/carrying'
 local journal = require 'brain/journal'
+local moves = require 'brain/moves'
+local must_not_clash = require 'brain/clashes'
+local names = require 'brain/names'
 
 local MOST = 10000
-local PATH_BYTES = 512
 
 -- `is_vacated`: an earlier move in the same call empties `to`. The move returns whether there was anything to move.
 return function(from, to, author, is_vacated)
-  local paths, targets = files.under(from, nil, MOST + 1), {}
-  if #paths > MOST then
-    call.refuse(409, 'too_large', from .. ' has more than ' .. MOST .. ' files; move it in the folder, sweep, and try again')
+  moves.must_be_over()
+  local count = names.count_under(from)
+  if count > MOST then
+    call.refuse(409, 'too_large',
+      from .. ' has more than ' .. MOST .. ' files; move it in the folder, sweep, and try again')
   end
-  for at, path in ipairs(paths) do
-    targets[at] = to .. path:sub(#from + 1)
-    if #targets[at] > PATH_BYTES or (not is_vacated and files.version(targets[at])) then
-      call.refuse(409, 'path_taken', path .. ' cannot move to ' .. targets[at] .. ', which exists or is too long a name')
-    end
-    if not is_vacated then files.must_have_a_place(targets[at]) end
-  end
+  must_not_clash({from = from, to = to, is_vacated = is_vacated})
 
   return function()
-    for at, path in ipairs(paths) do files.rename(path, targets[at]) end
+    local all = moves.all()
+    all[#all + 1] = {from = from, to = to, version = names.newest_version()}
+    moves.save(all)
+    carrying.step()
     -- Even with no file here, the folder on disk may hold some that have not been taken in.
     journal.add({op = 'move', path = from, to = to, author = author, message = 'move ' .. from .. ' to ' .. to}, '')
-    return #paths > 0
+    return count > 0
   end
 end

@@ -4,10 +4,12 @@
 local call = require 'storage/call'
 local files = require 'brain/files'
 local folders = require 'projects/folders'
+local moves = require 'brain/moves'
 local state = require 'brain/state'
 
 state.must_be_open()
 local path = files.named(call.args.spellings)
+moves.must_be_over(path)
 local version = files.version(path)
 if not version then
   local moved = folders.moved(path)

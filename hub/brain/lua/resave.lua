@@ -4,9 +4,12 @@
 local json = require 'storage/json'
 local files = require 'brain/files'
 local journal = require 'brain/journal'
+local moves = require 'brain/moves'
 local state = require 'brain/state'
 
 state.must_be_scribe()
+-- A file that has yet to move would be written into git at its old path.
+if moves.affect('') then return 'true' end
 local last, bytes = nil, 0
 for _, path in ipairs(files.under('', state.get('resave'), 100)) do
   if bytes > json.BATCH_BYTES then break end

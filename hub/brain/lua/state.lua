@@ -7,6 +7,7 @@
 --   recent                the last commits, as JSON
 --   problem, push_problem why the scribe, or its push, cannot go on
 --   resave                during a recovery, the path up to which the files have been journalled again
+--   moves                 the folders that are moving, as JSON: see brain/moves
 local call = require 'storage/call'
 
 local state = {KEY = call.prefix .. 'brain'}

@@ -3,11 +3,14 @@
 local call = require 'storage/call'
 local once = require 'storage/once'
 local folders = require 'projects/folders'
+local moves = require 'brain/moves'
 local presence = require 'roster/presence'
 local write = require 'brain/writing'
 
 return once(function()
-  folders.must_be_writable(call.args.spellings[1])
+  local composed = call.args.spellings[#call.args.spellings]
+  folders.must_be_writable(composed)
+  moves.must_be_over(composed)
   local written = write(call.args, ARGV[2])
   presence.seen(call.args.agent)
   return written

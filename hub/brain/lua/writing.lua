@@ -2,6 +2,7 @@
 -- write: {spellings, mode, author, message?, if_version?}
 local call = require 'storage/call'
 local announce = require 'brain/announce'
+local carrying = require 'brain/carrying'
 local files = require 'brain/files'
 local journal = require 'brain/journal'
 local state = require 'brain/state'
@@ -9,6 +10,7 @@ local state = require 'brain/state'
 return function(write, content)
   state.must_be_open()
   local path = files.named(write.spellings)
+  carrying.ahead(path)
   local version = files.version(path)
   files.must_be_at(path, write.if_version)
   if not version then files.must_have_a_place(path) end

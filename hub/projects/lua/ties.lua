@@ -2,8 +2,9 @@
 -- Counts what a rename, or else a deletion, would touch. It refuses whatever that call would refuse.
 -- id; new_id?
 local call = require 'storage/call'
-local files = require 'brain/files'
 local index = require 'missions/index'
+local moves = require 'brain/moves'
+local names = require 'brain/names'
 local plan_deleting = require 'projects/deleting'
 local plan_renaming = require 'projects/renaming'
 local pokes = require 'pokes/records'
@@ -15,7 +16,8 @@ if new_id then plan_renaming(project, new_id) else plan_deleting(project) end
 
 local function notes(id)
   local folder = 'projects/' .. id .. '/'
-  return redis.call('ZLEXCOUNT', files.PATHS, '(' .. folder, '(' .. folder .. '\255')
+  moves.must_be_over(folder)
+  return names.count_under(folder)
 end
 
 local subscriptions = 0

@@ -1,0 +1,31 @@
+-- Brings the files of a moving folder to their new paths. See brain/moves.
+local files = require 'brain/files'
+local moves = require 'brain/moves'
+
+local carrying = {}
+
+local BATCH = 200
+
+local function carry(move, path)
+  if moves.awaits(move, path) then files.rename(path, moves.rebased(path, move.from, move.to)) end
+end
+
+-- Carries a batch of files. Returns whether more are left.
+function carrying.step()
+  local all = moves.all()
+  local move = all[1]
+  if not move then return false end
+  local paths = files.under(move.from, move.after, BATCH)
+  for _, path in ipairs(paths) do carry(move, path) end
+  move.after = paths[BATCH]
+  if not move.after then table.remove(all, 1) end
+  moves.save(all)
+  return all[1] ~= nil
+end
+
+-- Makes one path as it will be once the moves are over, for a write that cannot wait, such as a closing room's minutes.
+function carrying.ahead(path)
+  for _, move in ipairs(moves.all()) do carry(move, moves.rebased(path, move.to, move.from) or path) end
+end
+
+return carrying
