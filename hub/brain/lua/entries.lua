@@ -9,11 +9,12 @@ local state = require 'brain/state'
 if state.get('commit') ~= call.args.commit then call.refuse(409, 'record_lost', 'Redis has lost the last record') end
 
 local flat, bytes = {}, 0
-local at, text, content = journal.next()
-while at and #flat < 2 * 250 and bytes < json.BATCH_BYTES do
+local at, text, content
+while #flat < 2 * 250 and bytes < json.BATCH_BYTES do
+  at, text, content = journal.next(at)
+  if not at then break end
   flat[#flat + 1] = text
   flat[#flat + 1] = content
   bytes = bytes + #text + #content
-  at, text, content = journal.next(at)
 end
 return flat

@@ -34,6 +34,11 @@ function files.size(path)
   return redis.call('STRLEN', files.key(path))
 end
 
+-- Reading a large file into a script takes milliseconds, so the sizes are compared first.
+function files.holds(path, content)
+  return files.size(path) == #content and redis.call('GET', files.key(path)) == content
+end
+
 function files.problem(path)
   return redis.call('HGET', files.PROBLEMS, path) or nil
 end
@@ -81,19 +86,19 @@ local function touch(path, growth, version)
   return version
 end
 
--- `version` is given for a file that is being restored.
+-- `version` is given for a file that is being restored. Whoever else changes an image must tell brain/images.
 function files.put(path, content, problem, version)
   local growth = #content - files.size(path)
-  local changes_an_image = not version and images.is_image(path) and (growth ~= 0 or redis.call('GET', files.key(path)) ~= content)
-  if changes_an_image then images.changed(path) end
   redis.call('SET', files.key(path), content)
   if problem then redis.call('HSET', files.PROBLEMS, path, problem) else redis.call('HDEL', files.PROBLEMS, path) end
   return touch(path, growth, version)
 end
 
+-- Adds a newline and the content, in two steps, since joining them would copy the content.
 function files.extend(path, content)
+  redis.call('APPEND', files.key(path), '\n')
   redis.call('APPEND', files.key(path), content)
-  return touch(path, #content)
+  return touch(path, 1 + #content)
 end
 
 local function unlist(path, size)

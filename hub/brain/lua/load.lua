@@ -5,6 +5,7 @@
 local call = require 'storage/call'
 local announce = require 'brain/announce'
 local files = require 'brain/files'
+local images = require 'brain/images'
 local journal = require 'brain/journal'
 local moves = require 'brain/moves'
 local state = require 'brain/state'
@@ -28,7 +29,9 @@ if args.gone then
   files.remove(path)
   event.deleted = true
 else
-  if redis.call('GET', files.key(path)) == content and files.problem(path) == problem then return 'true' end
+  local is_same = files.holds(path, content)
+  if is_same and files.problem(path) == problem then return 'true' end
+  if images.is_image(path) and not is_same then images.changed(path) end
   event.version, event.bytes = files.put(path, content, problem), #content
 end
 if state.get('open') then announce(event) end

@@ -4,6 +4,7 @@ local call = require 'storage/call'
 local announce = require 'brain/announce'
 local carrying = require 'brain/carrying'
 local files = require 'brain/files'
+local images = require 'brain/images'
 local journal = require 'brain/journal'
 local state = require 'brain/state'
 
@@ -26,7 +27,8 @@ return function(write, content)
   end
   journal.must_have_room()
 
-  version = kept > 0 and files.extend(path, '\n' .. content) or files.put(path, content)
+  if images.is_image(path) and not files.holds(path, content) then images.changed(path) end
+  version = kept > 0 and files.extend(path, content) or files.put(path, content)
   journal.add({op = write.mode, path = path, author = write.author, message = write.message or 'update ' .. path}, content)
   return announce({file = path, author = write.author, bytes = size, version = version})
 end
