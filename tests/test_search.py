@@ -1,6 +1,10 @@
-import pytest
+from itertools import pairwise
 
-from hub.brain.passages import passages
+import pytest
+from markdown_it import MarkdownIt
+
+from hub.brain.passages import PIECE_BYTES, Place, pieces
+from tests.harness.processes import ROOT
 
 NOTE = """---
 title: Front matter
@@ -21,6 +25,35 @@ Yen has no minor unit.
 """
 
 
+TRICKY = [
+    "#\n#x\n####### x\n# a #\n# b#\n## ##\n   # c\n    # code\n\t# code",
+    "> # quoted\n- # listed\n1. > # both\n>     # code",
+    "two\nlines\n===\n\n- item\n---\n\n> quote\n---\n\n***\nafter a rule\n--\n\n    code\n---",
+    "- item\n\n  the rest of it\n---\n\n=====\nover and under\n=====\n# a\nb\n-",
+    "1. Run:\n   ```sh\n   # comment\n   ```\n# a\n````\n```\n# no\n````\n# b\n``` `\n# c\n~~~\n```\n# no",
+    "- ```\n  # no\n# a\n> ```\n> # no\n# b\n> ~~~\n> ~~~\n> # c",
+    "<!--\n\n# no\n-->\n# a\n<details>\n# no\n\n# b\n<PRE>\n\n# no\n</pre>\n<b>c</b>\n---\n\n<img>\n# no",
+]
+
+
+def passages(path, text):
+    return [passage for piece in pieces(path, text.encode(), Place()) for passage in piece.passages]
+
+
+def test_headings_are_those_of_commonmark():
+    for text in (*TRICKY, *(path.read_text() for path in ROOT.glob("docs/*.md"))):
+        tokens = MarkdownIt("commonmark").parse(text)
+        titles = [title.content for token, title in pairwise(tokens) if token.type == "heading_open"]
+        found = [heading for heading, _ in passages("a.md", text)]
+        assert list(dict.fromkeys(filter(None, found))) == list(dict.fromkeys(filter(None, titles))), text
+
+
+def test_a_heading_and_a_code_fence_last_from_one_piece_to_the_next():
+    text = "# Log\n```\n" + "# a comment\n" * (PIECE_BYTES // 5) + "```\n# After\nDone."
+    *within, last = passages("a.md", text)
+    assert ({heading for heading, _ in within}, last) == ({"Log"}, ("After", "Done."))
+
+
 def test_a_note_is_cut_at_its_headings():
     assert [(heading, text.splitlines()[-1]) for heading, text in passages("a.md", NOTE.replace("\n", "\r\n"))] == [
         (None, "Opening words."),
@@ -29,8 +62,9 @@ def test_a_note_is_cut_at_its_headings():
     ]
 
 
-@pytest.mark.parametrize("text", ["word " * 2000, "x" * 5000, "a line\n" * 900, "one two\n\n" * 700])
+@pytest.mark.parametrize("text", ["word ", "x", "a line\n", "one two\n\n", "円"])
 def test_a_long_section_is_cut_short_and_loses_nothing(text):
+    text *= PIECE_BYTES + 7
     cut = [passage for _, passage in passages("a.txt", text)]
     assert max(map(len, cut)) <= 1200
     assert "".join("".join(cut).split()) == "".join(text.split())

@@ -1,25 +1,33 @@
 """A full-text index of the notes, in a temporary SQLite file that goes with the process. Used from one thread."""
 
+import hashlib
 import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hub.brain.models import Passage
-from hub.brain.passages import fold, passages
+from hub.brain.models import Bookmark, Passage, Tail
+from hub.brain.passages import Piece, Place, fold, pieces
 
+# A file's row describes its last piece, which is where indexing resumes after an append. A passage's `piece` is the
+# start of the piece that it is in. `words` keeps no copy of the text, so it must be told what to forget.
 SCHEMA = """
-PRAGMA journal_mode = MEMORY;
-CREATE TABLE files (path TEXT PRIMARY KEY, version INTEGER) WITHOUT ROWID;
-CREATE TABLE passages (id INTEGER PRIMARY KEY, path TEXT, heading TEXT, text TEXT);
-CREATE INDEX passages_by_path ON passages (path);
-CREATE VIRTUAL TABLE words USING fts5 (path, heading, text, tokenize = "porter unicode61 categories 'L* N* M*'");
+PRAGMA auto_vacuum = FULL;
+PRAGMA journal_mode = TRUNCATE;
+CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, version, start, heading, closer, length, digest);
+CREATE TABLE passages (id INTEGER PRIMARY KEY, file INTEGER, piece INTEGER, heading TEXT, text TEXT);
+CREATE INDEX passages_by_file ON passages (file, piece);
+CREATE VIRTUAL TABLE words USING fts5 (
+    path, heading, text, content = '', tokenize = "porter unicode61 categories 'L* N* M*'"
+);
 """
 
+# Passages that score the same come in the order in which they were written.
 BEST = """
-SELECT passages.path, passages.heading, passages.text, score FROM passages JOIN (
-    SELECT id, -bm25(words, 2, 4, 1) AS score FROM words JOIN passages ON id = words.rowid
-    WHERE words MATCH ? AND is_seen(passages.path) ORDER BY score DESC LIMIT ?
-) USING (id) ORDER BY score DESC
+SELECT best.path, heading, text, score FROM passages JOIN (
+    SELECT passages.id, files.path, version, -bm25(words, 2, 4, 1) AS score
+    FROM words JOIN passages ON passages.id = words.rowid JOIN files ON files.id = file
+    WHERE words MATCH ? AND is_seen(files.path) ORDER BY score DESC, version, passages.id LIMIT ?
+) AS best USING (id) ORDER BY score DESC, version, id
 """
 
 QUERY_WORDS = 32
@@ -46,22 +54,20 @@ class Index:
     def count(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM files").fetchone()[0])
 
-    def put(self, notes: Iterable[tuple[str, int, str]]) -> None:
+    def bookmarks(self, paths: Iterable[str]) -> list[Bookmark]:
+        known = "SELECT version, start FROM files WHERE path = ?"
+        return [Bookmark(path, *self._db.execute(known, (path,)).fetchone() or ()) for path in paths]
+
+    def put(self, tails: Iterable[Tail]) -> list[str]:
+        """Returns the paths of the tails that do not go on from what is indexed. Those notes must be read whole."""
         with self._db:
-            for path, version, text in notes:
-                self._forget(path)
-                self._db.execute("INSERT INTO files VALUES (?, ?)", (path, version))
-                for heading, passage in passages(path, text):
-                    row = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?)", (path, heading, passage))
-                    self._db.execute(
-                        "INSERT INTO words (rowid, path, heading, text) VALUES (?, ?, ?, ?)",
-                        (row.lastrowid, fold(path.rpartition(".")[0]), fold(heading or ""), fold(passage)),
-                    )
+            return [tail.path for tail in tails if not self._put(tail)]
 
     def remove(self, paths: Iterable[str]) -> None:
         with self._db:
             for path in paths:
-                self._forget(path)
+                self._forget(path, 0)
+                self._db.execute("DELETE FROM files WHERE path = ?", (path,))
 
     def best(self, query: str, count: int, scopes: list[Scope]) -> list[Passage]:
         self._db.create_function("is_seen", 1, lambda path: all(scope.sees(path) for scope in scopes))
@@ -73,7 +79,52 @@ class Index:
             for path, heading, text, score in self._db.execute(BEST, (match or '""', count))
         ]
 
-    def _forget(self, path: str) -> None:
-        self._db.execute("DELETE FROM words WHERE rowid IN (SELECT id FROM passages WHERE path = ?)", (path,))
-        self._db.execute("DELETE FROM passages WHERE path = ?", (path,))
-        self._db.execute("DELETE FROM files WHERE path = ?", (path,))
+    def _put(self, tail: Tail) -> bool:
+        if (place := self._resumed(tail) if tail.start else Place()) is None:
+            return False
+        self._forget(tail.path, tail.start)
+        self._db.execute("INSERT OR IGNORE INTO files (path) VALUES (?)", (tail.path,))
+        (file,) = self._db.execute("SELECT id FROM files WHERE path = ?", (tail.path,)).fetchone()
+        for piece in pieces(tail.path, tail.data, place):
+            self._add(file, tail.path, piece)
+        last = tail.data[piece.place.start - tail.start :]
+        self._db.execute(
+            "UPDATE files SET (version, start, heading, closer, length, digest) = (?, ?, ?, ?, ?, ?) WHERE id = ?",
+            (tail.version, *piece.place, len(last), _digest(last), file),
+        )
+        return True
+
+    def _resumed(self, tail: Tail) -> Place | None:
+        """None if the note no longer has the last piece that was indexed, as when a failover took an append back."""
+        known = "SELECT length, digest, heading, closer FROM files WHERE path = ? AND start = ?"
+        row = self._db.execute(known, (tail.path, tail.start)).fetchone()
+        return Place(tail.start, *row[2:]) if row and _digest(tail.data[: row[0]]) == row[1] else None
+
+    def _add(self, file: int, path: str, piece: Piece) -> None:
+        name = _folded_name(path)
+        for heading, text in piece.passages:
+            row = self._db.execute(
+                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)", (file, piece.place.start, heading, text)
+            )
+            self._db.execute(
+                "INSERT INTO words (rowid, path, heading, text) VALUES (?, ?, ?, ?)",
+                (row.lastrowid, name, fold(heading or ""), fold(text)),
+            )
+
+    def _forget(self, path: str, start: int) -> None:
+        """Drops a note's passages, from the piece at `start` on."""
+        those = "FROM passages WHERE file = (SELECT id FROM files WHERE path = ?) AND piece >= ?"
+        name, rows = _folded_name(path), self._db.execute(f"SELECT id, heading, text {those}", (path, start))
+        self._db.executemany(
+            "INSERT INTO words (words, rowid, path, heading, text) VALUES ('delete', ?, ?, ?, ?)",
+            ((id, name, fold(heading or ""), fold(text)) for id, heading, text in rows),
+        )
+        self._db.execute(f"DELETE {those}", (path, start))
+
+
+def _folded_name(path: str) -> str:
+    return fold(path.rpartition(".")[0])
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.blake2b(data, digest_size=16).digest()

@@ -145,6 +145,23 @@ class File(NamedTuple):
         return {"file": self.path, "content_base64": encoded, "version": self.version}
 
 
+class Bookmark(NamedTuple):
+    """The version of a file that a search index has, and the byte from which it can resume after an append."""
+
+    path: str
+    version: int = 0
+    start: int = 0
+
+
+class Tail(NamedTuple):
+    """A note from the byte `start` to its end. An attachment has no data, and a file that is gone has version 0."""
+
+    path: str
+    version: int
+    start: int
+    data: bytes
+
+
 class BrainStatus(TypedDict):
     recent: list[Commit]
     files: int

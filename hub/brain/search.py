@@ -1,22 +1,19 @@
 """Search on one replica. A search first indexes what changed since the last, so it misses no acknowledged write."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, TypeVar
 
 from hub.access.callers import Caller
 from hub.brain.index import Index, Scope
-from hub.brain.models import Passage, Search
-from hub.brain.paths import is_text
-from hub.errors import Refusal
+from hub.brain.models import Bookmark, Passage, Search
 from hub.stores import Stores
 
 Result = TypeVar("Result")
 
-# At most this many notes, of up to 5 MiB each, are in memory together.
-NOTES_AT_ONCE = 8
+NOTES_AT_ONCE = 100
 LISTED_AT_ONCE = 500
 
 
@@ -45,9 +42,10 @@ class Searcher:
     async def _catch_up(self) -> None:
         while True:
             changed, total = await self._stores.brain.changes(self._version, LISTED_AT_ONCE)
-            await self._take(changed)
+            # A file that has gone may have moved, and is then among the changes since.
+            has_all = await self._take(changed)
             self._version = max(changed.values(), default=self._version)
-            if len(changed) < LISTED_AT_ONCE:
+            if has_all and len(changed) < LISTED_AT_ONCE:
                 break
         # A removal leaves no change behind, and another server may have taken some back.
         server = self._stores.database.server_id
@@ -58,25 +56,20 @@ class Searcher:
     async def _compare(self) -> None:
         unseen, after = await self._off_loop(self._index.versions), 0
         while listed := (await self._stores.brain.changes(after, LISTED_AT_ONCE))[0]:
-            await self._take({path: version for path, version in listed.items() if unseen.pop(path, None) != version})
+            await self._take([path for path, version in listed.items() if unseen.pop(path, None) != version])
             after = max(listed.values())
         await self._off_loop(self._index.remove, unseen)
         self._version = after
 
-    async def _take(self, versions: dict[str, int]) -> None:
-        paths = list(versions)
-        for start in range(0, len(paths), NOTES_AT_ONCE):
-            some = paths[start : start + NOTES_AT_ONCE]
-            texts = await asyncio.gather(*map(self._text, some))
-            await self._off_loop(self._index.put, zip(some, map(versions.get, some), texts, strict=True))
-
-    async def _text(self, path: str) -> str:
-        try:
-            return (await self._stores.brain.read(path)).data.decode() if is_text(path) else ""
-        except Refusal as refusal:
-            if refusal.status == 503:
-                raise
-            return ""
+    async def _take(self, paths: Iterable[str]) -> bool:
+        """Index these files, with one batch of bytes in memory at a time. False if one of them has gone meanwhile."""
+        unread: list[Bookmark] = await self._off_loop(self._index.bookmarks, paths)
+        has_all = True
+        while unread:
+            tails = await self._stores.brain.tails(unread[:NOTES_AT_ONCE])
+            has_all &= all(tail.version for tail in tails)
+            unread[: len(tails)] = map(Bookmark, await self._off_loop(self._index.put, tails))
+        return has_all
 
     async def _off_loop(self, work: Callable[..., Result], *arguments: Any) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)

@@ -13,6 +13,7 @@ from hub.access.walls import Wall
 from hub.brain.links import WikiName
 from hub.brain.models import (
     FILE_LIMIT,
+    Bookmark,
     BrainStatus,
     Deletion,
     File,
@@ -21,11 +22,12 @@ from hub.brain.models import (
     Lookup,
     Named,
     Swept,
+    Tail,
     Write,
     Written,
 )
 from hub.brain.moves import Moves
-from hub.brain.paths import MEDIA_TYPES, spellings, suffix
+from hub.brain.paths import MEDIA_TYPES, is_text, spellings, suffix
 from hub.errors import Refusal
 from hub.paging import Page
 from hub.settings import Settings
@@ -38,6 +40,7 @@ READ = Script("brain/read")
 LIST = Script("brain/list")
 FOLDERS = Script("brain/folders")
 CHANGES = Script("brain/changes")
+TAILS = Script("brain/tails")
 STATUS = Script("brain/status")
 ASK_SWEEP = Script("brain/ask_sweep")
 AWAIT_SWEEP = Script("brain/await_sweep")
@@ -153,6 +156,11 @@ class Brain:
         """The versions of files that changed after a version, oldest first, and how many files there are."""
         found = orjson.loads(await self._run(CHANGES, {"after": after, "count": count}))
         return dict(found["changed"]), found["total"]
+
+    async def tails(self, bookmarks: list[Bookmark]) -> list[Tail]:
+        """What a search index lacks of the first of these files, or of as many as make a batch of bytes."""
+        found = await self._run(TAILS, {"bookmarks": [[*each, is_text(each.path)] for each in bookmarks]})
+        return [Tail(each.path, *tail) for each, tail in zip(bookmarks, found, strict=False)]
 
     async def status(self) -> BrainStatus:
         status: BrainStatus = await self._database.run(STATUS, {}) | {"limit": self._limits["limit"]}

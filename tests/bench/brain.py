@@ -2,8 +2,10 @@ import random
 import time
 from statistics import median
 
+from hub.brain.models import FILE_LIMIT
 from tests.bench.stack import durable_site
 from tests.bench.wire import Wire, each, milliseconds, rate
+from tests.harness.notes import COSTLY, index_bytes, peak_megabytes, repeated
 from tests.harness.waiting import until
 
 NOTES = 10_000
@@ -71,4 +73,45 @@ async def measure():
         yield (
             f"A search for three words in {NOTES:,} notes of 150",
             f"{median(rest):.0f} ms; {first / 1000:.1f} s for a replica's first, which builds its index",
+        )
+
+    async for row in large_notes():
+        yield row
+
+
+async def large_notes():
+    with durable_site(BUREAU_BRAIN_JOURNAL_MB=256) as site:
+        site.wipe()
+        writer, searcher, latecomer = site.replicas(3)
+        client, wire = site.client(writer), await Wire.open(searcher)
+
+        def search():
+            return milliseconds(wire.ok("GET", "/api/knowledge/search?q=needle"))
+
+        day = "## A day\n" + "The build of the site went well today, and the logo is blue.\n" * 4 + "\n"
+        client.write("journal.md", repeated(day, 5_000_000))
+        first, later = await search(), []
+        for _ in range(15):
+            client.write("journal.md", "ten bytes.", mode="append")
+            later.append(await search())
+        yield (
+            "A search after a 10-byte append to a journal of 5 MB",
+            f"{median(later):.0f} ms; {first / 1000:.1f} s to index the whole journal",
+        )
+
+        times = {}
+        for name, unit in COSTLY.items():
+            client.write(f"{name}.md", repeated(unit, FILE_LIMIT))
+            times[name] = await search() / 1000
+        slowest = max(times, key=times.get)
+        yield (
+            f"Indexing a note of 5 MiB, in each of {len(COSTLY)} costly shapes",
+            f"{times['list items']:.1f} s for list items; at most {times[slowest]:.1f} s, for {slowest}",
+        )
+
+        wire = await Wire.open(latecomer)
+        yield (
+            f"A replica's first search, with all those notes: {client.get('/api/knowledge/status')['bytes'] >> 20} MiB",
+            f"{await search() / 1000:.0f} s; a peak of {peak_megabytes(latecomer):.0f} MB of memory; "
+            f"an index of {index_bytes(latecomer) >> 20} MiB",
         )

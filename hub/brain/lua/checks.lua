@@ -32,6 +32,12 @@ checks['brain-versions'] = checks['brain-paths']
 checks['brain-problems'] = function() exam.each_field(is_whole) end
 checks['brain-spellings'] = function() exam.each_field(function(_, path) is_whole(path) end) end
 
+checks['brain-appended'] = function()
+  exam.each_field(function(path, since)
+    expect(tonumber(since) < (files.version(path) or 0), 'holds ' .. path .. ', which has had no append')
+  end)
+end
+
 checks['brain-journal'] = function()
   local _, text = journal.next()
   expect(not journal.is_drained(journal.subject(cjson.decode(text))), 'starts with an entry that is not counted')

@@ -10,6 +10,7 @@ local files = {
   VERSIONS = names.VERSIONS,
   PROBLEMS = call.prefix .. 'brain-problems',    -- hash: path -> why it cannot be served
   SPELLINGS = call.prefix .. 'brain-spellings',  -- hash: path in lower case -> path
+  APPENDED = call.prefix .. 'brain-appended',    -- hash: path -> the version since which it has had only appends
   OVERHEAD = 512,                                -- what a file counts for beside its content
   PATH_BYTES = 512,
 
@@ -17,6 +18,9 @@ local files = {
   named = names.meant,
   under = names.under,
 }
+
+-- A smaller file is indexed whole after an append, so it needs no entry in APPENDED.
+local LARGE = 64 * 1024
 
 function files.key(path)
   return call.prefix .. 'brain-file:' .. path
@@ -90,21 +94,30 @@ end
 function files.put(path, content, problem, version)
   local growth = #content - files.size(path)
   redis.call('SET', files.key(path), content)
+  redis.call('HDEL', files.APPENDED, path)
   if problem then redis.call('HSET', files.PROBLEMS, path, problem) else redis.call('HDEL', files.PROBLEMS, path) end
   return touch(path, growth, version)
 end
 
 -- Adds a newline and the content, in two steps, since joining them would copy the content.
 function files.extend(path, content)
+  if files.size(path) > LARGE then redis.call('HSETNX', files.APPENDED, path, files.version(path)) end
   redis.call('APPEND', files.key(path), '\n')
   redis.call('APPEND', files.key(path), content)
   return touch(path, 1 + #content)
+end
+
+-- Whether a file is known to start with all that it held at this version.
+function files.has_only_grown(path, version)
+  local since = tonumber(redis.call('HGET', files.APPENDED, path))
+  return since and since <= version
 end
 
 local function unlist(path, size)
   redis.call('ZREM', files.PATHS, path)
   redis.call('ZREM', files.VERSIONS, path)
   redis.call('HDEL', files.PROBLEMS, path)
+  redis.call('HDEL', files.APPENDED, path)
   if redis.call('HGET', files.SPELLINGS, path:lower()) == path then redis.call('HDEL', files.SPELLINGS, path:lower()) end
   state.add('bytes', -size - files.OVERHEAD)
   call.changed('files', path)
