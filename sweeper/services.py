@@ -26,6 +26,7 @@ async def sweep(settings: Settings) -> None:
             events=lambda: repeat(stores.events.trim, seconds),
             messages=lambda: repeat(stores.mail.trim, seconds),
             rooms=lambda: repeat(stores.rooms.tick, seconds),
+            moves=lambda: repeat(stores.brain.moves.carry, seconds),
             hours=lambda: repeat(stores.history.sample, SAMPLE_S),
             scribe=Scribe(stores, settings).run,
         )

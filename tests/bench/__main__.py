@@ -6,7 +6,18 @@ from importlib import import_module
 
 import uvloop
 
-BENCHMARKS = ("cycles", "claims", "upkeep", "waiting", "watchers", "memory", "brain", "boardroom", "dashboard")
+BENCHMARKS = (
+    "cycles",
+    "claims",
+    "upkeep",
+    "waiting",
+    "watchers",
+    "memory",
+    "brain",
+    "folders",
+    "boardroom",
+    "dashboard",
+)
 
 
 async def main(names):

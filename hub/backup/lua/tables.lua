@@ -15,7 +15,7 @@ local keys = {
   'counters', 'projects', 'project-keys', 'project-ids', 'roster', 'presence-changes', 'events', 'mcp-token',
   'tokens', 'token-digests', 'token-owners', 'token-usage', 'untold', 'hours',
   'rooms', 'room-openers', 'closed-rooms', 'closed-rooms-by-mission',
-  'brain', 'brain-journal', 'brain-pending', 'brain-stale', 'brain-unfit', 'brain-image-changes',
+  'brain', 'brain-journal', 'brain-pending', 'brain-stale', 'brain-unfit', 'brain-image-changes', 'brain-appended',
   'renamed-projects', 'pokes', 'poke-state', 'poke-failures',
 }
 local function add(key)

@@ -13,9 +13,9 @@
 --   seq                    the number of its last event
 -- Once a private room is closed, part of its record is kept: see boardroom/closing.
 local call = require 'storage/call'
-local files = require 'brain/files'
 local json = require 'storage/json'
 local missions = require 'missions/records'
+local moves = require 'brain/moves'
 local projects = require 'projects/records'
 local wall = require 'access/wall'
 
@@ -160,7 +160,7 @@ local function readable_minutes(room, project)
   if not (room.filed_in or room.result and project) then return nil end
   local home = room.filed_in and projects.load(room.filed_in) or project
   local path = rooms.minutes_path(room, home)
-  return wall.admits(home.key) and files.version(path) and path
+  return wall.admits(home.key) and moves.version({path}) and path
 end
 
 function rooms.view(room, history)
