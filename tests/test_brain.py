@@ -1,9 +1,13 @@
 """The brain as callers see it. No scribe runs here."""
 
 import base64
+import json
 
 import pytest
 from playwright.sync_api import expect
+
+from hub.brain.journal import ACKNOWLEDGE, Journal
+from hub.settings import Settings
 
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -123,6 +127,21 @@ def test_a_full_brain_or_journal_refuses_writes_and_the_queue_goes_on(own_site):
     agents.write("a.md", "x" * 800_000)
     assert refused_write(agents, "b.md")[:2] == (503, "journal_full")
     assert agents.create()["id"] == "t-1"
+
+
+def test_large_writes_are_acknowledged_a_few_at_a_time(site, agents):
+    for _ in range(4):
+        agents.write("a.md", "x" * 600_000)
+    agents.write("b.md", "not in git yet")
+    ids = [json.loads(fields["entry"])["id"] for _, fields in site.redis.client.xrange("{bureau}:brain-journal")]
+
+    async def acknowledge(stores):
+        journal = Journal(stores.database, Settings(), "scribe")
+        await journal.attend(1)
+        first = await stores.database.run(ACKNOWLEDGE, {"scribe": "scribe", "ids": ids[:4]})
+        return len(first), len(await journal.acknowledge(ids[:4])), [entry.path for entry in await journal.entries("")]
+
+    assert site.with_stores(acknowledge) == (1, 3, ["b.md"])
 
 
 def test_a_project_takes_its_folder_along_when_renamed(boss):

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import orjson
 
 from hub.brain.models import Commit, FileChange
+from hub.brain.paths import spellings
 from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
@@ -78,7 +79,12 @@ class Journal:
 
     async def acknowledge(self, ids: Iterable[str]) -> list[tuple[str, str]]:
         """Drop the entries that git has. Returns the op and path of each."""
-        return [(op, path) for chunk in _chunks(ids) for op, path in await self._run(ACKNOWLEDGE, ids=chunk)]
+        dropped: list[tuple[str, str]] = []
+        for chunk in _chunks(ids):
+            most = len(dropped) + len(chunk)
+            while len(dropped) < most and (some := await self._run(ACKNOWLEDGE, ids=chunk)):
+                dropped += [(op, path) for op, path in some]
+        return dropped
 
     async def record(self, commit: str, recent: list[Commit], stale: Iterable[str]) -> None:
         """Account for git's history up to `commit`. The stale paths are to be loaded from it."""
@@ -94,8 +100,9 @@ class Journal:
 
     async def load(self, path: str, content: bytes | None, problem: str | None) -> bool:
         """False if a write to the path still waits in the journal."""
-        what = {"scribe": self._scribe, "path": path, "gone": content is None, "problem": problem}
-        reply = await self._database.run_raw(LOAD, what | {"limit": self._settings.brain_limit}, content or b"")
+        what: dict[str, Any] = {"scribe": self._scribe, "path": path, "gone": content is None, "problem": problem}
+        what |= {"spellings": spellings(path), "limit": self._settings.brain_limit}
+        reply = await self._database.run_raw(LOAD, what, content or b"")
         return bool(orjson.loads(reply))
 
     async def resave(self) -> None:

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Drops the entries at the head of the journal that git has. Answers them.
+-- Drops the entries at the head of the journal that git has, up to a batch of bytes. Answers them.
 -- scribe; ids: of entries, in the order of their commits
 local call = require 'storage/call'
 local json = require 'storage/json'
@@ -10,16 +10,17 @@ state.must_be_scribe()
 local committed, dropped, freed = {}, {}, 0
 for _, id in ipairs(call.args.ids) do committed[id] = true end
 
-local at, text, content = journal.next()
-while at do
-  local entry = cjson.decode(text)
-  if not committed[entry.id] then break end
+local at, text, content
+while #dropped < #call.args.ids and freed < json.BATCH_BYTES do
+  at, text, content = journal.next(at)
+  local entry = at and cjson.decode(text)
+  if not (entry and committed[entry.id]) then break end
   local subject = journal.subject(entry)
   if redis.call('HINCRBY', journal.PENDING, subject, -1) <= 0 then redis.call('HDEL', journal.PENDING, subject) end
   dropped[#dropped + 1] = json.array({cjson.encode(entry.op), cjson.encode(entry.path)})
   freed = freed + journal.cost(text, content)
-  at, text, content = journal.next(at)
 end
-if at then redis.call('XTRIM', journal.KEY, 'MINID', at) else redis.call('DEL', journal.KEY) end
+local left = redis.call('XLEN', journal.KEY) - #dropped
+if left > 0 then redis.call('XTRIM', journal.KEY, 'MAXLEN', left) else redis.call('DEL', journal.KEY) end
 state.add('journal_bytes', -freed)
 return json.array(dropped)
