@@ -12,6 +12,7 @@ from hub.errors import Refusal
 from hub.projects.store import CREATE, RENAME
 from tests.harness.debater import open_room, register, sit
 from tests.harness.site import Site
+from tests.harness.stock import contents
 from tests.harness.waiting import until
 from tests.test_backup import done
 from tests.test_evidence import draw, rename, shown
@@ -216,15 +217,17 @@ def test_an_export_in_mid_move_restores_whole(own_site, tmp_path):
     boss = own_site.boss(own_site.replica())
     boss.project("site")
     fill(own_site, "projects/site/")
+    for _ in range(2):
+        boss.write("journal.md", "x" * 100_000, mode="append")
     boss.ok("DELETE", "/api/projects/site")
     begin(own_site, CREATE, {"project": {"id": "site", "label": "site", "capacity": 1}})
     done(own_site.command("export", tmp_path / "export"))
 
     with Site(tmp_path / "copy") as copy:
         done(copy.command("import", tmp_path / "export"))
-        assert is_moving(copy)
+        assert contents(copy) == contents(own_site)
         boss = copy.boss(copy.replica())
-        assert listed(boss) == paths("projects/site@deleted-2/")
+        assert listed(boss, dir="projects") == paths("projects/site@deleted-2/")
         assert boss.read(f"projects/site@deleted-2/{NAMES[-1]}") == f"projects/site/{NAMES[-1]}"
         assert copy.problems() == []
 

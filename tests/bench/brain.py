@@ -1,5 +1,6 @@
 import random
 import time
+from base64 import b64encode
 from statistics import median
 
 from hub.brain.models import FILE_LIMIT
@@ -101,7 +102,8 @@ async def large_notes():
 
         times = {}
         for name, unit in COSTLY.items():
-            client.write(f"{name}.md", repeated(unit, FILE_LIMIT))
+            # As JSON, so many line ends would be over the limit on a request.
+            client.write(f"{name}.md", b64encode(repeated(unit, FILE_LIMIT).encode()).decode(), encoding="base64")
             times[name] = await search() / 1000
         slowest = max(times, key=times.get)
         yield (

@@ -94,7 +94,7 @@ end
 function files.put(path, content, problem, version)
   local growth = #content - files.size(path)
   redis.call('SET', files.key(path), content)
-  redis.call('HDEL', files.APPENDED, path)
+  if not version then redis.call('HDEL', files.APPENDED, path) end
   if problem then redis.call('HSET', files.PROBLEMS, path, problem) else redis.call('HDEL', files.PROBLEMS, path) end
   return touch(path, growth, version)
 end
