@@ -16,6 +16,8 @@ FILE_LIMIT = 5 * 1024 * 1024
 Version = Annotated[int, Field(ge=0, le=10**14), Numeric]
 
 _DATA_URL = re.compile(r"^data:[^,]{0,100};base64,")
+# Splitting at white space would make millions of strings of a large text.
+_NO_SPACES = {code: None for code in range(ord("\u3000") + 1) if chr(code).isspace()}
 
 
 def as_utf8(saved: bytes) -> bytes:
@@ -47,7 +49,7 @@ class Write(Input):
 
     def _decoded(self) -> bytes:
         try:
-            data = base64.b64decode("".join(_DATA_URL.sub("", self.content).split()), validate=True)
+            data = base64.b64decode(_DATA_URL.sub("", self.content).translate(_NO_SPACES), validate=True)
             return as_utf8(data) if is_text(self.file) else data
         except UnicodeDecodeError:
             raise Invalid("content", "should be UTF-8 once decoded, since this is a text file") from None

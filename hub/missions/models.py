@@ -78,7 +78,11 @@ def _priority(priority: int) -> int:
 def _statuses(value: Any) -> Any:
     if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
         value = ",".join(value)
-    return list(dict.fromkeys(value.lower().replace(",", " ").split())) or None if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    if len(value) > 1000:
+        raise ValueError("is over the limit of 1,000 characters")
+    return list(dict.fromkeys(value.lower().replace(",", " ").split())) or None
 
 
 Priority = Annotated[int, AfterValidator(_priority), Numeric]
