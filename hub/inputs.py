@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -14,18 +15,32 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from hub.errors import Invalid
 
 TEXT_LIMIT = 256 * 1024
 NAME_LIMIT = 100
+IGNORED_LIMIT = 100
+
+_TOO_LONG = "is over the limit of 256 KiB"
 
 
 class Input(BaseModel):
     @model_validator(mode="before")
     @classmethod
-    def _null_is_omitted(cls, data: Any) -> Any:
-        return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
+    def _given_fields(cls, data: Any) -> Any:
+        """A null is an omitted field. A huge string is refused before a validator splits or copies it."""
+        if not isinstance(data, dict):
+            return data
+        given = {}
+        for key, value in data.items():
+            if isinstance(value, str) and len(value) > TEXT_LIMIT and key in _checked_fields(cls):
+                fault = InitErrorDetails(type=PydanticCustomError("too_long", _TOO_LONG), loc=(key,), input=None)
+                raise ValidationError.from_exception_data(cls.__name__, [fault])
+            if value is not None:
+                given[key] = value
+        return given
 
     @classmethod
     def parse(cls, data: dict[str, Any]) -> Self:
@@ -37,20 +52,26 @@ class Input(BaseModel):
         problem = "Input should be an object" if fault["type"] == "model_type" else fault["msg"]
         raise Invalid(field.lstrip(".") or "body", problem.removeprefix("Value error, "))
 
-    def ignored(self, data: Any, prefix: str = "") -> Iterator[str]:
+    def ignored(self, data: Any) -> Iterator[str]:
         """Name the fields of `data`, which this was parsed from, that mean nothing here."""
+        names = self._ignored(data, "")
+        yield from islice(names, IGNORED_LIMIT)
+        if more := sum(1 for _ in names):
+            yield f"and {more:,} more"
+
+    def _ignored(self, data: Any, prefix: str) -> Iterator[str]:
         if not isinstance(data, dict):
             return
         known = _fields(type(self))
         for key, given in data.items():
             if key not in known:
-                yield prefix + key
+                yield prefix + key[:NAME_LIMIT]
             elif isinstance(given, dict) and isinstance(inner := getattr(self, known[key]), Input):
-                yield from inner.ignored(given, f"{prefix}{key}.")
+                yield from inner._ignored(given, f"{prefix}{key}.")
             elif isinstance(given, list) and isinstance(entries := getattr(self, known[key]), list):
                 for position, (entry, raw) in enumerate(zip(entries, given, strict=False)):
                     if isinstance(entry, Input):
-                        yield from entry.ignored(raw, f"{prefix}{key}[{position}].")
+                        yield from entry._ignored(raw, f"{prefix}{key}[{position}].")
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(exclude_none=True)
@@ -59,6 +80,13 @@ class Input(BaseModel):
 @cache
 def _fields(model: type[Input]) -> dict[str, str]:
     return {field.alias or name: name for name, field in model.model_fields.items()}
+
+
+@cache
+def _checked_fields(model: type[Input]) -> set[str]:
+    """All but the plain strings, such as a file's content, whose only limit is the request's."""
+    fields = model.model_fields.items()
+    return {field.alias or name for name, field in fields if field.metadata or field.annotation is not str}
 
 
 def _word(value: Any) -> Any:
@@ -81,7 +109,7 @@ def _listed(value: Any) -> Any:
 
 def _text(value: str) -> str:
     if len(value.encode()) > TEXT_LIMIT:
-        raise ValueError("is over the limit of 256 KiB")
+        raise ValueError(_TOO_LONG)
     return value
 
 
