@@ -8,17 +8,19 @@ from contextlib import suppress
 import uvicorn
 from prometheus_client import REGISTRY
 
+from hub.allocator import return_large_blocks
+from hub.api.connections import Connection
+from hub.api.socket_connections import SocketConnection
+from hub.api.traffic import Traffic
 from hub.app import create_app
 from hub.boardroom.sockets import SOCKET_BYTES
 from hub.errors import CannotStart, Unavailable
-from hub.listening import address, listen
+from hub.listening import address, listen, raise_open_files
 from hub.process import logger, repeat, together
 from hub.replica import Replica
 from hub.settings import Settings
 from hub.stores import open_stores
 
-# Longer than a load balancer keeps an idle connection, or it would reuse one just as we close it.
-KEEP_ALIVE_S = 620
 SHUTDOWN_S = 20
 STALLED_S = 1.5
 VITALS_S = 5
@@ -32,19 +34,19 @@ class Server(uvicorn.Server):
         super().__init__(
             uvicorn.Config(
                 create_app(replica),
-                http="httptools",
-                ws="websockets-sansio",
+                http=Connection,
+                ws=SocketConnection,
                 ws_max_size=SOCKET_BYTES,
                 ws_per_message_deflate=False,
                 lifespan="off",
                 log_config=None,
                 access_log=False,  # It would print capability links and ?token=.
                 server_header=False,
-                timeout_keep_alive=KEEP_ALIVE_S,
                 timeout_lame_duck=replica.settings.drain_s,
                 timeout_graceful_shutdown=SHUTDOWN_S,
             )
         )
+        self.server_state = self.traffic = Traffic(raise_open_files())
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._replica.draining = True
@@ -81,4 +83,5 @@ async def serve(settings: Settings) -> None:
         # What exists now lives as long as the process, and a request's objects are gone before a collection.
         gc.freeze()
         gc.set_threshold(20_000)
-        await together(server.serve([listener]), *watching)
+        return_large_blocks()
+        await together(server.serve([listener]), server.traffic.watch(), *watching)

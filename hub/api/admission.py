@@ -7,8 +7,9 @@ from starlette.requests import HTTPConnection
 
 from hub.access.callers import Caller
 from hub.access.store import unauthorized
-from hub.api.requests import bearer_token
-from hub.errors import Forbidden
+from hub.api.costs import SMALL_REQUEST_LIMIT
+from hub.api.requests import bearer_token, header
+from hub.errors import Forbidden, Refusal
 from hub.replica import Replica
 
 
@@ -42,12 +43,26 @@ async def signed_in(replica: Replica, connection: HTTPConnection) -> Caller | No
     return await replica.stores.sessions.caller(secret) if secret else None
 
 
+async def _must_be_a_link_to_send_much(replica: Replica, connection: HTTPConnection) -> None:
+    """A link is otherwise checked only when it is used, and anyone could make the hub read a large form first."""
+    declared = int(header(connection, b"content-length") or 0)
+    is_large = declared > SMALL_REQUEST_LIMIT or header(connection, b"transfer-encoding")
+    if is_large and connection.scope["method"] == "POST":
+        try:
+            await replica.stores.missions.parked(connection.path_params["token"])
+        except Refusal as refusal:
+            # The retry of a decision that was made gets its first outcome again.
+            if not (refusal.details.get("used") and header(connection, b"idempotency-key")):
+                raise
+
+
 async def admit(replica: Replica, connection: HTTPConnection, access: Access) -> Caller:
     if access in (Access.SEAT, Access.LOBBY):
         must_be_same_origin(replica, connection)
     if access in (Access.OPEN, Access.SEAT):
         return Caller("none")
     if access is Access.LINK:
+        await _must_be_a_link_to_send_much(replica, connection)
         return Caller("link")
     if access is Access.MCP:
         return await replica.stores.keys.mcp(connection.path_params["token"])

@@ -10,9 +10,12 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from hub.access.callers import Caller, Once
+from hub.api import costs
 from hub.api.admission import Access, admit
+from hub.api.downloads import PACED, Downloads
 from hub.api.replies import refusal_response, reply_response
 from hub.api.requests import header, read_fields
+from hub.api.uploads import give_back_room, must_be_able_to_wait
 from hub.errors import Invalid, Refusal
 from hub.inputs import Input
 from hub.replica import Replica
@@ -58,28 +61,47 @@ class Endpoint:
     gives: type | str  # The reply's model, or its media type.
     read: Callable[[Request], Awaitable[dict[str, Any]]]
     refuse: Callable[[Refusal], Response]
+    cost: costs.Cost
+    downloads: Downloads | None
+    may_wait: bool
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
         try:
-            response = await self._respond(Request(scope, receive))
+            response = await self._respond(request)
         except Refusal as refusal:
             response = self.refuse(refusal)
+            # Its frames hold the body, and may hold the refusal. Such a cycle stays until a garbage collection.
+            refusal.__traceback__ = refusal.__context__ = None
         except ClientDisconnect:
             return
+        finally:
+            give_back_room(request)
         await response(scope, receive, send)
 
     async def _respond(self, request: Request) -> Response:
         replica: Replica = request.scope["replica"]
         caller = await admit(replica, request, self.access)
+        request.scope["state"]["connection"].owner = _owner(caller)
         fields = await self.read(request)
         given = self.takes.parse(fields)
+        ignored = list(given.ignored(fields))
+        del fields  # What means nothing here is not kept while the call runs.
+        if self.may_wait and getattr(given, "wait", True):
+            must_be_able_to_wait(request)
         if once := self._once(replica, request, given):
             caller = replace(caller, once=once)
 
-        reply = await self.handler(Call(replica, caller, request), given)
+        call = Call(replica, caller, request)
+        if self.downloads:
+            return await self.downloads.serve(request, lambda: self._answer(call, given, ignored))
+        return await self._answer(call, given, ignored)
+
+    async def _answer(self, call: Call, given: Input, ignored: list[str]) -> Response:
+        reply = await self.handler(call, given)
         if isinstance(reply, Response):
             return reply
-        if ignored := list(given.ignored(fields)):
+        if ignored:
             reply["ignored"] = reply.get("ignored", []) + ignored
         return await reply_response(reply)
 
@@ -92,6 +114,21 @@ class Endpoint:
         fingerprint = hashlib.sha256(f"{self.method} {path} {given.model_dump_json()}".encode()).hexdigest()[:32]
         scoped = f"{path} {key}" if self.access is Access.LINK else key
         return Once(scoped, fingerprint, max(1, round(replica.settings.idempotency_ttl_min * MINUTE)))
+
+
+def _owner(caller: Caller) -> str:
+    """Whose share of the replica's memory a request counts against."""
+    if caller.grant:
+        return caller.grant.id
+    return "" if caller.credential == "none" else caller.credential
+
+
+def _cost(method: str, path: str, access: Access, takes: type[Input]) -> costs.Cost:
+    if access in (Access.OPEN, Access.SEAT, Access.LOBBY) or method == "DELETE" or not takes.model_fields:
+        return costs.SMALL
+    if access is Access.LINK:
+        return costs.FORM
+    return costs.MARKDOWN if path == "/api/markdown" else costs.ORDINARY
 
 
 class Endpoints(list[Endpoint]):
@@ -110,7 +147,21 @@ class Endpoints(list[Endpoint]):
 
         def register(handler: AnyHandler) -> AnyHandler:
             _, takes, _ = get_type_hints(handler).values()
-            self.append(Endpoint(method, path, access, handler, takes, gives, self._read, self._refuse))
+            self.append(
+                Endpoint(
+                    method,
+                    path,
+                    access,
+                    handler,
+                    takes,
+                    gives,
+                    self._read,
+                    self._refuse,
+                    cost=_cost(method, path, access, takes),
+                    downloads=PACED.get(path) if method == "GET" else None,
+                    may_wait="wait" in takes.model_fields or gives == "text/event-stream",
+                )
+            )
             return handler
 
         return register

@@ -1,15 +1,21 @@
 """Turns a request's query and body into fields."""
 
+import re
+from codecs import BOM_UTF8
+from contextlib import suppress
 from typing import Any
-from urllib.parse import parse_qs
+from urllib.parse import unquote_to_bytes
 
 import orjson
-from starlette.requests import ClientDisconnect, HTTPConnection, Request
+from starlette.requests import HTTPConnection, Request
 
-from hub.errors import Invalid, Refusal
+from hub.api.uploads import read_body
+from hub.errors import Invalid
 
-REQUEST_LIMIT = 8 * 1024 * 1024
 FIELD_LIMIT = 2000
+
+# A stretch of URL-encoded text that ends before a percent sign, and so never inside an escape.
+_STRETCH = re.compile(rb".{1,8192}[^%]*", re.DOTALL)
 
 
 def header(request: HTTPConnection, name: bytes) -> str:
@@ -28,26 +34,37 @@ async def hung_up(request: Request) -> None:
         pass
 
 
+async def read_bytes(request: Request) -> bytes:
+    declared = int(header(request, b"content-length") or 0)
+    return (await read_body(request, declared, request.scope["endpoint"].cost)).removeprefix(BOM_UTF8)
+
+
 async def read_text(request: Request) -> str:
-    declared, body, more = int(header(request, b"content-length") or 0), bytearray(), True
-    while more and max(declared, len(body)) <= REQUEST_LIMIT:
-        if (message := await request.receive())["type"] == "http.disconnect":
-            raise ClientDisconnect
-        body += message.get("body", b"")
-        more = message.get("more_body", False)
-    if max(declared, len(body)) > REQUEST_LIMIT:
-        raise Refusal(413, "too_large", "the request is over the limit of 8 MiB")
+    return as_text(await read_bytes(request))
+
+
+def as_text(body: bytes) -> str:
     try:
-        return body.decode().removeprefix("\ufeff")
+        return body.decode()
     except UnicodeDecodeError as error:
         raise Invalid("body", f"should be UTF-8, and byte {error.start} is not") from None
 
 
+def _unquoted(encoded: bytes) -> str:
+    # A stretch at a time, because the library makes an object of every escape.
+    stretches = _STRETCH.finditer(encoded.replace(b"+", b" "))
+    return b"".join(unquote_to_bytes(stretch[0]) for stretch in stretches).decode()
+
+
 def url_encoded(text: str, source: str) -> dict[str, list[str]]:
-    try:
-        return parse_qs(text, keep_blank_values=True, errors="strict", max_num_fields=FIELD_LIMIT)
-    except ValueError:
-        raise Invalid(source, f"should be URL-encoded UTF-8 with at most {FIELD_LIMIT} fields") from None
+    fields: dict[str, list[str]] = {}
+    if text.count("&") < FIELD_LIMIT:
+        with suppress(UnicodeError):
+            for pair in filter(None, text.encode().split(b"&")):
+                name, _, value = pair.partition(b"=")
+                fields.setdefault(_unquoted(name), []).append(_unquoted(value))
+            return fields
+    raise Invalid(source, f"should be URL-encoded UTF-8 with at most {FIELD_LIMIT} fields")
 
 
 async def read_fields(request: Request) -> dict[str, Any]:
@@ -57,11 +74,13 @@ async def read_fields(request: Request) -> dict[str, Any]:
         for name, values in url_encoded(query.decode(errors="replace"), "query").items():
             if given := [value for value in values if value.strip()]:
                 fields[name] = given[0] if len(given) == 1 else given
-    if request.method in ("GET", "HEAD") or not (text := (await read_text(request)).strip()):
+    if request.method in ("GET", "HEAD") or not (json := (await read_bytes(request)).strip()):
         return fields
     try:
-        body = orjson.loads(text)
+        # From the bytes: as text, one emoji would make the whole body four times as large.
+        body = orjson.loads(json)
     except orjson.JSONDecodeError as error:
+        as_text(json)
         raise Invalid("body", f"is not valid JSON: {error}") from None
     if not isinstance(body, dict):
         raise Invalid("body", "should be a JSON object")

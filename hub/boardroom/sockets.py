@@ -12,6 +12,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
 from hub.api.admission import Access, admit
 from hub.api.replies import refusal_response
+from hub.api.uploads import must_be_able_to_wait
 from hub.boardroom import frames
 from hub.boardroom.frames import Frame
 from hub.boardroom.models import Action, Watching, WithKey
@@ -57,9 +58,17 @@ def _action(data: bytes) -> Action:
     raise Invalid("frame", "should be one JSON object, with a type")
 
 
+async def _next_frame(socket: WebSocket) -> bytes | None:
+    """None once the socket has closed. A frame over the limit is cut short, as only its size matters."""
+    if (message := await socket.receive())["type"] == "websocket.disconnect":
+        return None
+    data: bytes = message.get("bytes") or (message.get("text") or "").encode()
+    return data[: FRAME_BYTES + 1]
+
+
 async def _listen(socket: WebSocket, act: Callable[[Action], Awaitable[None]]) -> None:
     allowance, counted_at = float(BURST), time.monotonic()
-    while (message := await socket.receive())["type"] != "websocket.disconnect":
+    while (frame := await _next_frame(socket)) is not None:
         now = time.monotonic()
         allowance, counted_at = min(BURST, allowance + (now - counted_at) * FRAMES_A_SECOND) - 1, now
         try:
@@ -68,9 +77,10 @@ async def _listen(socket: WebSocket, act: Callable[[Action], Awaitable[None]]) -
                 await asyncio.sleep(1 / FRAMES_A_SECOND / 2)
                 allowance = 0
                 raise Invalid("frame", f"is over the limit of {FRAMES_A_SECOND} a second, and was dropped")
-            await act(_action(message.get("bytes") or (message.get("text") or "").encode()))
+            await act(_action(frame))
         except Refusal as refusal:
             await _send(socket, frames.error(refusal.message) | {"code": refusal.code})
+        del frame
 
 
 async def _every(seconds: float, check: Callable[[], Awaitable[object]]) -> None:
@@ -123,6 +133,7 @@ def _route(path: str, serve: Callable[[WebSocket, Replica], Awaitable[None]]) ->
     async def endpoint(socket: WebSocket) -> None:
         with suppress(WebSocketDisconnect):
             try:
+                must_be_able_to_wait(socket)
                 await serve(socket, socket.scope["replica"])
             except Refusal as refusal:
                 if socket.application_state is WebSocketState.CONNECTING:

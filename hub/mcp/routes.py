@@ -10,7 +10,7 @@ from hub.access.store import mcp_token_of
 from hub.api.admission import Access
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.replies import JSON
-from hub.api.requests import bearer_token, read_text
+from hub.api.requests import as_text, bearer_token, read_bytes
 from hub.errors import Forbidden
 from hub.inputs import Input, OptionalName
 from hub.mcp.tools import DEFAULT_AGENT, Session
@@ -22,11 +22,14 @@ class Address(TypedDict):
 
 class Envelope(Input):
     agent: OptionalName = None
-    text: str
+    # As text, one emoji would make the whole message four times as large.
+    text: bytes
 
 
 async def read_envelope(request: Request) -> dict[str, Any]:
-    return {"agent": request.query_params.get("agent"), "text": await read_text(request)}
+    if not (message := await read_bytes(request)).isascii():
+        as_text(message)  # Refuses what is not UTF-8.
+    return {"agent": request.query_params.get("agent"), "text": message}
 
 
 endpoints = Endpoints()

@@ -13,8 +13,10 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.responses import Response
 from starlette.types import Message
 
+from hub.api import downloads
+from hub.api.costs import REQUEST_LIMIT, SMALL_REQUEST_LIMIT
 from hub.api.replies import JSON, json_response
-from hub.api.requests import REQUEST_LIMIT
+from hub.api.uploads import must_be_able_to_wait
 from hub.brain.models import File
 from hub.errors import Refusal
 from hub.mcp.tools import TOOLS, Session
@@ -24,6 +26,7 @@ PICTURES = ("image/png", "image/jpeg", "image/gif")
 # What the SDK insists on in a handshake, and a hand-written one often leaves out.
 HANDSHAKE = {"protocolVersion": "2025-03-26", "capabilities": {}, "clientInfo": {"name": "unknown", "version": "0"}}
 REPLACED_HEADERS = (b"accept", b"content-type", b"content-length", b"transfer-encoding")
+PACED_TOOLS = {"read_knowledge": downloads.FILES, "get_mission": downloads.MISSIONS}
 
 DESCRIPTIONS = types.ListToolsResult(
     tools=[
@@ -48,6 +51,8 @@ async def _run(session: Session, name: str, arguments: dict[str, Any]) -> list[t
     if tool.identity and arguments.get(tool.identity) in (None, ""):
         arguments = arguments | {tool.identity: session.agent}
     given = tool.takes.parse(arguments)
+    if getattr(given, "wait", 0):
+        must_be_able_to_wait(session.request)
     result = await tool.run(session, given)
     if isinstance(result, File) and result.media_type in PICTURES:
         picture = types.ImageContent(data=base64.b64encode(result.data).decode(), mime_type=result.media_type)
@@ -68,6 +73,8 @@ async def _call_tool(context: ServerRequestContext[Any], params: types.CallToolR
             content=await _run(context.request.scope["bureau"], params.name, params.arguments or {})
         )
     except Refusal as refusal:
+        # Its frames hold the arguments, and may hold the refusal. Such a cycle stays until a garbage collection.
+        refusal.__traceback__ = refusal.__context__ = None
         return types.CallToolResult(content=[_text(refusal.body())], is_error=True)
 
 
@@ -80,21 +87,39 @@ SERVER = Server(
 )
 
 
-def _completed(text: str) -> bytes:
+def _without_arguments(message: Any) -> Any:
+    match message:
+        case {"method": "tools/call", "params": {"arguments": dict()}}:
+            return message | {"params": message["params"] | {"arguments": {}}}
+    return message
+
+
+def _prepared(text: bytes) -> tuple[bytes, downloads.Downloads | None]:
+    """The message as the SDK wants it, and what paces it if its reply can be large."""
     try:
         message = orjson.loads(text)
+        if len(text) > SMALL_REQUEST_LIMIT and len(orjson.dumps(_without_arguments(message))) > SMALL_REQUEST_LIMIT:
+            # The SDK would copy it many times over, into its reply or its complaint.
+            raise Refusal(413, "too_large", "apart from a tool's arguments, the message is over the limit of 128 KiB")
         if message["method"] == "initialize":
-            return orjson.dumps(message | {"params": HANDSHAKE | message.get("params", {})})
+            return orjson.dumps(message | {"params": HANDSHAKE | message.get("params", {})}), None
+        return text, PACED_TOOLS.get(message["params"]["name"])
     except (ValueError, LookupError, TypeError):
-        pass  # The SDK says what is wrong with it.
-    return text.encode()
+        return text, None  # The SDK says what is wrong with it, if anything is.
 
 
-async def answer(session: Session, text: str) -> Response:
+async def answer(session: Session, text: bytes) -> Response:
     """Like every other call, this one takes JSON whatever the headers say, and its reply is indented."""
+    message, pace = _prepared(text)
+    if pace:
+        return await pace.serve(session.request, lambda: _exchange(session, message))
+    return await _exchange(session, message)
+
+
+async def _exchange(session: Session, text: bytes) -> Response:
     headers = [header for header in session.request.scope["headers"] if header[0] not in REPLACED_HEADERS]
     headers += [(b"accept", b"application/json, text/event-stream"), (b"content-type", JSON.encode())]
-    incoming: list[Message] = [{"type": "http.request", "body": _completed(text)}]
+    incoming: list[Message] = [{"type": "http.request", "body": text}]
     outgoing: list[Message] = []
 
     async def receive() -> Message:
@@ -109,4 +134,5 @@ async def answer(session: Session, text: str) -> Response:
     async with manager.run():
         await manager.handle_request({**session.request.scope, "headers": headers, "bureau": session}, receive, send)
     status, body = outgoing[0]["status"], b"".join(message.get("body", b"") for message in outgoing)
+    outgoing.clear()  # The SDK leaves reference cycles behind, which lead here.
     return json_response(orjson.loads(body), status) if body else Response(status_code=status)
