@@ -122,6 +122,28 @@ def test_an_oversized_request_is_refused_before_it_is_sent(site, agents):
     assert agents.http.post("/api/tasks", content=chunks).status_code == 413
 
 
+def test_only_so_many_unknown_fields_are_named(agents):
+    unknown = {"k" * 1_000_000: 1} | {f"k{number}": 1 for number in range(1000)}
+    ignored = agents.ok("POST", "/api/tasks", {"title": "x"} | unknown)["ignored"]
+    assert (len(ignored), ignored[0], ignored[-1]) == (101, "k" * 100, "and 901 more")
+
+
+def test_values_are_limited_but_brackets_and_commas_in_text_are_not(agents):
+    assert agents.ok("POST", "/api/tasks", {"title": "x", "a": [[]] * 24_000})["ignored"] == ["a"]
+    for junk in ([[]] * 25_001, [""] * 200_000, ["\\", 0, '"', 0] * 13_000):
+        assert "50,000 JSON values" in agents.refused("POST", "/api/tasks", {"title": "x", "a": junk})[2]
+    text = '[{",\\' * 50_000 + "\\"
+    id = agents.create(body=text)["id"]
+    agents.patch(id, "ada", items=[{"title": "[,]", "body": text[-5000:]}] * 500)
+    assert agents.task(id)["body"] == text
+
+
+def test_a_huge_string_is_refused_before_it_is_taken_apart(agents):
+    id, huge = agents.working(), "a," * 200_000
+    assert agents.refused_patch(id, "ada", depends_on=huge)[2] == "depends_on: is over the limit of 256 KiB"
+    assert agents.refused_patch(id, "ada", items=[{"title": huge}])[2] == "items[0].title: is over the limit of 256 KiB"
+
+
 VALUES = st.recursive(
     st.none()
     | st.booleans()

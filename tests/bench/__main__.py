@@ -13,6 +13,7 @@ BENCHMARKS = (
     "waiting",
     "watchers",
     "memory",
+    "requests",
     "brain",
     "folders",
     "boardroom",
