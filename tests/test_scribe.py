@@ -8,20 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.harness.brain import drained, status
 from tests.harness.waiting import until
 
 
 @pytest.fixture
 def hub(own_site):
     return own_site.boss(own_site.replica())
-
-
-def status(client):
-    return client.get("/api/knowledge/status")
-
-
-def drained(client):
-    until(lambda: status(client)["pending"] == 0)
 
 
 def test_each_write_is_a_commit_under_its_authors_name(own_site, hub):
@@ -63,6 +56,7 @@ def test_500_appends_outlive_a_scribe_that_is_killed_again_and_again(own_site):
             until(lambda: (note.exists() and note.read_text() != "{}") or status(clients[0])["recent"] != before)  # noqa: B023
             scribe.kill()
             (own_site.brain / ".git/index.lock").touch()
+            os.utime(own_site.brain / ".git/index.lock", (0, 0))
             scribe.start()
         list(writers)
     drained(clients[0])

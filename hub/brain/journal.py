@@ -44,6 +44,7 @@ class Agenda(NamedTuple):
     open: bool
     recovering: bool
     pending: int
+    pending_bytes: int
     stale: list[str]
     tickets: list[str]
 

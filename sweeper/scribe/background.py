@@ -7,15 +7,28 @@ import signal
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
+from urllib.parse import unquote
 
 from sweeper.scribe.history import CannotWrite, git_environment
 
+# Left to itself, git packs with a thread for each of the node's cores and no limit on memory. A push packs too.
+FRUGAL = {
+    "pack.threads": "1",
+    "pack.windowMemory": "64m",
+    "pack.deltaCacheSize": "16m",
+    "core.deltaBaseCacheLimit": "32m",
+    "core.packedGitLimit": "64m",
+    "core.packedGitWindowSize": "8m",
+    "core.bigFileThreshold": "16m",
+}
 
-async def run_git(folder: Path, *arguments: str, timeout_s: float) -> str:
+
+async def run_git(folder: Path, *arguments: str, timeout_s: float, may_be_false: bool = False, url: str = "") -> str:
+    """With `may_be_false`, exit status 1 is an answer. No failure repeats the credentials in `url`."""
     git = await asyncio.create_subprocess_exec(
         *("git", *arguments),
         cwd=folder,
-        env=os.environ | git_environment(folder),
+        env=os.environ | git_environment(folder, FRUGAL),
         stdin=DEVNULL,
         stdout=PIPE,
         stderr=PIPE,
@@ -26,13 +39,28 @@ async def run_git(folder: Path, *arguments: str, timeout_s: float) -> str:
         async with asyncio.timeout(timeout_s):
             output, complaint = await git.communicate()
     except TimeoutError:
-        raise CannotWrite(f"git {arguments[0]} had no answer in time") from None
+        raise CannotWrite(f"git {arguments[0]} had no answer in {timeout_s:g} s") from None
     finally:
         if git.returncode is None:
             with suppress(ProcessLookupError):
                 os.killpg(git.pid, signal.SIGKILL)
             await git.wait()
-    if git.returncode:
-        without_password = re.sub(r"//[^/@\s]*@", "//", complaint.decode(errors="replace"))
-        raise CannotWrite(f"git {arguments[0]} failed: {' '.join(without_password.split())[:500]}")
+    if git.returncode and not (may_be_false and git.returncode == 1):
+        said = without_credentials(complaint.decode(errors="replace"), url)
+        raise CannotWrite(f"git {arguments[0]} failed: {' '.join(said.split())[:500]}")
     return output.decode(errors="replace")
+
+
+def without_credentials(text: str, url: str) -> str:
+    """Git splits a password that has a `/` or an `@` in it, and quotes the pieces as a host or a path."""
+    secrets = re.findall(r"[?&][^=&]*=([^&]+)", url)
+    if login := re.search(r"(\w+)://(.*)@", url, re.DOTALL):
+        user, _, password = login[2].partition(":")
+        # Over HTTP the user's name may be a token.
+        secrets += [password, user] if login[1].startswith("http") else [password]
+    spellings = {spelling for secret in secrets for spelling in (secret, unquote(secret))}
+    pieces = spellings | {piece for spelling in spellings for piece in re.split(r"[/@:?#\s]", spelling)}
+    text = re.sub(r"//[^/\s]*@", "//", text)
+    for piece in sorted(filter(None, pieces), key=len, reverse=True):
+        text = re.sub(rf"(?<!\w){re.escape(piece)}(?!\w)", "***", text, flags=re.IGNORECASE)
+    return text

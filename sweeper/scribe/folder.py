@@ -136,9 +136,7 @@ class Folder:
                 os.removedirs((self._root / path).parent)
 
     def _save_note(self) -> None:
-        self._scratch.unlink(missing_ok=True)
-        _write(self._scratch, io.BytesIO(json.dumps(self.behind).encode()), 0o666)
-        self._scratch.replace(self._note)
+        self._history.save_note(self._note, json.dumps(self.behind))
 
 
 def _write(place: Path, content: IO[bytes], permissions: int) -> None:

@@ -1,15 +1,15 @@
 """The brain's git history. Commits are made from bytes, so they need neither the folder's files nor git's index."""
 
 import hashlib
+import os
 import re
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import IO, BinaryIO, NamedTuple
 
-from git import Git, GitCommandError
+from git import Git
 
 from hub.brain.models import Commit
 from hub.times import iso
@@ -17,15 +17,18 @@ from hub.times import iso
 FILE, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 TRAILER = "Bureau-Write"
 RECENT = 15
-# Git holds a lock for moments. One that is older was left by a process that was killed.
-STALE_LOCK_S = 3
+# What git leaves in .git while a person has something to conclude.
+UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+# Commits that hold more than this are stored as loose objects. See `History.commit`.
+BULKY_BYTES = 2**20
 
 CONFIG = {
     "safe.directory": "*",
-    "core.fsync": "committed",
+    "core.fsync": "committed,index",
     "core.fsyncMethod": "batch",
     "core.fsmonitor": "false",
-    "gc.autoDetach": "false",
+    "gc.auto": "0",
+    "maintenance.auto": "false",
     "i18n.logOutputEncoding": "UTF-8",
     "log.showSignature": "false",
 }
@@ -45,18 +48,28 @@ class Change(NamedTuple):
     seconds: int
     files: dict[str, Blob | None]
     entry: str | None = None
+    merged: str | None = None
 
 
 class CannotWrite(Exception):
     """Says what the scribe waits for."""
 
 
-def git_environment(folder: Path) -> dict[str, str]:
+class Busy(CannotWrite):
+    """A person's git is at work in the folder. The scribe keeps its seat, and tries again."""
+
+
+def as_fields(output: bytes) -> list[str]:
+    return output.decode(errors="surrogateescape").split("\0")[:-1]
+
+
+def git_environment(folder: Path, more_config: dict[str, str] | None = None) -> dict[str, str]:
+    config = CONFIG | (more_config or {})
     # Named outright: were .git to vanish, git would otherwise find the repo of a folder above.
     environment = {"GIT_DIR": str(folder / ".git"), "GIT_WORK_TREE": str(folder), "GIT_TERMINAL_PROMPT": "0"}
-    for number, (key, value) in enumerate(CONFIG.items()):
+    for number, (key, value) in enumerate(config.items()):
         environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    return environment | {"GIT_CONFIG_COUNT": str(len(CONFIG))}
+    return environment | {"GIT_CONFIG_COUNT": str(len(config))}
 
 
 class History:
@@ -69,7 +82,7 @@ class History:
         self.store = Path(self.text("rev-parse", "--absolute-git-dir"))
         self.ignores_case = self.text("config", "--type=bool", "--default=false", "core.ignorecase") == "true"
         self._hash = self.text("rev-parse", "--show-object-format")
-        self._empty_tree = hashlib.new(self._hash, b"tree 0\0").hexdigest()
+        self.empty_tree = hashlib.new(self._hash, b"tree 0\0").hexdigest()
         self.branch = ""
         self.head = ""
         self.tree: dict[str, Blob] = {}
@@ -77,11 +90,14 @@ class History:
     def close(self) -> None:
         self._git.clear_cache()
 
-    def run(self, *arguments: str, stdin: BinaryIO | None = None, check: bool = True) -> bytes:
+    def run(
+        self, *arguments: str, stdin: BinaryIO | None = None, check: bool = True, index: Path | None = None
+    ) -> bytes:
         # Git inherits the folder's lock, so after a kill -9 the next scribe waits until it has finished.
         return self._git.execute(
             ["git", *arguments],
             istream=stdin,
+            env={"GIT_INDEX_FILE": str(index)} if index else None,
             with_exceptions=check,
             stdout_as_string=False,
             strip_newline_in_stdout=False,
@@ -92,13 +108,27 @@ class History:
         return self.run(*arguments, check=check).decode(errors="replace").strip()
 
     def fields(self, *arguments: str) -> list[str]:
-        return self.run(*arguments).decode(errors="surrogateescape").split("\0")[:-1]
+        return as_fields(self.run(*arguments))
+
+    def save_note(self, place: Path, text: str) -> None:
+        """Keep something in .git that must outlive a crash, whole or not at all."""
+        with open(draft := self.store / "bureau-draft", "w") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(place)
+
+    def must_be_on_a_branch(self) -> None:
+        is_detached = not (self.store / "HEAD").read_text().startswith("ref: ")
+        if is_detached or any((self.store / name).exists() for name in UNDER_WAY):
+            raise Busy(
+                "the repo is in the middle of a merge, rebase, revert or cherry-pick, or on no branch; "
+                "`git status` in the brain's folder says how to finish that"
+            )
 
     def refresh(self) -> None:
         """Catch up with commits, ours or made by hand."""
-        pointer = (self.store / "HEAD").read_text()
-        if not pointer.startswith("ref: ") or (self.store / "MERGE_HEAD").exists():
-            raise CannotWrite("the repo is in the middle of a merge or rebase, or on no branch; finish that")
+        self.must_be_on_a_branch()
         self.branch = self.text("symbolic-ref", "HEAD")
         head = self.text("rev-parse", "--quiet", "--verify", "HEAD", check=False)
         for path, blob in self.differences(self.head, head).items():
@@ -111,12 +141,23 @@ class History:
     def differences(self, old: str, new: str) -> dict[str, Blob | None]:
         if old == new:
             return {}
-        fields = self.fields("diff-tree", "-r", "-z", old or self._empty_tree, new or self._empty_tree)
+        return self._compare("diff-tree", "-r", "-z", old or self.empty_tree, new or self.empty_tree)
+
+    def staged(self) -> dict[str, Blob | None]:
+        """What git's index has that HEAD has not. A file that is only announced or in conflict has no content there."""
+        options = ("--cached", "-z", "--ita-invisible-in-index", "--diff-filter=u")
+        return self._compare("diff-index", *options, self.head or self.empty_tree, "--")
+
+    def _compare(self, *command: str) -> dict[str, Blob | None]:
+        fields = self.fields(*command)
         rows = zip((row.split() for row in fields[::2]), fields[1::2], strict=True)
         return {path: None if status == "D" else Blob(mode, id) for (_, mode, _, id, status), path in rows}
 
     def has(self, commit: str) -> bool:
         return bool(self.text("rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}", check=False))
+
+    def contains(self, commit: str, ancestor: str) -> bool:
+        return not self.text("rev-list", "--max-count=1", ancestor, f"^{commit}", "--")
 
     def entries_since(self, commit: str) -> list[str | None]:
         """For each commit that HEAD has and this one lacks, oldest first, the journal entry that it was made from."""
@@ -148,29 +189,22 @@ class History:
 
     def commit(self, changes: Iterable[Change]) -> None:
         """One commit for each change; all of them or none. Fails if someone else commits meanwhile."""
-        self.clear_stale_locks()
         with tempfile.TemporaryFile(dir=self.store) as script:
             for position, change in enumerate(changes):
                 script.writelines(_commands(self.branch, change, parent="" if position else self.head))
             script.write(b"done\n")
+            # In a pack of its own making, fast-import compares a file only with the one before it, and a later
+            # packing takes its word that the others have nothing in common. Loose objects get a proper comparison.
+            loosely = ("-c", "fastimport.unpackLimit=1000000000", "-c", "pack.compression=0")
+            options = loosely if script.tell() > BULKY_BYTES else ()
             script.seek(0)
-            self.run("fast-import", "--quiet", "--done", stdin=script)
+            self.run(*options, "fast-import", "--quiet", "--done", stdin=script)
         self.refresh()
 
-    def reset_index(self) -> bool:
-        """Make git's index match HEAD, for whoever runs git in the folder. False if it is locked."""
-        self.clear_stale_locks()
-        try:
-            self.run("read-tree", "--reset", self.head or self._empty_tree)
-        except GitCommandError:
-            return False
-        return True
-
-    def clear_stale_locks(self) -> None:
-        for name in ("index", "HEAD", self.branch):
-            with suppress(FileNotFoundError):
-                if abs(time.time() - (lock := self.store / f"{name}.lock").stat().st_mtime) > STALE_LOCK_S:
-                    lock.unlink()
+    def fast_forward(self, commit: str) -> None:
+        """Fails if someone else commits meanwhile."""
+        self.run("update-ref", "-m", "bureau: commits made on the remote", self.branch, commit, self.head)
+        self.refresh()
 
 
 def _commands(branch: str, change: Change, parent: str) -> Iterator[bytes]:
@@ -183,6 +217,8 @@ def _commands(branch: str, change: Change, parent: str) -> Iterator[bytes]:
     yield _data(message.encode())
     if parent:
         yield f"from {parent}\n".encode()
+    if change.merged:
+        yield f"merge {change.merged}\n".encode()
     # Removals first, since a file may take the place of a folder.
     for path, blob in sorted(change.files.items(), key=lambda file: file[1] is not None):
         quoted = re.sub(rb'["\\\n]', lambda odd: b"\\%03o" % odd[0][0], path.encode(errors="surrogateescape"))

@@ -5,8 +5,8 @@ import os
 import re
 import secrets
 import time
-from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 
@@ -14,19 +14,25 @@ from hub.access.callers import HUMAN
 from hub.brain.journal import Entry
 from hub.brain.models import FILE_LIMIT, as_utf8
 from hub.brain.paths import MEDIA_TYPES, is_addressable, is_text, suffix
-from sweeper.scribe.folder import Folder
-from sweeper.scribe.history import FILE, LINK, PROGRAM, SUBMODULE, Blob, Change, History
+from sweeper.scribe import merge
+from sweeper.scribe.folder import Folder, id_of
+from sweeper.scribe.history import FILE, LINK, PROGRAM, SUBMODULE, Blob, Busy, Change, History
+from sweeper.scribe.index import Index
+from sweeper.scribe.locks import Locks
 
 INTAKE = "intake: files dropped or edited by hand"
+STAGED = "intake: files staged by hand"
 LITTER = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|\..*\.sw[a-p]|.*~|\.#.*|~\$.*|\._.*")
 # How much content one round of commits holds in memory.
 ROUND_BYTES = 32 * 1024 * 1024
 # A file that a write is about to replace gets this long to finish being saved.
 SAVING_S = 0.2
+# The timed intake leaves a staged file for this long to the person who means to commit it.
+STAGED_S = 600
 
 
 class Repo(ExitStack):
-    """Raises BlockingIOError while another process has the folder."""
+    """Raises BlockingIOError while another process has the folder. Whatever commits may raise Busy."""
 
     def __init__(self, root: Path) -> None:
         super().__init__()
@@ -38,50 +44,70 @@ class Repo(ExitStack):
             stack.callback(self.history.close)
             self._folder = Folder(root, self.history)
             self._missing: set[str] = set()
-            self.is_untidy = True
+            self._index = Index(self.history)
+            self._locks = Locks(root, self.history, self._index)
+            self._has_lock = False
+            self._staged: dict[str, Blob | None] = {}
+            self._staged_since: dict[str, float] = {}
+            # Whether to commit even though a person's git is at work.
+            self.is_urgent = False
             if not (name := self.history.store / "bureau-id").exists():
                 name.write_text(secrets.token_hex(16))
             self.id = name.read_text()
             self.push(stack.pop_all())
 
-    def tidy(self) -> None:
-        """Bring the folder and git's index up to HEAD."""
-        self.history.refresh()
-        if self._folder.behind:
-            self._folder.catch_up()
-        self.is_untidy = not self.history.reset_index()
+    def watch(self) -> None:
+        """For idle moments. To have seen a person's git at work is what tells its lock from a dead one later."""
+        with suppress(Busy):
+            self._locks.must_be_free()
+            if self._index.is_behind:
+                with self._turn():
+                    pass
 
     def check_out(self, branch: str, commit: str) -> None:
         """Start an empty repo from a commit that was fetched."""
-        self._folder.expect_changes(self.history.differences("", commit))
-        self.history.run("symbolic-ref", "HEAD", branch)
-        self.history.run("update-ref", branch, commit)
-        self.tidy()
+        merge.must_be_safe(self.history, commit)
+        with self._turn():
+            self.history.run("symbolic-ref", "HEAD", branch)
+            self.history.refresh()
+            self._expect_changes(self.history.differences("", commit))
+            self.history.fast_forward(commit)
 
     def replay(self, entries: list[Entry]) -> None:
         """Commit the first of these entries, or more."""
-        if entries[0].op == "move":
-            self.take_in(quiet_s=0)
-            changes = [self._move(entries[0])]
-        else:
-            writes = [_placed(entry) for entry in takewhile(lambda entry: entry.op != "move", entries)]
-            paths = {entry.path for entry in writes}
-            self._commit_edits(paths | set(filter(None, map(self._folder.obstacle, paths))), settle=True)
-            changes = self._writes(writes)
-        touched = {path for change in changes for path in change.files}
-        parents = {str(parent) for path in touched for parent in Path(path).parents}
-        self._folder.expect_changes(touched | (parents & self.history.tree.keys()))
-        self.history.commit(changes)
+        with self._turn():
+            if entries[0].op == "move":
+                self._take_in(quiet_s=0)
+                self._make_way(self._staged.keys() & self._move(entries[0]).files.keys())
+                changes = [self._move(entries[0])]
+            else:
+                writes = [_placed(entry) for entry in takewhile(lambda entry: entry.op != "move", entries)]
+                self._make_way({entry.path for entry in writes})
+                changes = self._writes(writes)
+            self._expect_changes({path for change in changes for path in change.files})
+            self.history.commit(changes)
+
+    def merge(self, theirs: str) -> None:
+        """Take in a commit that was fetched. The branch moves in one step, and the files follow as after any commit."""
+        self.history.refresh()
+        if self.history.head and self.history.contains(self.history.head, theirs):
+            return
+        # Before the lock is taken, so that a standing conflict keeps out of the way of the person who settles it.
+        planned_at, planned = self.history.head, merge.plan(self.history, theirs)
+        with self._turn():
+            self._make_way(set(planned.files))
+            if self.history.head != planned_at:
+                planned = merge.plan(self.history, theirs)
+            self._expect_changes(planned.files)
+            if planned.is_fast_forward:
+                self.history.fast_forward(theirs)
+            else:
+                self.history.commit([planned.change()])
 
     def take_in(self, quiet_s: float) -> list[str]:
         """Commit what was edited, dropped or deleted by hand and has been left alone for so long."""
-        self.tidy()
-        rows = self.history.fields("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
-        paths = {row[3:] for row in rows if row[:2] != "??" or not LITTER.fullmatch(Path(row[3:]).name)}
-        # Our own writes may keep a folder from ever being quiet, so a file that stays gone is taken as deleted.
-        ready = {path for path in paths if path in self._missing or self._folder.age(path) >= quiet_s}
-        self._missing = {row[3:] for row in rows if "D" in row[:2]} - ready
-        return self._commit_edits(ready, settle=False)
+        with self._turn():
+            return self._take_in(quiet_s)
 
     def served(self, paths: list[str]) -> list[tuple[str, bytes | None, str | None]]:
         """For the first path, or more: its content at HEAD, None if it is gone, and why it cannot be served."""
@@ -108,6 +134,60 @@ class Repo(ExitStack):
         except UnicodeDecodeError as error:
             return b"", f"is not UTF-8 (see byte {error.start}); save it as UTF-8"
 
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Keep other gits out, and leave the folder and git's index at HEAD."""
+        with self._locks.held(is_urgent=self.is_urgent) as self._has_lock:
+            self.history.refresh()
+            self._catch_up()
+            self._staged = self._index.staged()
+            yield
+            self._catch_up()
+
+    def _expect_changes(self, paths: Iterable[str]) -> None:
+        touched = set(paths)
+        self._folder.expect_changes(touched | (_parents(touched) & self.history.tree.keys()))
+        self._index.expect_changes()
+
+    def _catch_up(self) -> None:
+        if self._folder.behind:
+            self._folder.catch_up()
+        if self._has_lock:
+            self._index.catch_up()
+
+    def _take_in(self, quiet_s: float) -> list[str]:
+        rows = self._index.status(has_lock=self._has_lock)
+        paths = {row[3:] for row in rows if row[:2] != "??" or not LITTER.fullmatch(Path(row[3:]).name)}
+        now = time.monotonic()
+        self._staged_since = {path: self._staged_since.get(path, now) for path in self._staged}
+        if quiet_s:
+            paths -= {path for path, since in self._staged_since.items() if now - since < STAGED_S}
+        # Our own writes may keep a folder from ever being quiet, so a file that stays gone is taken as deleted.
+        ready = {path for path in paths if path in self._missing or self._folder.age(path) >= quiet_s}
+        self._missing = {row[3:] for row in rows if "D" in row[:2]} - ready
+        return self._commit_edits(ready, settle=False)
+
+    def _make_way(self, paths: set[str]) -> None:
+        """Commit what a person has done to these paths, before something else changes them."""
+        self._commit_edits(paths | set(filter(None, map(self._folder.obstacle, paths))), settle=True)
+        # What is still staged is a version that the folder's file does not have, so that file's version follows it.
+        if staged := self._commit_staged(paths):
+            self._commit_edits(staged, settle=False)
+
+    def _commit_staged(self, paths: Iterable[str]) -> list[str]:
+        """Commit the staged versions that a commit to these paths would push out of the index."""
+        if not self._staged:
+            return []
+        touched = set(paths)
+        near = touched | _parents(touched)
+        met = [path for path in self._staged if path in near or _parents([path]) & touched]
+        if met:
+            self._index.expect_changes()
+            self.history.commit(
+                [Change(HUMAN, STAGED, int(time.time()), {path: self._staged.pop(path) for path in met})]
+            )
+        return met
+
     def _commit_edits(self, paths: Iterable[str], *, settle: bool) -> list[str]:
         committed: list[str] = []
         edits: dict[str, Blob | None] = {}
@@ -132,8 +212,14 @@ class Repo(ExitStack):
 
     def _commit_intake(self, edits: dict[str, Blob | None]) -> None:
         if edits:
+            # A staged version that is the same as the file needs no commit of its own.
+            for path in edits.keys() & self._staged.keys():
+                if id_of(self._staged[path]) == id_of(edits[path]):
+                    del self._staged[path]
+            self._commit_staged(edits)
+            self._index.expect_changes()
             self.history.commit([Change(HUMAN, INTAKE, int(time.time()), edits)])
-            self.tidy()
+            self._catch_up()
 
     def _writes(self, entries: list[Entry]) -> list[Change]:
         changes: list[Change] = []
@@ -165,6 +251,10 @@ class Repo(ExitStack):
             entry.to + path.removeprefix(entry.path): blob for path, blob in moving.items()
         }
         return Change(entry.author, entry.message, entry.ts // 1000, files, entry.id)
+
+
+def _parents(paths: Iterable[str]) -> set[str]:
+    return {str(parent) for path in paths for parent in Path(path).parents}
 
 
 def _placed(entry: Entry) -> Entry:

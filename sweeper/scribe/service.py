@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from git import GitCommandError
 from prometheus_client import Counter
@@ -21,8 +21,10 @@ from hub.errors import Refusal, Unavailable
 from hub.process import logger, repeat, together
 from hub.settings import Settings
 from hub.stores import Stores
+from sweeper.scribe import advice
 from sweeper.scribe.file_history import FileHistory
-from sweeper.scribe.history import CannotWrite
+from sweeper.scribe.history import Busy, CannotWrite
+from sweeper.scribe.packing import Packer
 from sweeper.scribe.remote import Remote
 from sweeper.scribe.repo import Repo
 
@@ -33,6 +35,14 @@ RETRY_S = 1
 SEAT_S = 8
 # The timed intake leaves alone a file that was touched this recently.
 QUIET_S = 5
+# A wait is reported once it has lasted this long.
+REPORT_S = 1
+# A sweep waits this long for the remote's commits, and then answers without them.
+SWEEP_FETCH_S = 10
+# Under steady writes the scribe rests for this many times as long as it has worked, up to a limit. It holds the index's
+# lock while it commits, and a person's git would otherwise seldom find it free.
+REST_RATIO = 4
+LONGEST_REST_S = 1
 
 COMMITS = Counter("bureau_scribe_commits", "Writes that this sweeper has committed.")
 
@@ -42,12 +52,25 @@ LOST_HISTORY = (
 )
 
 
+class _Sweep(NamedTuple):
+    """Sweeps that wait for a fetch."""
+
+    tickets: list[str]
+    fetched: asyncio.Event
+    deadline: float
+
+
 class Scribe:
     def __init__(self, stores: Stores, settings: Settings) -> None:
         self._stores = stores
         self._settings = settings
         self._thread = ThreadPoolExecutor(1, "scribe")
-        self._remote = Remote(settings.brain_folder, settings.brain_remote)
+        url = settings.brain_remote
+        self._remote = Remote(settings.brain_folder, url, settings.brain_intake_s) if url else None
+        # Held for a pass and for a merge, since a pass must not see the branch move while it accounts for it.
+        self._branch = asyncio.Lock()
+        self._sweep_waiting: _Sweep | None = None
+        self._waits_for: str | None = None
         self._next_intake = 0.0
         self._complaint: str | None = None
 
@@ -58,15 +81,18 @@ class Scribe:
             except (BlockingIOError, Unavailable):
                 pass
             except (CannotWrite, GitCommandError, OSError, ValueError, Refusal) as error:
-                if self._complaint != (complaint := _explained(error)):
-                    logger.warning("the scribe waits: %s", complaint)
-                    self._complaint = complaint
+                self._complain(_explained(error))
             await asyncio.sleep(RETRY_S)
+
+    def _complain(self, complaint: str) -> None:
+        if self._complaint != complaint:
+            logger.warning("the scribe waits: %s", complaint)
+            self._complaint = complaint
 
     async def _serve(self) -> None:
         self._repo = await self._on_disk(Repo, self._settings.brain_folder)
         self._journal = Journal(self._stores.database, self._settings, self._repo.id)
-        problem = None
+        folder, history, problem = self._settings.brain_folder, self._repo.history, None
         try:
             await self._prepare()
             await self._attend()
@@ -74,9 +100,9 @@ class Scribe:
             await together(
                 self._work(),
                 repeat(self._attend, SEAT_S / 4),
-                repeat(FileHistory(self._settings.brain_folder, self._repo.history, self._journal).answer_next, PASS_S),
-                self._remote.keep_packed(),
-                self._remote.keep_pushed(self._repo.history),
+                repeat(FileHistory(folder, history, self._journal).answer_next, PASS_S),
+                Packer(folder, history, lambda: self._on_disk(history.close)).keep_packed(),
+                *([self._remote.keep_in_step(history, self._merge)] if self._remote else []),
             )
         except (CannotWrite, GitCommandError, OSError) as error:
             problem = _explained(error)
@@ -87,49 +113,97 @@ class Scribe:
             await self._on_disk(self._repo.close)
 
     async def _prepare(self) -> None:
-        await self._on_disk(self._repo.tidy)
-        if not self._repo.history.head and (fetched := await self._remote.fetch()):
-            await self._on_disk(self._repo.check_out, *fetched)
+        await self._on_disk(self._repo.history.refresh)
+        if self._remote and not self._repo.history.head:
+            await together(self._fill(self._remote), self._report_slow_filling())
         await self._must_have((await self._journal.agenda()).commit)
-        self._next_intake = 0
+        self._next_intake, self._sweep_waiting, self._waits_for = 0, None, None
+
+    async def _fill(self, remote: Remote) -> None:
+        """The brain stays closed until this works. To start empty would begin a history that the remote cannot join."""
+        try:
+            fetched = await remote.starting_point(self._repo.history)
+        except CannotWrite as failure:
+            raise CannotWrite(advice.cannot_fill(str(failure))) from None
+        if fetched:
+            await self._on_disk(self._repo.check_out, *fetched)
+
+    async def _report_slow_filling(self) -> None:
+        while True:
+            await asyncio.sleep(REPORT_S)
+            self._complain(problem := self._complaint or advice.cannot_fill("the fetch has not finished"))
+            with suppress(Refusal):
+                await self._journal.attend(0, problem=problem)
 
     async def _must_have(self, commit: str | None) -> None:
         if commit and not await self._on_disk(self._repo.history.has, commit):
             raise CannotWrite(LOST_HISTORY.format(commit=commit))
 
     async def _attend(self) -> bool:
-        report = {"ignores_case": self._repo.history.ignores_case, "push_problem": self._remote.problem}
-        await self._journal.attend(SEAT_S, **report)
+        problems = {"problem": self._waits_for, "push_problem": self._remote and self._remote.problem}
+        await self._journal.attend(SEAT_S, ignores_case=self._repo.history.ignores_case, **problems)
         return False
+
+    async def _merge(self, theirs: str) -> None:
+        async with self._branch:
+            try:
+                await self._on_disk(self._repo.merge, theirs)
+            except GitCommandError as error:
+                raise CannotWrite(_explained(error)) from None
 
     async def _work(self) -> None:
         """Ends when Redis is unavailable, which frees the folder for an import."""
+        last_free = time.monotonic()
         while True:
-            if not await self._pass():
+            try:
+                async with self._branch:
+                    has_more = await self._pass()
+                last_free, waits_for = time.monotonic(), None
+            except Busy as busy:
+                has_more, waits_for = False, str(busy) if time.monotonic() - last_free > REPORT_S else None
+            if waits_for != self._waits_for:
+                self._waits_for = waits_for
+                if waits_for:
+                    self._complain(waits_for)
+                await self._attend()
+            if not has_more:
                 await asyncio.sleep(PASS_S)
 
     async def _pass(self) -> bool:
-        agenda = await self._journal.agenda()
+        agenda, started = await self._journal.agenda(), time.monotonic()
+        # Rather than let agents' writes be refused, the scribe lets the commit in a forgotten editor fail.
+        is_half_full = agenda.pending_bytes > self._settings.brain_journal_mb * 2**20 / 2
+        self._repo.is_urgent = is_half_full and (self._repo.is_urgent or self._waits_for is not None)
         if not agenda.open:
             await self._attend()
         if agenda.commit != self._repo.history.head:
             await self._account(agenda.commit)
             return True
-        if agenda.tickets and agenda.open:
-            await self._sweep(agenda)
+        if agenda.open and (tickets := self._sweeps_due(agenda)):
+            await self._sweep(agenda.pending, tickets)
+            self._sweep_waiting = None
         elif time.monotonic() >= self._next_intake:
             is_new_folder = agenda.recovering or not agenda.open
             await self._on_disk(self._repo.take_in, 0 if is_new_folder else QUIET_S)
             self._next_intake = time.monotonic() + self._settings.brain_intake_s
-            return True
-        elif not await self._advance(agenda):
+        elif not (done := await self._advance(agenda)):
             if not agenda.open:
                 await self._journal.open()
-            if self._repo.is_untidy:
-                await self._on_disk(self._repo.tidy)
+            await self._on_disk(self._repo.watch)
             self._complaint = None
             return False
+        elif 0 < agenda.pending <= done and (await self._journal.agenda()).pending:
+            await asyncio.sleep(min(LONGEST_REST_S, REST_RATIO * (time.monotonic() - started)))
         return True
+
+    def _sweeps_due(self, agenda: Agenda) -> list[str]:
+        """With a remote, a sweep waits for a fetch that began after it was asked for. Commits go on meanwhile."""
+        if not (self._remote and agenda.tickets):
+            return agenda.tickets
+        if self._sweep_waiting is None:
+            self._sweep_waiting = _Sweep(agenda.tickets, self._remote.fetch_soon(), time.monotonic() + SWEEP_FETCH_S)
+        tickets, fetched, deadline = self._sweep_waiting
+        return tickets if fetched.is_set() or time.monotonic() > deadline else []
 
     async def _advance(self, agenda: Agenda) -> int:
         """One round in each direction. Returns how many entries it committed, or else how many files it loaded."""
@@ -146,7 +220,6 @@ class Scribe:
         await self._on_disk(self._repo.history.refresh)
         if self._repo.history.head == recorded and (entries := await self._journal.entries(recorded)):
             await self._on_disk(self._repo.replay, entries)
-            await self._on_disk(self._repo.tidy)
         return max(1, await self._account(recorded))
 
     async def _account(self, recorded: str | None) -> int:
@@ -176,8 +249,7 @@ class Scribe:
         files.sort(key=lambda file: file[1] is not None)
         return sum(await asyncio.gather(*(self._journal.load(*file) for file in files)))
 
-    async def _sweep(self, agenda: Agenda) -> None:
-        waiting = agenda.pending
+    async def _sweep(self, waiting: int, tickets: list[str]) -> None:
         while waiting > 0:
             waiting -= await self._replay()
         recorded = self._repo.history.head
@@ -186,7 +258,8 @@ class Scribe:
         await self._load_all()
         await self._journal.refit()
         await self._load_all()
-        await self._journal.answer_sweeps(agenda.tickets, [path.encode(errors="replace").decode() for path in edited])
+        await self._attend()
+        await self._journal.answer_sweeps(tickets, [path.encode(errors="replace").decode() for path in edited])
 
     async def _load_all(self) -> None:
         """Gives up on a path that is written to without a pause; later passes load it."""

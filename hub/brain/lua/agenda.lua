@@ -16,6 +16,7 @@ return json.object({
   open = tostring(state.get('open') ~= nil),
   recovering = tostring(state.get('resave') ~= nil),
   pending = redis.call('XLEN', journal.KEY),
+  pending_bytes = state.number('journal_bytes'),
   stale = sample(journal.STALE, 200),
   tickets = sample(sweeps.ASKED, 1000),
 })
