@@ -36,6 +36,18 @@ class Unavailable(Refusal):
         self.cause = cause
 
 
+class StoreFull(Unavailable):
+    """Redis's own refusal, past its limit. Up to there, scripts refuse in the same terms: see access/lua/space.lua."""
+
+    def __init__(self) -> None:
+        super().__init__("Redis is full")
+        self.code, self.details["retry_after"] = "store_full", 30
+        self.message = (
+            "Redis is full, so it takes only renewals, decisions and results, and nothing was written; the boss can "
+            "make room with `bureau prune`, or raise Redis's limit"
+        )
+
+
 class DataLost(Unavailable):
     CAUSE = (
         "Redis has lost the hub's data. Restore an export with `bureau import`, or go on without the data with "

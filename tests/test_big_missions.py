@@ -87,7 +87,8 @@ def test_its_pages_and_tools_reach_all_of_it(boss, big):
     def get_mission(**arguments):
         call = {"name": "get_mission", "arguments": {"id": big, **arguments}}
         reply = boss.ok("POST", door, {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call})
-        assert len(text := reply["result"]["content"][0]["text"]) < 600 * KIB
+        text = reply["result"]["content"][0]["text"]
+        assert len(text) < 600 * KIB
         return json.loads(text)
 
     assert get_mission()["omitted"] == ["items", "artifacts"]

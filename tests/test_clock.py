@@ -17,7 +17,8 @@ def a_day_ahead():
     source = Script.source.func
 
     def shifted(script):
-        assert (now := "local time = redis.call('TIME')") in source(script)
+        now = "local time = redis.call('TIME')"
+        assert now in source(script)
         return source(script).replace(now, f"{now}; time[1] = string.format('%d', time[1] + 86400)")
 
     with pytest.MonkeyPatch.context() as patch:

@@ -29,7 +29,7 @@ def stocked(site, boss):
         ("DEL links", "cannot be found by its answer link"),
         ("HSET views abc 1", "holds a token that t-1 does not have"),
         ("HSET mission:1 record {", "mission:1: cannot be read"),
-        ("HDEL mission:3 items", "another number of items"),
+        ("DEL items:3", "another number of items"),
         ("HSET counters mission 1", "its id would be reused"),
         ("ZREM roster ada", "agent:ada: is missing from the roster"),
         ("HDEL project-keys general", "general is missing"),

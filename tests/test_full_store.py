@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.harness.browsing import open_page, press
+from tests.harness.debater import open_room, register, sit
 from tests.harness.up import Up
 from tests.harness.waiting import until
 from tests.test_backup import done
@@ -134,9 +135,21 @@ def test_a_token_past_its_allowance_gets_429_and_can_still_finish(site, boss, mi
     noisy.create()
 
 
+def test_speeches_count_against_the_allowance_of_the_token_that_took_the_seat(boss, minted):
+    noisy = minted("noisy", "general", daily_mb=0.01)
+    with sit(noisy, register(noisy, "noisy", room=open_room(noisy, rounds=2))) as seat:
+        seat.next("your_turn")
+        seat.send("respond", message="x" * 4000)
+        seat.next("your_turn")
+        assert "may store 0.01" in seat.refused("respond", message="x" * 4000)
+        boss.ok("PATCH", "/api/tokens/k-1", {"daily_mb": 1})
+        seat.send("respond", message="x" * 4000)
+        seat.next("vote_called")
+
+
 def test_no_agent_takes_all_the_rooms(site, boss, agents):
     def opens(client, name):
-        return client.call("POST", "/api/v1/rooms", {"topic": "x", "agent": name}).json().get("error")
+        return client.call("POST", "/api/v1/rooms", {"topic": "x", "by": name}).json().get("error")
 
     assert not any(opens(agents, "ada") for _ in range(100))
     assert "one agent has at most 100" in opens(agents, "ada")
@@ -172,7 +185,7 @@ def test_the_dashboard_warns_and_says_why_a_mission_is_refused(own_site, clients
     fill(own_site, 0.75)
     page = open_page(browser, boss, "/tokens")
     expect(page.get_by_role("alert")).to_contain_text("full. At 80% the hub stops taking new work")
-    page.once("dialog", lambda dialog: dialog.accept("250"))
+    page.evaluate("() => { window.prompt = () => '250' }")
     fill(own_site, 0.85)
     press(page, "Change the allowance of k-1")
     expect(page.get_by_role("row").last).to_contain_text("0 of 250 MB")

@@ -56,9 +56,10 @@ def test_a_full_redis_refuses_writes_whole_and_still_answers_reads(own_site):
     id = client.working()
     before = client.snapshot()
     own_site.redis.client.config_set("maxmemory", 1)
-    for method, path in [("POST", "/api/tasks"), ("PATCH", f"/api/tasks/{id}")]:
-        refusal = unavailable(client.call(method, path, {"title": "x"}))
-        assert (refusal["may_have_happened"], "full" in refusal["error"]) == (False, True)
+    for method, path, field in [("POST", "/api/tasks", "title"), ("PATCH", f"/api/tasks/{id}", "note")]:
+        reply = client.call(method, path, {field: "x"})
+        assert (reply.status_code, reply.headers["retry-after"]) == (503, "30")
+        assert (reply.json()["may_have_happened"], reply.json()["code"]) == (False, "store_full")
     assert client.snapshot() == before
     assert own_site.client(own_site.replica()).snapshot() == before
     assert own_site.problems() == []

@@ -136,7 +136,6 @@ def test_the_command_shows_what_it_would_remove_and_asks(site, boss, own_site, t
 def test_the_pages_delete_a_mission_and_follow_a_prune(boss, browser):
     first, _ = closed(boss, "First"), closed(boss, "Second")
     page = open_page(browser, boss, f"/missions/{first}")
-    page.once("dialog", lambda dialog: dialog.accept())
     press(page, "Delete")
     expect(page.get_by_role("status")).to_contain_text("t-1 deleted")
     expect(page.locator(".tile")).to_have_count(1)

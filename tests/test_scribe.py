@@ -197,6 +197,8 @@ def test_an_empty_redis_is_filled_from_the_repo(own_site, hub):
     hub.write("a.md", "one")
     hub.sweep()
     own_site.redis.client.flushall()
+    assert hub.call("GET", "/ready").json()["code"] == "data_lost"
+    own_site.boss(hub).ok("POST", "/api/hub/start-over")
     hub.write("a.md", "two", mode="append")
     assert hub.read("a.md") == "one\ntwo"
 

@@ -29,7 +29,7 @@ def hub(own_site):
 @contextmanager
 def committing(site, *options, is_hidden=False):
     """A `git commit` that waits in its editor until it is given a line, which becomes the message."""
-    editor = """echo open; read line; echo "$line" >"""
+    editor = """echo open; read line && echo "$line" >"""
     program = site.folder / ("elsewhere" if is_hidden else "git")
     # Under another name the scribe cannot find the process, as it cannot find one in another container.
     program.unlink(missing_ok=True)

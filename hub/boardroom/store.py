@@ -97,9 +97,8 @@ class Rooms:
 
     async def act(self, caller: Caller, seat: Pass, connection: str, action: Action) -> None:
         # Its key stands for its name, so that each seat has Idempotency-Keys of its own.
-        await self._run(
-            ACT, caller.writing(seat.proof["key"]) | seat.arguments(connection=connection, action=action.for_script())
-        )
+        what = seat.arguments(connection=connection, action=action.for_script(), daily_mb=self._settings.token_daily_mb)
+        await self._run(ACT, caller.writing(seat.proof["key"]) | what)
 
     async def read(self, way_in: Pass, history: int = 0) -> Room:
         return self._room(await self._database.run(READ, way_in.arguments(history=history)))

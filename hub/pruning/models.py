@@ -1,6 +1,6 @@
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 from typing_extensions import TypedDict
 
 from hub.inputs import BlankIsOmitted, Flag, Numeric, Paging
@@ -24,6 +24,13 @@ class Pruning(Paging):
         if unknown := next((name for name in data if name not in cls.model_fields.keys() - {"limit"}), None):
             raise ValueError(f'has the unknown field "{unknown[:100]}", so nothing was deleted')
         return data
+
+    @field_validator("status")
+    @classmethod
+    def _names_a_status(cls, statuses: list[Closed] | None) -> list[Closed]:
+        if not statuses:
+            raise ValueError("is empty; leave it out to prune all closed missions")
+        return statuses
 
     @model_validator(mode="after")
     def _has_one_age(self) -> Self:

@@ -17,7 +17,7 @@ import orjson
 from redis import exceptions
 from redis.asyncio.connection import AbstractConnection
 
-from hub.errors import CannotStart, DataLost, Refusal, Unavailable
+from hub.errors import CannotStart, DataLost, Refusal, StoreFull, Unavailable
 from hub.storage import address, origin, rights, schema
 from hub.storage.replication import Replication
 from hub.storage.scripts import Script
@@ -239,7 +239,7 @@ class Database:
         elif isinstance(reply, exceptions.ResponseError):
             if cause := NOT_RUN.get(reply.status_code or ""):
                 self._note_outage(cause, reply)
-                call.fail(Unavailable(cause))
+                call.fail(StoreFull() if reply.status_code == "OOM" else Unavailable(cause))
                 return reply.status_code not in ("READONLY", "NOREPLICAS")
             call.fail(RuntimeError(f"the script {call.script.name} failed: {reply}"))
             # If a right has been taken away, the next connection's check finds it before another write is cut short.

@@ -30,7 +30,7 @@ function space.must_have(level)
     call.refuse(429, 'allowance_used', string.format(
       'this token may store %g MB a day, and this write would pass that; wait until midnight UTC, or ask the boss to '
         .. 'raise its daily_mb. It can still renew its leases and report results of up to 64 KiB',
-      call.args.allowance / 2 ^ 20), {retry_after = math.ceil(((today + 1) * DAY_MS - call.now) / 1000)})
+      math.floor(call.args.allowance / 2 ^ 20 * 1000 + 0.5) / 1000), {retry_after = math.ceil(((today + 1) * DAY_MS - call.now) / 1000)})
   end
   if memory.is_past(level) then
     call.refuse(503, 'store_full', string.format(

@@ -1,9 +1,11 @@
 #!lua
--- room; key; connection; action: {type, message?, question?, option?, options?}
+-- room; key; connection; action: {type, message?, question?, option?, options?}; daily_mb: a token's usual allowance
 local call = require 'storage/call'
 local once = require 'storage/once'
 local chair = require 'boardroom/chair'
 local rooms = require 'boardroom/records'
+local space = require 'access/space'
+local tokens = require 'access/tokens'
 local wording = require 'boardroom/wording'
 
 local PROPOSALS = 5
@@ -60,10 +62,19 @@ function ACTIONS.vote(room, seat)
   rooms.announce(room, 'voted', wording.agent(seat) .. ' voted for "' .. room.ballot[chosen] .. '".')
 end
 
+-- What a seat says counts against the allowance of the token that took it.
+local function act_as_the_token_of(seat)
+  local token = seat.grant and tokens.load(seat.grant)
+  if token then call.args.grant, call.args.allowance = token.id, (token.daily_mb or call.args.daily_mb) * 2 ^ 20 end
+end
+
 local room, seat = chair.seated()
+act_as_the_token_of(seat)
 return once(function()
   if seat.connection ~= call.args.connection then refuse('you are not connected; read your events first') end
+  if action.type ~= 'vote' then space.must_have('more') end
   ACTIONS[action.type](room, seat)
+  space.charge()
   chair.advance(room)
   return 'true'
 end)

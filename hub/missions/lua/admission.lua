@@ -16,7 +16,9 @@ end
 
 local function only_renews(mission, change, to, edited)
   local adds = change.items or change.artifacts or change.verdicts or edited[1]
-  return change.lease_minutes and statuses[mission.status].leased and to == mission.status and not adds
+  local renews = change.lease_minutes and statuses[mission.status].leased and to == mission.status
+  local starts = mission.status == 'claimed' and to == 'in_progress'
+  return (renews or starts) and not adds
 end
 
 -- Refuses a change that there is no room for. Returns true for a renewal that is to go through without its note.

@@ -11,6 +11,7 @@ local missions = require 'missions/records'
 local plan_vacating = require 'projects/vacate'
 local pokes = require 'pokes/records'
 local projects = require 'projects/records'
+local space = require 'access/space'
 local statuses = require 'missions/statuses'
 local stream = require 'events/stream'
 
@@ -34,6 +35,7 @@ return once(function()
   if projects.find(project.id) then
     call.refuse(409, 'exists', 'project "' .. project.id .. '" already exists; give another id')
   end
+  space.must_have('new')
   local vacate = plan_vacating(project.id)
   -- The last step that may refuse, and so the first that writes.
   if call.args.proposal then close_proposal(call.args.proposal) end

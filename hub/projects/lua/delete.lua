@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- id
 local call = require 'storage/call'
 local once = require 'storage/once'
