@@ -5,7 +5,15 @@ from copy import deepcopy
 from tests.chaos.checker import problems
 from tests.chaos.run import run
 
-FAULTS = ["kill a replica", "kill the sweeper", "kill a poker", "fill Redis", "cut off the primary", "force a failover"]
+FAULTS = [
+    "kill a replica",
+    "kill the sweeper",
+    "kill a poker",
+    "fill Redis",
+    "make noise",
+    "cut off the primary",
+    "force a failover",
+]
 
 
 def first(evidence, type):

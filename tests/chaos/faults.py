@@ -1,14 +1,20 @@
 """What the chaos run does to the Sentinel overlay. One fault at a time: each returns once it has been mended."""
 
+import secrets
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
+from tests.harness.client import Client
+from tests.harness.crashes import begin_a_write
 from tests.harness.pods import is_ready
+from tests.harness.site import BOSS_TOKEN
 from tests.harness.waiting import until
 
 PATIENCE_S = 90
 # How long a fault lasts when nothing else ends it.
 LASTS_S = 1.5
+NOISY_CONNECTIONS = 8
 
 
 def _kill(name):
@@ -81,11 +87,65 @@ def cut_off_the_primary(pods, chance):
     _depose(pods, strike, lambda primary: primary.start())
 
 
+def tear_the_primarys_file(pods, chance):
+    """It loses power in the middle of a write. Half of that write would show only after another write and restart."""
+    primary = pods.primary()
+    for is_torn in (True, False):
+        primary.kill()
+        if is_torn:
+            begin_a_write(primary.environment["DATA"], "DEL", "{bureau}:mission:1", zeros=chance.choice([0, 4096]))
+        primary.start()
+        until(pods.is_whole, "the server to rejoin", PATIENCE_S)
+        with Client(pods.balancer.url, BOSS_TOKEN) as boss:
+            _insist(boss, "PATCH", "/api/projects/general", {"label": str(chance.random())})
+
+
+def _insist(client, method, path, body=None):
+    """Just after another fault, a replica may still be finding Redis."""
+    key = secrets.token_hex()
+    until(lambda: client.call(method, path, body, key).status_code < 501, f"{method} {path}", PATIENCE_S)
+    return client.ok(method, path, body, key=key)
+
+
+def _set_aside(client):
+    """The path of a mission that the crew will not be given."""
+    mission = {"title": "Set aside", "project": "general", "not_before": "2999-01-01"}
+    return f"/api/tasks/{_insist(client, 'POST', '/api/tasks', mission)['task']['id']}"
+
+
+def _get_rid_of(boss, path):
+    _insist(boss, "PATCH", path, {"status": "discarded"})
+    _insist(boss, "DELETE", path)
+
+
 def fill_redis(pods, chance):
+    """Through each stage, until it is over its limit. The boss can then still discard and delete."""
     limit = pods.ask(primary := pods.primary(), "INFO")["maxmemory"]
-    pods.ask(primary, "CONFIG", "SET", "maxmemory", 1)
-    time.sleep(LASTS_S)
+    with Client(pods.balancer.url, BOSS_TOKEN) as boss:
+        path = _set_aside(boss)
+        for share in (0.85, 0.95, 2):
+            memory = pods.ask(primary, "INFO")
+            used = memory["used_memory"] - memory["mem_not_counted_for_evict"]
+            pods.ask(primary, "CONFIG", "SET", "maxmemory", int(used / share))
+            time.sleep(LASTS_S / 3)
+        _get_rid_of(boss, path)
     pods.ask(primary, "CONFIG", "SET", "maxmemory", limit)
+
+
+def make_noise(pods, chance):
+    """An agent writes the largest notes as fast as it can, until its allowance stops it."""
+    with Client(pods.balancer.url, BOSS_TOKEN) as boss:
+        minted = _insist(boss, "POST", "/api/tokens", {"agent": "noisy", "projects": ["general"], "daily_mb": 25})
+
+        def shout(_):
+            with Client(pods.balancer.url, minted["token"]) as noisy:
+                note = {"note": "x" * 250_000}
+                until(lambda: noisy.call("PATCH", path, note).status_code == 429, "its allowance", PATIENCE_S)
+
+        path = _set_aside(boss)
+        with ThreadPoolExecutor(NOISY_CONNECTIONS) as pool:
+            list(pool.map(shout, range(NOISY_CONNECTIONS)))
+        _get_rid_of(boss, path)
 
 
 def restart_in_turn(pods):
@@ -114,4 +174,6 @@ FAULTS = {
     "pause the primary": pause_the_primary,
     "force a failover": force_a_failover,
     "kill a standby": kill_a_standby,
+    "tear the primary's file": tear_the_primarys_file,
+    "make noise": make_noise,
 }
