@@ -151,6 +151,9 @@ check "a form's rulings" 200 '"note": "verdicts: i2 proposed"'
 fetch -X POST "$URL/r/$APPROVE"; check "approved" 200 Approved
 agent GET "/api/tasks?left_for_later=1&project=$PROJECT"; check "an item is left" 200 '"undecided_items": 1'
 fetch "$URL/r/$APPROVE"; check "a used link" 410 "Already approved"
+agent GET "/api/tasks/$ID/log?limit=1"; check "a page of the log" 200 '"next_cursor": "1"'
+agent GET "/api/tasks/$ID/items?cursor=1"; check "a page of items" 200 "Drop it" '!Keep it' '"total": 2'
+agent GET "/api/tasks/$ID/artifacts"; check "a page of artifacts" 200 a/b.txt
 fetch "$URL/m/$VIEW"; check "the record" 200 First '!/r/'
 
 echo "# Leases and the critic gate"
@@ -214,6 +217,8 @@ if [ "$BOSS_TOKEN" != "$TOKEN" ]; then
   call "$GUEST" DELETE "/api/agents/guest-$RUN"
   call "$GUEST" GET /api/tasks; check "its wall" 200 "Lay the base" '!Build on it'
   boss GET /api/tokens; check "listed" 200 "$KEY" "!$GUEST"
+  boss PATCH "/api/tokens/$KEY" '{"daily_mb": 0.0001}'; check "an allowance" 200 used_today_mb
+  call "$GUEST" POST /api/tasks '{"title": "Too much"}'; check "past it" 429 allowance_used
   boss DELETE "/api/tokens/$KEY"
   call "$GUEST" GET /api/tasks; check "revoked" 401
 fi
@@ -306,6 +311,16 @@ echo "# Events"
 agent GET "/api/state?limit=1"; check "state" 200 '"type": "message.posted"' '"next_cursor"'
 agent GET "/api/events?types=task.*" "" -H "Last-Event-ID: $START" --max-time 1 2>/dev/null
 check "resumed" 200 "event: task.created" "event: task.requeued" "event: task.done" '!message.posted'
+
+echo "# Making room"
+agent GET /api/hub/memory; check "how full Redis is" 200 '"state": "ok"'
+boss POST /api/hub/start-over; check "no starting over while the data is there" 409 nothing_lost
+mission "A mistake"
+boss DELETE "/api/tasks/$ID"; check "an open mission stays" 409 not_closed
+update "$LEAD" '"status": "discarded"'
+boss DELETE "/api/tasks/$ID"; check "a closed one is deleted" 200 '"deleted": true'
+boss POST /api/tasks/prune "{\"older_than_days\": 0, \"project\": \"$PROJECT\", \"dry_run\": true}"
+check "what a prune would take" 200 '"title": "First"' '!A mistake'
 
 echo "# Leaving"
 agent POST /api/tasks "{\"title\": \"Left behind\", \"project\": \"$PROJECT\"}"; ID=$(field id)

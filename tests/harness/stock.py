@@ -39,7 +39,8 @@ def stock(site):
     boss.patch(boss.working(), status="review", items=[{"title": "x"}], artifact="a.png")
     goal = boss.create("goal: x", not_before="2999-01-01")["id"]
     boss.create(parent=goal, depends_on=[goal])
-    boss.mint("walled", "site", roles=["critic"])
+    walled = site.client(hub, boss.mint("walled", "site", roles=["critic"], daily_mb=5))
+    walled.register("walled")
     boss.ok("POST", "/api/messages", {"body": "about it", "task_id": goal})
     room = boss.ok("POST", "/api/v1/rooms", {"task_id": goal})["room"]["id"]
     boss.get("/api/v1/agents/events", key=register(boss, "pool", room=room))
