@@ -15,7 +15,9 @@ BENCHMARKS = (
     "memory",
     "requests",
     "brain",
+    "missions",
     "folders",
+    "packing",
     "boardroom",
     "dashboard",
 )
