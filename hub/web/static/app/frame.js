@@ -82,15 +82,18 @@ const MEMORY = {
   full: "The hub takes only renewals, results and decisions.",
 };
 
-const warning = (tone, ...words) => h("p.banner", { class: tone, role: "alert" }, words);
+// As in the hub's own messages, backticks mark a command.
+const withCommands = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
+
+const warning = (tone, text) => h("p.banner", { class: tone, role: "alert" }, withCommands(text));
 
 const banner = (trouble) => trouble && warning(trouble, calls.loss || TROUBLE[trouble]);
 
 function memoryBanner(memory) {
   if (!MEMORY[memory?.state]) return null;
   const share = Math.min(100, Math.floor((100 * memory.used_bytes) / memory.limit_bytes));
-  const advice = [" To make room, delete closed missions with ", h("code", "bureau prune"), ", or raise Redis's limit."];
-  return warning(memory.state === "filling" ? "polling" : "offline", `Redis is ${share}% full. ${MEMORY[memory.state]}`, advice);
+  const advice = "To make room, delete closed missions with `bureau prune`, or raise Redis's limit.";
+  return warning(memory.state === "filling" ? "polling" : "offline", `Redis is ${share}% full. ${MEMORY[memory.state]} ${advice}`);
 }
 
 // Before the hub has said who is signed in.
