@@ -49,6 +49,24 @@ def test_the_loss_is_loud_and_a_live_fleet_does_not_block_the_restore(own_site, 
     until(lambda: boss.call("GET", "/ready").is_success)
 
 
+def test_the_hub_opens_by_itself_when_redis_gets_its_own_files_back(own_site):
+    redis, files = own_site.redis, own_site.folder / "redis/appendonlydir"
+    old = own_site.boss(own_site.replica())
+    old.create("kept")
+    shutil.copytree(files, aside := own_site.folder / "aside")
+    restart_empty(redis, own_site.folder)
+    until(lambda: is_closed(old))
+    new = own_site.boss(own_site.replica())
+    assert is_closed(new)
+
+    redis.stop()
+    shutil.rmtree(files)
+    aside.rename(files)
+    redis.start()
+    for client in (old, new):
+        until(lambda client=client: client.call("GET", "/api/tasks/t-1").is_success)
+
+
 def test_the_loss_is_noticed_even_if_a_new_replica_came_first(own_site, tmp_path):
     old = own_site.boss(own_site.replica())
     old.create("kept")

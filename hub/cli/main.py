@@ -82,7 +82,7 @@ def import_(folder: Path, replace: bool) -> None:
 def start_over() -> None:
     """Open a hub that closed when Redis lost its data, and go on without that data."""
     with_stores(lambda stores: stores.database.run(START_OVER, {}))
-    click.echo("The hub is open again. Its brain is loaded from the folder; its missions start from t-1.")
+    click.echo("The hub is open again, without the data that was lost. Its brain is loaded from the folder.")
 
 
 async def _examine(stores: Stores) -> None:

@@ -136,6 +136,8 @@ class Database:
     async def run_raw(self, script: Script, arguments: dict[str, Any], *blobs: bytes) -> Any:
         # JSON's null is truthy in Lua, so an unset argument is left out.
         named = orjson.dumps({name: value for name, value in arguments.items() if value is not None})
+        # Lua stores this character as an escape, so it is sent as one, and counts against an allowance at that size.
+        named = named.replace(b"\x7f", b"\\u007f")
         for _ in range(round(PAUSE_S / PAUSE_POLL_S)):
             call = _Call(script, (named, *blobs), asyncio.get_running_loop().create_future())
             self._waiting.append(call)
@@ -147,6 +149,7 @@ class Database:
             if refusal.code in ("importing", "newer_format"):
                 raise Unavailable(refusal.message)
             if refusal.code == "data_lost":
+                self._origin.remember(refusal.details.get("birth"))
                 self._note_outage(DataLost.CAUSE, refusal, logging.ERROR)
                 raise DataLost
             if refusal.code == "no_data":

@@ -30,6 +30,11 @@ class Origin:
     def learn(self, _format: bytes, birth: bytes | None) -> None:
         self._birth = (birth or b"").decode()
 
+    def remember(self, lost: str | None) -> None:
+        """Take the mark of the data that was lost, so as to know that data if it comes back."""
+        if lost is not None:
+            self._birth = lost
+
     async def meet(self, connection: AbstractConnection, prefix: str) -> None:
         # A read first: a primary that is short of replicas takes no writing script, and still serves reads.
         await connection.send_command("MGET", f"{prefix}format", f"{prefix}birth")

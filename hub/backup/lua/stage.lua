@@ -17,6 +17,7 @@ if args.begin then
   end
   redis.call('UNLINK', call.CHANGED)
   redis.call('HSET', call.GATE, 'owner', args.owner)
+  redis.call('HDEL', call.GATE, 'birth')
 end
 gate.must_be_mine()
 if args.stage then redis.call('HSET', call.GATE, 'stage', args.stage) else redis.call('UNLINK', call.GATE, call.CHANGED) end

@@ -92,7 +92,7 @@ end
 local function admit(kind, script)
   must_know_the_format()
   if stage == 'importing' then call.refuse(503, stage, 'an import is under way, or was cut off and must be run again') end
-  if stage == 'lost' then call.refuse(503, 'data_lost', 'data_lost') end
+  if stage == 'lost' then call.refuse(503, 'data_lost', 'data_lost', {birth = redis.call('HGET', call.GATE, 'birth')}) end
   if stage == 'paused' and kind == 'write' then call.refuse(503, stage, stage) end
   identify()
   return script()
