@@ -90,6 +90,13 @@ def test_only_an_unfinished_last_write_is_dropped(mend, tmp_path, capfd):
         for zeros in (0, 4096):
             assert after(whole[:cut] + bytes(zeros)) == whole[:last], (cut, zeros)
 
+    with Redis(tmp_path).ready() as redis:
+        value = b"*1\r\n$4\r\nEXEC\r\n and more"
+        redis.client.eval("redis.call('SET', 'a', ARGV[1]); redis.call('SET', 'b', ARGV[1])", 0, value)
+    written = path.read_bytes()
+    for cut in (written.index(b" more"), written.rindex(b"SET") - 1, written.rindex(b" more")):
+        assert after(written[:cut]) == written[: written.rindex(MULTI)]
+
     damaged = whole.replace(b"$3", b"\0\0", 1)
     assert after(damaged) == damaged
     assert "whole writes follow" in capfd.readouterr().err

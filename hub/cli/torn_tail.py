@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-END_OF_A_TRANSACTION = b"\nEXEC\r\n"
+END_OF_A_TRANSACTION = b"*1\r\n$4\r\nEXEC\r\n"
 
 
 def drop_torn_tail(server: str, data: Path) -> None:
@@ -26,10 +26,16 @@ def drop_torn_tail(server: str, data: Path) -> None:
         file.seek(end := int(whole[1]))
         if not (tail := file.read()):
             return
-        if END_OF_A_TRANSACTION in tail:
+        if END_OF_A_TRANSACTION in tail[_unread_from(report, end + len(tail)) - end :]:
             said = f"{path} is damaged at byte {end}, and whole writes follow, so nothing was dropped"
         else:
             file.truncate(end)
             os.fsync(file.fileno())
             said = f"dropped a write that was cut short: the last {len(tail)} bytes of {path}"
     print(f"bureau: {said}", file=sys.stderr, flush=True)
+
+
+def _unread_from(report: bytes, size: int) -> int:
+    """Where the checker stopped. Up to there it went by lengths, so no stored text was taken for a command."""
+    fault = re.search(rb"0x *([0-9a-f]+): (?!Expected to read)", report)
+    return int(fault[1], 16) if fault else size

@@ -8,10 +8,12 @@ shift
 
 file=$folder/$(sed -n 's/^file \([^ ]*\) .*type i.*/\1/p' "$folder/appendonly.aof.manifest" 2>/dev/null | tail -n 1)
 # Where the last whole transaction ends.
-end=$([ ! -f "$file" ] || redis-check-aof "$file" | LC_ALL=C sed -n 's/.*ok_up_to=\([0-9]*\).*/\1/p')
+report=$([ ! -f "$file" ] || redis-check-aof "$file" | LC_ALL=C tr -cd '[:print:]\n')
+end=$(echo "$report" | sed -n 's/.*ok_up_to=\([0-9]*\).*/\1/p')
 if [ -n "$end" ] && torn=$(($(wc -c < "$file") - end)) && [ "$torn" -gt 0 ]; then
-  # The dot keeps an EXEC that lacks its last byte from counting as whole.
-  if { tail -c "$torn" "$file"; echo .; } | LC_ALL=C grep -aqx "$(printf 'EXEC\r')"; then
+  # Where the checker stopped, unless it ran out of file. Up to there, it took no stored text for a command.
+  fault=$(echo "$report" | sed -n '/Expected to read/d; s/^0x *\([0-9a-f]*\): .*/\1/p' | head -n 1)
+  if [ -n "$fault" ] && tail -c "+$((0x$fault + 1))" "$file" | LC_ALL=C tr '\r\n' '~~' | grep -aqF '*1~~$4~~EXEC~~'; then
     echo "bureau: $file is damaged at byte $end, and whole writes follow, so nothing was dropped" >&2
   else
     truncate -s "$end" "$file"
