@@ -43,8 +43,8 @@ class StoreFull(Unavailable):
         super().__init__("Redis is full")
         self.code, self.details["retry_after"] = "store_full", 30
         self.message = (
-            "Redis is full, so it takes only renewals, decisions and results, and nothing was written; the boss can "
-            "make room with `bureau prune`, or raise Redis's limit"
+            "Redis is full, so it takes only renewals, decisions and short results, and nothing was written; the "
+            "boss can make room with `bureau prune`, or raise Redis's limit"
         )
 
 

@@ -74,7 +74,7 @@ def test_on_a_full_redis_work_in_hand_is_renewed_decided_closed_and_deleted(own_
     boss, agents = clients
     agents.register("critic", "critic")
     held, finishing, asking, expiring = (agents.working() for _ in range(4))
-    reviewed, linked = (boss.patch(boss.create()["id"], status="review") for _ in range(2))
+    reviewed, linked = (boss.patch(boss.create()["id"], status="review", items=[{"title": "x"}]) for _ in range(2))
     unwanted = boss.create()["id"]
     own_site.sweeper()
     fill(own_site, 1.2)
@@ -87,6 +87,7 @@ def test_on_a_full_redis_work_in_hand_is_renewed_decided_closed_and_deleted(own_
     agents.ok("POST", "/api/agents/heartbeat", {"name": "ada", "sub_agents": ["a"]}, key="beat")
     assert (own_site.redis.client.keys("*:once:*"), agents.task(held)["log"]) == ([], before["log"])
     agents.patch(held, "ada", status="in_progress", lease_minutes=5)
+    agents.register("ada")
 
     agents.patch(finishing, "ada", status="done", note="The result", artifact="https://example.com/pr/1")
     agents.patch(asking, "ada", status="blocked", note="waiting on: review")
@@ -94,6 +95,7 @@ def test_on_a_full_redis_work_in_hand_is_renewed_decided_closed_and_deleted(own_
     agents.patch(asking, "critic", status="review")
     agents.patch(expiring, "ada", lease_minutes=0.001)
     until(lambda: boss.task(expiring)["status"] == "queued")
+    boss.patch(reviewed["id"], verdicts=[{"id": "i1", "verdict": "approved"}])
     boss.patch(reviewed["id"], status="done", note="Good")
     assert boss.call("POST", f"/r/{linked['review_links']['approve']['token']}").status_code == 200
     boss.patch(unwanted, status="discarded")
@@ -133,6 +135,47 @@ def test_a_token_past_its_allowance_gets_429_and_can_still_finish(site, boss, mi
     assert noisy.refused("POST", "/api/tasks", {"title": "x"})[0] == 429
     site.redis.client.hset("{bureau}:token-usage", "k-1", f"19000 {9 * MIB}")
     noisy.create()
+
+
+def test_results_cannot_take_a_token_far_past_its_allowance(boss, minted):
+    noisy = minted("noisy", "general", daily_mb=0.3)
+    parked = [noisy.patch(noisy.working("noisy"), status="blocked")["id"] for _ in range(70)]
+    queued, held = noisy.create()["id"], noisy.working("noisy")
+    boss.ok("PATCH", "/api/tokens/k-1", {"daily_mb": 0.001})
+
+    assert noisy.refused_patch(queued, status="discarded", note="x" * 2000)[0] == 429
+    noisy.patch(queued, status="discarded", note="A mistake")
+    assert noisy.refused_patch(held, lease_minutes=5, release=True)[0] == 429
+    noisy.abandon(held, "noisy")
+    assert noisy.patch(held, lease_minutes=5)["status"] == "claimed"
+
+    result = {"status": "failed", "note": '"\n' * 32_768}
+    replies = [noisy.call("PATCH", f"/api/tasks/{id}", result) for id in parked]
+    assert (replies[0].status_code, "up to 1 KiB" in replies[-1].json()["error"]) == (200, True)
+    assert boss.get("/api/tokens")["tokens"][0]["used_today_mb"] < 4.2
+    noisy.patch(held, status="done", note="Short")
+
+
+def test_a_character_that_is_stored_as_an_escape_counts_as_one(minted):
+    noisy = minted("noisy", "general", daily_mb=1)
+    assert noisy.refused("POST", "/api/tasks", {"title": "x", "body": "\x7f" * 200_000})[0] == 429
+    assert noisy.create(body="\\\x7f")["body"] == "\\\x7f"
+
+
+def test_events_and_pokes_take_only_a_share_of_a_small_redis(own_site, clients):
+    boss, agents = clients
+    boss.ok("POST", "/api/pokes", {"url": f"{boss.url}/ready", "events": ["task.updated"]})
+    id = agents.patch(agents.working(), "ada", items=[{"title": "x", "body": "x" * 16_000}])["id"]
+    for _ in range(400):
+        agents.patch(id, "ada", lease_minutes=5)
+    own_site.redis.client.config_set("maxmemory", 40 * MIB)
+    trim(own_site)
+    assert 290 < own_site.redis.client.xlen("{bureau}:events") < 320
+
+    fill(own_site, 0.85)
+    own_site.poker()
+    until(lambda: boss.metric("bureau_poke_unread_events") == 0)
+    assert boss.get("/api/pokes")["pokes"][0]["backlog"] == 100
 
 
 def test_speeches_count_against_the_allowance_of_the_token_that_took_the_seat(boss, minted):

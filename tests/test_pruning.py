@@ -92,6 +92,15 @@ def test_a_prune_takes_only_what_is_old_closed_asked_for_and_unneeded(boss, agen
     assert boss.ids() == [goal, under_an_open_goal, awaited, waiting, late]
 
 
+def test_a_prune_passes_over_a_damaged_record(site, boss):
+    for _ in range(3):
+        closed(boss)
+    site.redis.client.hset("{bureau}:mission:2", "record", "{bad")
+    pruned = prune(boss)
+    site.wipe()
+    assert (pruned["counts"]["done"], pruned["kept"]) == (2, 1)
+
+
 @pytest.mark.parametrize(
     ("body", "says"),
     [

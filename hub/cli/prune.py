@@ -29,7 +29,9 @@ def prune(days: str, project: str | None, statuses: tuple[str, ...], yes: bool) 
         click.echo(f"  and {total - EXAMPLES:,} more")
     click.echo(f"{_in_words(found)} closed before {found['closed_before']}.")
     if found["kept"]:
-        click.echo(f"Another {found['kept']:,} will stay, since open missions or boardrooms need them.")
+        click.echo(
+            f"Another {found['kept']:,} will stay, since open missions or boardrooms need them, or they are damaged."
+        )
     if not total:
         return
     if not yes:

@@ -41,17 +41,23 @@ async def long_logs(site, hub, boss, time):
 async def attachments(site, hub, boss, time):
     id = boss.working()
     items = [{"title": str(number), "body": "x" * 16_000} for number in range(500)]
-    yield "Filing 500 items of 16 KB", time(boss.patch, id, items=items)
+    yield "Filing 500 items of 16 KB", time(boss.patch, boss.working(), items=items)
+    boss.patch(id, items=[item | {"body": "x" * 14_000} for item in items])
     artifacts = [{"url": f"projects/general/{number}.png", "label": "x" * 200} for number in range(1000)]
     for artifact in artifacts:
         boss.write(artifact["url"], "R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=", encoding="base64")
     yield "Citing 1,000 images", time(boss.patch, id, artifacts=artifacts)
-    yield "A note on that mission", time(boss.patch, id, note="ok")
+    yield "A note on a mission with those images and 500 items", time(boss.patch, id, note="ok")
     yield "Parking it for review", time(boss.patch, id, status="review")
     yield "Reading all of it", time(boss.get, f"/api/tasks/{id}", actions=1)
-    verdicts = [{"id": f"i{number + 1}", "verdict": "approved", "comment": "x" * 700} for number in range(500)]
-    yield "Approving it, with a comment on each item", time(boss.patch, id, status="done", verdicts=verdicts)
-    id = boss.working()
+    verdicts = [{"id": f"i{number + 1}", "verdict": "approved", "comment": "x" * 2000} for number in range(500)]
+    yield "Approving it, with 1 MB of comments on its items", time(boss.patch, id, status="done", verdicts=verdicts)
+    id = boss.patch(boss.working(body=NOTE), items=[{"title": "x"}] * 4)["id"]
+    verdicts = [{"id": f"i{number + 1}", "verdict": "approved", "comment": NOTE} for number in range(4)]
+    yield (
+        "Four comments, a note and a new brief of 250 KB each, in one call",
+        time(boss.patch, id, verdicts=verdicts, note=NOTE, body=NOTE[1:]),
+    )
     addresses = [f"https://example.com/{number}".ljust(2000, "x") for number in range(1000)]
     yield "Adding 1,000 artifacts of 2,000 characters", time(boss.patch, id, artifacts=addresses)
 

@@ -3,18 +3,19 @@
 local call = require 'storage/call'
 local memory = require 'storage/memory'
 
-local space = {USAGE = call.prefix .. 'token-usage'}  -- hash: token id -> `<day> <bytes>`
+local space = {
+  USAGE = call.prefix .. 'token-usage',  -- hash: token id -> `<day> <bytes>`
+  SHORT_RESULT_BYTES = 1024,
+}
+
+local RESULT_BYTES = 64 * 1024
+-- How far results may take a token past its allowance before they must be short.
+local OVERDRAFT = 4 * 2 ^ 20
 
 local DAY_MS = 86400000
 -- What a write stores beside its own text: an event, index entries and perhaps an Idempotency-Key.
 local OVERHEAD = 512
 local today = math.floor(call.now / DAY_MS)
-
-local REFUSED = {
-  new = 'it takes no new work',
-  more = 'it takes only renewals, decisions, and results of up to 64 KiB',
-  boss = 'it takes only renewals, decisions and results',
-}
 
 function space.used_today(token_id)
   local day, bytes = (redis.call('HGET', space.USAGE, token_id) or ''):match('^(%d+) (%d+)$')
@@ -25,17 +26,28 @@ local function used_after_this_call()
   return space.used_today(call.args.grant) + call.bytes + OVERHEAD
 end
 
+-- How large an agent's result may be, however little room there is.
+function space.for_a_result()
+  local is_overdrawn = call.args.allowance and space.used_today(call.args.grant) > call.args.allowance + OVERDRAFT
+  return (is_overdrawn or memory.is_past('boss')) and space.SHORT_RESULT_BYTES or RESULT_BYTES
+end
+
+local function what_passes()
+  return string.format('renewals, decisions, and results of up to %d KiB for work in hand', space.for_a_result() / 1024)
+end
+
 function space.must_have(level)
   if call.args.allowance and used_after_this_call() > call.args.allowance then
     call.refuse(429, 'allowance_used', string.format(
       'this token may store %g MB a day, and this write would pass that; wait until midnight UTC, or ask the boss to '
-        .. 'raise its daily_mb. It can still renew its leases and report results of up to 64 KiB',
-      math.floor(call.args.allowance / 2 ^ 20 * 1000 + 0.5) / 1000), {retry_after = math.ceil(((today + 1) * DAY_MS - call.now) / 1000)})
+        .. 'raise its daily_mb. It can still send %s',
+      math.floor(call.args.allowance / 2 ^ 20 * 1000 + 0.5) / 1000, what_passes()), {retry_after = math.ceil(((today + 1) * DAY_MS - call.now) / 1000)})
   end
   if memory.is_past(level) then
     call.refuse(503, 'store_full', string.format(
       'Redis is over %d%% full, so %s, and nothing was written; the boss can make room with `bureau prune`, or raise '
-        .. "Redis's limit", memory.SHARES[level] * 100 + 0.5, REFUSED[level]), {may_have_happened = false, retry_after = 30})
+        .. "Redis's limit", memory.SHARES[level] * 100 + 0.5, 
+      level == 'new' and 'it takes no new work' or 'it takes only ' .. what_passes()), {may_have_happened = false, retry_after = 30})
   end
 end
 

@@ -2,11 +2,13 @@
 -- Answers a ticket.
 local call = require 'storage/call'
 local once = require 'storage/once'
+local space = require 'access/space'
 local state = require 'brain/state'
 local sweeps = require 'brain/sweeps'
 
 return once(function()
   if not state.has_scribe() then state.refuse_without_scribe('brain_closed', 'no scribe has the folder') end
+  space.take('boss')
   local ticket = call.secret('sweep')
   redis.call('SADD', sweeps.ASKED, ticket)
   return cjson.encode(ticket)

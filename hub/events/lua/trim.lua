@@ -2,10 +2,12 @@
 -- Drops a batch of the oldest events. Answers whether more are due.
 -- max_age: in ms; ceiling, most_bytes: how many, and how much, may be kept; floor: how many are kept however old or large
 local call = require 'storage/call'
+local memory = require 'storage/memory'
 local pokes = require 'pokes/records'
 local stream = require 'events/stream'
 
 local BATCH = 1000
+local MOST_OF_THE_MEMORY = 1 / 8
 local args = call.args
 
 local oldest = redis.call('XRANGE', stream.KEY, '-', '+', 'COUNT', 1)[1]
@@ -14,12 +16,15 @@ local first, length = stream.number(oldest[1]), redis.call('XLEN', stream.KEY)
 
 local newest_total = stream.total_of(stream.newest())
 
+local _, limit = memory.read()
+local most_bytes = limit > 0 and math.min(args.most_bytes, limit * MOST_OF_THE_MEMORY) or args.most_bytes
+
 local function is_old(entry)
   return entry[1]:match('%d+$') / 1000 < call.now - args.max_age
 end
 
 local function is_beyond_the_bytes(entry)
-  return newest_total - stream.total_of(entry) >= args.most_bytes
+  return newest_total - stream.total_of(entry) >= most_bytes
 end
 
 -- How many of the first `most` events pass a test that only the oldest pass. Halving finds that without reading them all.

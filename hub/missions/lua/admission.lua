@@ -1,30 +1,45 @@
 -- Which changes to a mission still pass when the hub, or the caller's allowance, has no room: those that keep or end
 -- work in hand. None of them can be repeated without end while adding to what is stored.
 local call = require 'storage/call'
+local attachments = require 'missions/attachments'
 local space = require 'access/space'
 local statuses = require 'missions/statuses'
 
--- An agent's result may be this large, with all that its call carries.
-local RESULT_BYTES = 64 * 1024
-
-local function winds_down(mission, to)
-  local from = mission.status
-  if to == from or statuses[from].closed or statuses[to].leased then return false end
-  local was_at_work = statuses[from].leased or mission.expired_from
-  return was_at_work or statuses[to].closed or (statuses[from].parked and to ~= 'blocked')
+-- The text that a change adds.
+local function size_of(change)
+  local bytes = #(change.note or '')
+  for _, kind in ipairs(attachments.KINDS) do
+    local added = change[kind]
+    if added then bytes = bytes + added.bytes + added.count * attachments.OVERHEAD end
+  end
+  for _, verdict in ipairs(change.verdicts or {}) do bytes = bytes + #(verdict.comment or '') + attachments.OVERHEAD end
+  return bytes
 end
 
-local function only_renews(mission, change, to, edited)
-  local adds = change.items or change.artifacts or change.verdicts or edited[1]
-  local renews = change.lease_minutes and statuses[mission.status].leased and to == mission.status
+-- How much text may come with a move that ends or hands over work; nil for any other change.
+local function room_for_a_result(mission, to)
+  local from = mission.status
+  if to == from or statuses[from].closed or statuses[to].leased then return nil end
+  local was_at_work = statuses[from].leased or mission.expired_from
+  local is_decided = statuses[from].parked and to ~= 'blocked'
+  if was_at_work or is_decided then return space.for_a_result() end
+  return statuses[to].closed and space.SHORT_RESULT_BYTES or nil
+end
+
+local function is_a_renewal(mission, actor, change, to)
+  local holds_it = statuses[mission.status].leased and to == mission.status
+  local takes_it_back = mission.expired_from and actor.name == mission.holder and statuses[to].leased
   local starts = mission.status == 'claimed' and to == 'in_progress'
-  return (renews or starts) and not adds
+  return starts or (change.lease_minutes and (holds_it or takes_it_back))
 end
 
 -- Refuses a change that there is no room for. Returns true for a renewal that is to go through without its note.
 return function(mission, actor, change, to, edited)
-  if actor.boss and to ~= mission.status then return end
-  if winds_down(mission, to) and call.bytes <= RESULT_BYTES then return space.charge() end
-  if not only_renews(mission, change, to, edited) then return space.take(actor.boss and 'boss' or 'more') end
+  if actor.boss and (to ~= mission.status or change.verdicts) then return end
+  local room = not edited[1] and room_for_a_result(mission, to)
+  if room and size_of(change) <= room then return space.charge() end
+
+  local adds = change.items or change.artifacts or change.verdicts or change.release or edited[1]
+  if adds or not is_a_renewal(mission, actor, change, to) then return space.take(actor.boss and 'boss' or 'more') end
   if (change.note or call.args.once) and not space.take_if_spare() then return change.note and true end
 end

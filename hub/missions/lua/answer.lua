@@ -24,7 +24,8 @@ end
 
 local function replay(remembered)
   local record = remembered.record
-  local current = missions.get(record.number)
+  local current = missions.find(record.number)
+    or call.refuse(404, 'not_found', 'not_found: this call was carried out before, and its mission is gone since')
   record.view_token = current.view_token
   -- A verdict since may have added a comment.
   record.items_bytes, record.artifacts_bytes = current.items_bytes, current.artifacts_bytes

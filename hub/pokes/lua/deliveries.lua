@@ -2,11 +2,14 @@
 -- A delivery is {slot, id, event, about?, body, queued_at, attempts}. An event's slot is its number; the bell has one
 -- slot, so a newer ring takes the place of an older.
 local call = require 'storage/call'
+local memory = require 'storage/memory'
 local pokes = require 'pokes/records'
 
 local deliveries = {FAILURES = call.prefix .. 'poke-failures'}  -- list of those that gave up, newest first
 
 local FAILURES_KEPT = 1000
+-- Once Redis takes no new work, a backlog of this many grows no further.
+local SHORT_BACKLOG = 100
 -- No retry waits this long, so a delivery that is due later was put off before the clock was set back.
 local NEVER_AHEAD_MS = 2 * 3600 * 1000
 
@@ -38,7 +41,9 @@ end
 -- Needs args.backlog. In a full one, the delivery that has been due longest makes room.
 function deliveries.add(id, delivery)
   delivery.queued_at, delivery.attempts = call.now, 0
-  if not deliveries.load(id, delivery.slot) and redis.call('ZCARD', pokes.queue_key(id)) >= call.args.backlog then
+  local waiting = redis.call('ZCARD', pokes.queue_key(id))
+  local is_full = waiting >= call.args.backlog or (waiting >= SHORT_BACKLOG and memory.is_past('new'))
+  if is_full and not deliveries.load(id, delivery.slot) then
     local oldest = redis.call('ZRANGE', pokes.queue_key(id), 0, 0)[1]
     deliveries.give_up(id, deliveries.load(id, oldest), 'the backlog was full')
   end

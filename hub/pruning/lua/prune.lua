@@ -36,10 +36,10 @@ return once(function()
   local batch = {counts = {}, examples = {}, kept = 0, closed_before = args.closed_before or call.now - args.older_than}
   local numbers, by_project = index.merge(filters.sources(args.filter), args.after, BATCH), {}
   for _, number in ipairs(numbers) do
-    local mission = missions.load(number)
-    local is_old = mission and filters.matches(args.filter, mission)
+    local is_readable, mission = pcall(missions.load, number)
+    local is_old = is_readable and mission and filters.matches(args.filter, mission)
       and (mission.moved_at or mission.created_at) <= batch.closed_before
-    if is_old and is_needed(mission) then
+    if not is_readable or (is_old and is_needed(mission)) then
       batch.kept = batch.kept + 1
     elseif is_old then
       batch.counts[mission.status] = (batch.counts[mission.status] or 0) + 1

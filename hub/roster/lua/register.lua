@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- agent; fields: {kind?, capabilities?} as JSON texts
 local call = require 'storage/call'
 local once = require 'storage/once'
@@ -7,7 +7,8 @@ local roster = require 'roster/records'
 local space = require 'access/space'
 
 return once(function()
-  space.take(roster.has(call.args.agent) and 'more' or 'new')
+  -- An agent that restarts registers first, and that only replaces what is stored.
+  if roster.has(call.args.agent) then space.take_if_spare() else space.take('new') end
   local view = roster.register(call.args.agent, call.args.fields)
   presence.seen(call.args.agent)
   return view, true

@@ -2,7 +2,9 @@ local text = {}
 
 -- Shortens UTF-8 to about so many bytes, without splitting a character.
 function text.cut(whole, bytes)
-  return #whole > bytes and whole:sub(1, bytes + 1):gsub('[^\128-\191][\128-\191]*$', '') .. '…' or whole
+  if #whole <= bytes then return whole end
+  while bytes > 0 and whole:find('^[\128-\191]', bytes + 1) do bytes = bytes - 1 end
+  return whole:sub(1, bytes) .. '…'
 end
 
 -- Cuts one field of a record if it is longer than so many bytes, and then names it in the record's `shortened`.
