@@ -5,6 +5,8 @@ import re
 import shutil
 import socket
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +20,14 @@ read when command 2>/dev/null < {fuse} || exec {git} "$@"
 case " $* " in *" $command "*) rm {fuse} ;; *) exec {git} "$@" ;; esac
 [ "$when" = after ] && {git} "$@"
 kill -9 $PPID
+"""
+# The real git, except that a person's merge comes in the middle of the scribe's next commit.
+MEDDLING_GIT = """#!/bin/sh
+case " $* " in *" fast-import "*)
+  [ -e {brain}/.git/meddled ] ||
+    {git} -c user.name=a -c user.email=a@b merge side > {brain}/.git/meddled 2>&1
+esac
+exec {git} "$@"
 """
 
 
@@ -47,8 +57,11 @@ class Clone:
 
     def type(self, command):
         """As a person would. In the brain's folder that is as in the sweeper's container, where git knows nobody."""
-        known = {} if command.startswith("cd ") else PERSON
-        settings = {"PATH": os.environ["PATH"], "BUREAU_BRAIN_REMOTE": str(self.remote)}
+        known = {} if "bureau git" in command else PERSON
+        settings = {
+            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+            "BUREAU_BRAIN_REMOTE": str(self.remote),
+        }
         return subprocess.run(command, shell=True, cwd=self.folder, env=settings | known).returncode
 
 
@@ -118,7 +131,7 @@ def test_the_steps_for_a_conflict_work_while_agents_go_on_writing(own_site, hub,
     for place in (clone.folder, own_site.brain):
         clone.push({"state.md": f"theirs, for {place.name}"})
         (own_site.brain / "state.md").write_text(f"ours, for {place.name}")
-        merge, conclude = advice(hub, "both changed state.md")
+        merge, conclude, *_ = advice(hub, "both changed state.md")
         assert hub.read("state.md") == f"ours, for {place.name}"
         assert clone.type(merge) == 1
         assert all(side in (place / "state.md").read_text() for side in ("theirs,", "ours,", "<<<<<<<"))
@@ -150,16 +163,17 @@ def test_a_disk_that_is_lost_during_a_conflict_gets_the_hubs_side_back(own_site,
 def test_history_that_was_rewritten_on_either_side_waits_for_a_choice(own_site, hub, clone):
     hub.write("secret.md", "oops")
     in_step(hub, clone)
+    secret = own_site.git("rev-parse", "HEAD:secret.md").strip()
     clone.push({"secret.md": None, "clean.md": "x"}, "--amend")
     hub.write("newer.md", "kept")
-    follow, _ = advice(hub, "the remote's history was rewritten")
+    follow, *_ = advice(hub, "the remote's history was rewritten")
     assert "secret.md" not in own_site.git("log", "--all", "--name-only", folder=clone.remote)
     assert clone.type(follow) == 0
     in_step(hub, clone)
     assert hub.get("/api/knowledge")["files"] == ["clean.md", "log.md", "newer.md", "state.md"]
 
     clone.git("push", "-qf", "origin", "HEAD~1:main")
-    _, keep_all = advice(hub, "the remote's history was rewritten")
+    _, keep_all, _ = advice(hub, "the remote's history was rewritten")
     assert clone.type(keep_all) == 0
     in_step(hub, clone)
 
@@ -169,6 +183,36 @@ def test_history_that_was_rewritten_on_either_side_waits_for_a_choice(own_site, 
     clone.git("reset", "-q", "--hard", "HEAD~1")
     in_step(hub, clone)
     assert hub.get("/api/knowledge")["files"] == ["clean.md", "log.md", "state.md"]
+
+    own_site.scribe.stop()
+    own_site.git("reflog", "expire", "--expire=now", "--all")
+    own_site.git("gc", "-q", "--prune=now")
+    assert secret not in own_site.git("cat-file", "--batch-all-objects", "--batch-check")
+    own_site.scribe.start()
+    hub.write("after.md", "the purge")
+    in_step(hub, clone)
+
+
+def test_a_rebase_that_conflicts_is_finished_as_the_advice_says(own_site, hub, clone):
+    hub.write("log.md", "a secret", mode="append")
+    in_step(hub, clone)
+    clone.push({"log.md": "first\nscrubbed"}, "--amend")
+    hub.write("log.md", "later", mode="append")
+    rebase, _, go_on = advice(hub, "the remote's history was rewritten")
+    assert clone.type(rebase) == 1
+    (own_site.brain / "log.md").write_text("first\nscrubbed\nlater")
+    assert clone.type(go_on) == 0
+    in_step(hub, clone)
+    assert "a secret" not in clone.git("log", "-p")
+
+
+def test_a_plain_merge_that_meets_the_scribes_lock_reverts_nothing(own_site, hub, clone, tmp_path):
+    own_site.git("branch", "side", own_site.git("commit-tree", "-m", "side", "-p", "HEAD~1", "HEAD^{tree}").strip())
+    (tmp_path / "bin/git").write_text(MEDDLING_GIT.format(git=shutil.which("git"), brain=own_site.brain))
+    hub.write("during.md", "kept")
+    in_step(hub, clone)
+    assert "Unable to write index" in (own_site.brain / ".git/meddled").read_text()
+    assert (hub.read("during.md"), (own_site.brain / ".git/MERGE_HEAD").exists()) == ("kept", False)
 
 
 def test_a_remote_with_another_history_is_joined_only_by_a_person(own_site, clone):
@@ -181,8 +225,7 @@ def test_a_remote_with_another_history_is_joined_only_by_a_person(own_site, clon
     hub.write("ours.md", "ours")
     join, _ = advice(hub, "no commit in common")
     assert len(clone.git("ls-remote", "--heads", "origin").splitlines()) == 1
-    # The frequent intake may have the index's lock at that moment.
-    until(lambda: clone.type(join) == 0)
+    assert clone.type(join) == 0
     in_step(hub, clone)
     clone.push({"later.md": "with no sweep"})
     until(lambda: hub.get("/api/knowledge")["files"] == ["later.md", "ours.md", "theirs.md"])

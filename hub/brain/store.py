@@ -171,7 +171,9 @@ class Brain:
         deadline = time.monotonic() + SWEEP_S
         while (files := await self._database.run(AWAIT_SWEEP, {"ticket": ticket})) is None:
             if time.monotonic() > deadline:
-                raise Refusal(503, "sweep_under_way", "the sweep goes on; ask again shortly", may_have_happened=True)
+                problem = (await self.status())["problem"]
+                says = f"the sweep waits: {problem}" if problem else "the sweep goes on; ask again shortly"
+                raise Refusal(503, "sweep_under_way", says, may_have_happened=True)
             await asyncio.sleep(POLL_S)
         files = [path for path in files if not caller.wall or path.startswith(caller.wall.folders)]
         return {"committed": len(files), "files": files}

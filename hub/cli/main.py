@@ -10,6 +10,7 @@ from hub.backup.export import Export
 from hub.backup.restore import open_source, restore
 from hub.cli.connect import connected, with_stores
 from hub.cli.demo import run_demo
+from hub.cli.git import git
 from hub.cli.prune import prune
 from hub.cli.terminal import printable
 from hub.cli.tokens import token
@@ -95,6 +96,7 @@ async def _examine(stores: Stores) -> None:
         raise click.exceptions.Exit(1)
 
 
+bureau.add_command(git)
 bureau.add_command(prune)
 bureau.add_command(token)
 

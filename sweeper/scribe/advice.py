@@ -3,24 +3,27 @@
 from pathlib import Path
 from shlex import quote
 
-# The sweeper's container has no git identity, and git makes no commit without one.
-_GIT = "git -c user.name=human -c user.email=human@bureau.local"
 _NAMED = 5
 
 
-def conflict_in_a_clone(paths: list[str], branch: str, side_branch: str) -> str:
+def conflict_in_a_clone(paths: list[str], branch: str, side_branch: str, folder: Path, theirs: str) -> str:
     pull = "git pull --no-rebase --ff --no-edit origin"
     return (
         f"{_both_changed(paths)} The hub's commits are on the remote's branch {side_branch}. In a clone of the remote, "
         f"run `git checkout {quote(branch)} && {pull} {quote(branch)} && {pull} {quote(side_branch)}`. "
         "Edit the files that git names until they are right, and run "
-        f"`git add -u && git commit --no-edit && git push origin {quote(branch)}`."
+        f"`git add -u && git commit --no-edit && git push origin {quote(branch)}`. "
+        f"If agents keep changing those files, merge in the brain's folder instead. {_merge_there(folder, theirs)}"
     )
 
 
 def conflict_in_the_folder(paths: list[str], folder: Path, theirs: str) -> str:
+    return f"{_both_changed(paths)} {_merge_there(folder, theirs)}"
+
+
+def _merge_there(folder: Path, theirs: str) -> str:
     return (
-        f"{_both_changed(paths)} Where the sweeper runs, run `{_in(folder)} {_GIT} merge --no-edit {quote(theirs)}`. "
+        f"Where the sweeper runs, run `{_git(folder)} merge --no-edit {quote(theirs)}`. "
         f"Edit the files that git names until they are right, and run `{_conclude(folder)}`."
     )
 
@@ -29,7 +32,7 @@ def unrelated(folder: Path, theirs: str) -> str:
     return (
         "the remote has no commit in common with the brain, so nothing is merged or pushed. If BUREAU_BRAIN_REMOTE is "
         "wrong, correct it. To join the two, run this where the sweeper runs: "
-        f"`{_in(folder)} {_GIT} merge --no-edit --allow-unrelated-histories {quote(theirs)}`. "
+        f"`{_git(folder)} merge --no-edit --allow-unrelated-histories {quote(theirs)}`. "
         f"If git names files that conflict, edit them until they are right, and run `{_conclude(folder)}`."
     )
 
@@ -38,7 +41,9 @@ def remote_rewritten(folder: Path, theirs: str, shared: str) -> str:
     return (
         "the remote's history was rewritten, and a push would bring back what was taken out of it. To take that out "
         "of the brain too, and keep the brain's newer commits, run this where the sweeper runs: "
-        f"`{_in(folder)} {_GIT} rebase --autostash --onto {quote(theirs)} {quote(shared)}`. {_keep_all(folder, shared)}"
+        f"`{_git(folder)} rebase --autostash --onto {quote(theirs)} {quote(shared)}`. {_keep_all(folder, shared)} "
+        "If the rebase names files that conflict, edit them until they are right, and run "
+        f"`{_git(folder)} add -u && {_git(folder)} -c core.editor=true rebase --continue`."
     )
 
 
@@ -46,7 +51,7 @@ def folder_rewritten(folder: Path, branch: str, shared: str, commit: str) -> str
     return (
         "commits that the remote already has were rewritten in the brain's folder, and a merge would bring them back. "
         "To replace the remote's branch with the folder's, run this where the sweeper runs, with its settings: "
-        f"`{_in(folder)} git push {quote(f'--force-with-lease={branch}:{commit}')} "
+        f"`{_git(folder)} push {quote(f'--force-with-lease={branch}:{commit}')} "
         f'"$BUREAU_BRAIN_REMOTE" {quote(branch)}`. {_keep_all(folder, shared)}'
     )
 
@@ -64,13 +69,13 @@ def _both_changed(paths: list[str]) -> str:
     return f"the hub and the remote have both changed {names}{more}, and a person must choose. Nothing is lost."
 
 
-def _in(folder: Path) -> str:
-    return f"cd {quote(str(folder.absolute()))} &&"
+def _git(folder: Path) -> str:
+    return f"BUREAU_BRAIN_DIR={quote(str(folder.absolute()))} bureau git"
 
 
 def _conclude(folder: Path) -> str:
-    return f"{_in(folder)} git add -u && {_GIT} commit --no-edit"
+    return f"{_git(folder)} commit -a --no-edit"
 
 
 def _keep_all(folder: Path, shared: str) -> str:
-    return f"To keep everything from both sides instead, run `{_in(folder)} git update-ref -d {quote(shared)}`."
+    return f"To keep everything from both sides instead, run `{_git(folder)} update-ref -d {quote(shared)}`."

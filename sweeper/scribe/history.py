@@ -126,11 +126,24 @@ class History:
                 "`git status` in the brain's folder says how to finish that"
             )
 
+    def drop_a_merge_that_was_locked_out(self) -> None:
+        """A merge that cannot lock the index merges nothing, and still leaves itself to be committed.
+
+        That commit would take none of the other side's changes. To be called while the lock is still held.
+        """
+        if (self.store / "MERGE_HEAD").exists() and not (self.staged() or self.run("ls-files", "--unmerged")):
+            for name in ("MERGE_HEAD", "MERGE_MODE", "MERGE_MSG"):
+                (self.store / name).unlink(missing_ok=True)
+
     def refresh(self) -> None:
         """Catch up with commits, ours or made by hand."""
         self.must_be_on_a_branch()
         self.branch = self.text("symbolic-ref", "HEAD")
-        head = self.text("rev-parse", "--quiet", "--verify", "HEAD", check=False)
+        self._follow_the_branch()
+
+    def _follow_the_branch(self) -> None:
+        """Nothing may stop this after a commit of ours, or the folder would be left showing it as undone."""
+        head = self.text("rev-parse", "--quiet", "--verify", self.branch, check=False)
         for path, blob in self.differences(self.head, head).items():
             if blob:
                 self.tree[path] = blob
@@ -199,12 +212,12 @@ class History:
             options = loosely if script.tell() > BULKY_BYTES else ()
             script.seek(0)
             self.run(*options, "fast-import", "--quiet", "--done", stdin=script)
-        self.refresh()
+        self._follow_the_branch()
 
     def fast_forward(self, commit: str) -> None:
         """Fails if someone else commits meanwhile."""
         self.run("update-ref", "-m", "bureau: commits made on the remote", self.branch, commit, self.head)
-        self.refresh()
+        self._follow_the_branch()
 
 
 def _commands(branch: str, change: Change, parent: str) -> Iterator[bytes]:

@@ -15,6 +15,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from hub.brain.turn import take_turn
 from hub.process import logger
 from sweeper.scribe.history import Busy, History
 from sweeper.scribe.index import Index
@@ -57,6 +58,14 @@ class Locks:
     @contextmanager
     def held(self, *, is_urgent: bool) -> Iterator[bool]:
         """Raises Busy while a person's git is at work. If urgent it goes on, and says whether it has the lock."""
+        with take_turn(self._history.store) as has_turn:
+            if not (has_turn or is_urgent):
+                raise Busy("`bureau git` is at work in the brain's folder; finish it or end it")
+            with self._index_lock(is_urgent=is_urgent) as has_lock:
+                yield has_lock
+
+    @contextmanager
+    def _index_lock(self, *, is_urgent: bool) -> Iterator[bool]:
         self._history.must_be_on_a_branch()
         lock = self._history.store / INDEX_LOCK
         with suppress(*[Busy] if is_urgent else []):

@@ -121,7 +121,7 @@ class Remote:
             await self._git("push", "--quiet", "--", self._url, f"{head}:{HEADS}{branch}{SIDE}")
         except CannotWrite:
             return advice.conflict_in_the_folder(paths, self._folder, _fetched(branch))
-        return advice.conflict_in_a_clone(paths, branch, branch + SIDE)
+        return advice.conflict_in_a_clone(paths, branch, branch + SIDE, self._folder, _fetched(branch))
 
     async def _list(self) -> tuple[str, dict[str, str]]:
         """The remote's default branch, and the commit of each of its branches."""

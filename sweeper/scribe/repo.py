@@ -143,6 +143,8 @@ class Repo(ExitStack):
             self._staged = self._index.staged()
             yield
             self._catch_up()
+            if self._has_lock:
+                self.history.drop_a_merge_that_was_locked_out()
 
     def _expect_changes(self, paths: Iterable[str]) -> None:
         touched = set(paths)

@@ -1,7 +1,7 @@
 -- The folders that are moving. A large one takes many scripts to move, so that none of them holds Redis up.
 -- A move counts as made from its first script, which changes the project and journals the move for git. Until
 -- brain/carrying has brought the last file over, a call on either folder is refused, and its replica finishes the move
--- and calls again. So nobody sees half a move, and it does not matter if the replica that began it dies.
+-- and calls again. So no script sees half a move, and it does not matter if the replica that began it dies.
 --
 -- A move is {from, to, version, after?}. It takes the files under `from` that are no newer than `version`, and has come
 -- as far as the path `after`. There are two when one folder makes room for another, and they are carried out in order.
