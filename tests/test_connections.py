@@ -67,6 +67,14 @@ def test_a_chunked_body_with_a_trailer_is_served(site):
         assert [client.reply()[0], client.reply()[0]] == [200, 200]
 
 
+@pytest.mark.parametrize("size", [10, 100_000])
+def test_a_client_that_offers_http_2_is_served_with_its_body(site, size):
+    body = b'{"title": "x", "body": "%b"}' % (b"x" * size)
+    offer = head("POST", "/api/tasks", TOKEN, len(body), "connection: Upgrade, HTTP2-Settings", "upgrade: h2c")
+    with Raw(site.strict, (offer + body) * 2 + HEALTH) as client:
+        assert [client.reply()[0] for _ in range(3)] == [200, 200, 200]
+
+
 def test_a_connection_serves_on_after_a_body_that_was_refused_unread(site):
     with Raw(site.strict, head("POST", "/api/tasks", None, MIB)) as client:
         assert client.refusal() == (401, "unauthorized")

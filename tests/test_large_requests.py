@@ -117,3 +117,12 @@ def test_unread_replies_neither_fill_a_replica_nor_keep_others_out(own_site, rep
         crowd.send(request("GET", f"/api/knowledge?file={ATTACHMENT['file']}", TOKEN) * 2)
         assert boss.get("/api/knowledge", file=ATTACHMENT["file"])["content_base64"] == ATTACHMENT["content"]
     assert peak_mb(replica) < 300
+
+
+def test_a_callers_reads_do_not_wait_behind_all_of_anothers(own_site, replica):
+    boss = own_site.boss(replica)
+    boss.write("large.md", "x" * 5_000_000)
+    with Crowd(replica, 400) as crowd:
+        crowd.send(request("GET", "/api/knowledge?file=large.md", TOKEN))
+        boss.read("large.md")
+        assert own_site.redis.client.info("stats")["total_net_output_bytes"] < 200 * 5_000_000

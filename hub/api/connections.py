@@ -68,6 +68,8 @@ class Connection(Watched, HttpToolsProtocol):
         self._framing = 0
         self._longest_head = 0
         self._counted = False
+        # The head of a request that asked for HTTP/2, without that wish. It is parsed again.
+        self._plain_head = b""
         # The request being answered. With pipelining, uvicorn's `cycle` is a later one.
         self._serving: RequestResponseCycle | None = None
         self._postponed: ASGI3Application | None = None
@@ -120,8 +122,12 @@ class Connection(Watched, HttpToolsProtocol):
         self._framing += len(data)
         try:
             self.parser.feed_data(data)
-        except httptools.HttpParserUpgrade:
-            self._upgrade()
+        except httptools.HttpParserUpgrade as upgrade:
+            if head := self._plain_head:
+                self._plain_head, self._framing = b"", 0
+                self._parse(head + data[upgrade.args[0] :])
+            else:
+                self._upgrade()
         except httptools.HttpParserError as error:
             # The parser wraps what its callbacks raise.
             refusal = error.__context__
@@ -132,7 +138,7 @@ class Connection(Watched, HttpToolsProtocol):
 
     def _upgrade(self) -> None:
         if not self._should_upgrade():
-            return  # Such as to HTTP/2. The request is served as it is.
+            return  # A CONNECT, which gets its 404.
         if self._serving:
             self._refuse(Refusal(400, "invalid", "a WebSocket cannot be opened behind an unanswered request"))
             return
@@ -156,6 +162,11 @@ class Connection(Watched, HttpToolsProtocol):
         if len(self.pipeline) >= PIPELINE_LIMIT:
             problem = f"over {PIPELINE_LIMIT} requests were sent ahead of a reply; send the unanswered ones again"
             raise Refusal(429, "too_many_requests", problem)
+        if self.parser.should_upgrade() and not self._should_upgrade() and self.parser.get_method() != b"CONNECT":
+            # The parser would take the body for the new protocol's first bytes.
+            lines = b"".join(b"%b: %b\r\n" % header for header in self.headers if header[0] != b"upgrade")
+            self._plain_head = b"%b %b HTTP/1.1\r\n%b\r\n" % (self.parser.get_method(), self.url, lines)
+            return
         HttpToolsProtocol.on_headers_complete(self)
         self._stage, self._deadline, self._framing = BODY, self.traffic.now + BODY_S, 0
 
@@ -166,6 +177,8 @@ class Connection(Watched, HttpToolsProtocol):
             HttpToolsProtocol.on_body(self, body)
 
     def on_message_complete(self) -> None:
+        if self._plain_head:
+            return
         self._stage, self._deadline, self._framing = NOTHING, self.traffic.now + KEEP_ALIVE_S, 0
         if self._serving:
             HttpToolsProtocol.on_message_complete(self)

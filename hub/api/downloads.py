@@ -8,7 +8,8 @@ from starlette.responses import Response
 
 from hub.api.connections import Connection
 from hub.api.traffic import MIB, UNSENT_SHARE
-from hub.errors import Unavailable
+from hub.api.turns import Capacity
+from hub.errors import Refusal, Unavailable
 
 LARGE_REPLY = MIB // 2
 WAIT_S = 20
@@ -17,7 +18,8 @@ POLL_S = 0.02
 
 class Downloads:
     def __init__(self, at_once: int) -> None:
-        self._building = asyncio.Semaphore(at_once)
+        self._building = Capacity(at_once)
+        self._outage: Refusal | None = None
 
     async def serve(self, request: Request, build: Callable[[], Awaitable[Response]]) -> Response:
         """`build` may run twice: a large reply is not kept while its caller has too much unread."""
@@ -38,10 +40,27 @@ class Downloads:
         raise Unavailable("too many large replies to this token are still unread")
 
     async def _built(self, connection: Connection, build: Callable[[], Awaitable[Response]]) -> Response:
-        async with self._building:
+        earlier = self._outage
+        await self._building.acquire(connection.owner, 1)
+        try:
             if connection.gone:
                 raise ClientDisconnect
-            return await build()
+            # An outage takes seconds to find out. Those who stood in line meanwhile are not made to wait for it again.
+            if self._outage and self._outage is not earlier:
+                raise _copy(self._outage)
+            try:
+                return await build()
+            except Refusal as refusal:
+                if refusal.status == 503:
+                    self._outage = _copy(refusal)
+                raise
+        finally:
+            self._building.release(1)
+
+
+def _copy(refusal: Refusal) -> Refusal:
+    """Without its traceback, which holds a request."""
+    return Refusal(refusal.status, refusal.code, refusal.message, **refusal.details)
 
 
 FILES = Downloads(at_once=4)

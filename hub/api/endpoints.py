@@ -87,6 +87,8 @@ class Endpoint:
         given = self.takes.parse(fields)
         ignored = list(given.ignored(fields))
         del fields  # What means nothing here is not kept while the call runs.
+        if "weight" in request.scope and not self.takes.model_fields and self.access is not Access.MCP:
+            give_back_room(request)
         if self.may_wait and getattr(given, "wait", True):
             must_be_able_to_wait(request)
         if once := self._once(replica, request, given):

@@ -1,6 +1,8 @@
 """What a replica's connections share: the memory that they may hold, their number, and one clock for their timeouts."""
 
 import asyncio
+import fcntl
+import termios
 from collections.abc import Iterable
 from typing import cast
 
@@ -95,6 +97,7 @@ class Watched:
     _unsent = 0
     _largest = 0
     _read_at = 0
+    _in_kernel = b""
 
     @property
     def held_up(self) -> bool:
@@ -116,10 +119,19 @@ class Watched:
         unsent = self.transport.get_write_buffer_size()
         if unsent != self._unsent:
             self.count_unsent()
+        elif unsent and (in_kernel := self._unsent_in_kernel()) != self._in_kernel:
+            self._in_kernel, self._read_at = in_kernel, self.traffic.now
         elif unsent:
             over_share = self.traffic.unsent.of(self.owner) > UNSENT_SHARE
             if self.traffic.now - self._read_at > (UNREAD_OVER_SHARE_S if over_share else UNREAD_S):
                 self.abort("unread")
+
+    def _unsent_in_kernel(self) -> bytes:
+        """On Linux, this shows that a slow client is reading long before the kernel takes more from us."""
+        try:
+            return fcntl.ioctl(self.transport.get_extra_info("socket").fileno(), termios.TIOCOUTQ, bytes(4))
+        except (AttributeError, OSError, ValueError):
+            return b""
 
     def count_unsent(self) -> None:
         self._unsent, self._read_at = self.transport.get_write_buffer_size(), self.traffic.now
