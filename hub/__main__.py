@@ -1,4 +1,4 @@
-from hub.process import run
+from hub.base.process import run
 from hub.server import serve
 
 run("hub", serve)

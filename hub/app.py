@@ -6,38 +6,33 @@ from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from hub.access import routes as access
 from hub.api import openapi
-from hub.api import routes as api
 from hub.api.edge import edge
+from hub.api.endpoints import Endpoint
 from hub.api.replies import json_response
-from hub.boardroom import routes as boardroom
+from hub.base.services import Services
+from hub.base.settings import Settings
 from hub.boardroom import sockets
-from hub.brain import routes as brain
-from hub.events import routes as events
-from hub.mcp import routes as mcp
-from hub.messages import routes as messages
-from hub.missions import routes as missions
-from hub.pokes import routes as pokes
-from hub.projects import routes as projects
-from hub.pruning import routes as pruning
-from hub.replica import Replica
-from hub.roster import routes as roster
-from hub.web import capability, dashboard, rendering, signing_in
+from hub.subjects import declared
+from hub.tokens.admission import Admission
+from hub.web import dashboard
 
-# Routes are tried in order, so the busiest come first.
-SUBJECTS = (missions, roster, messages, brain, events, projects, mcp, pokes, access, boardroom, pruning)
-ENDPOINTS = [endpoint for each in (*SUBJECTS, signing_in, rendering, capability, api) for endpoint in each.endpoints]
+ENDPOINTS: list[Endpoint] = [endpoint for each in declared("routes", "endpoints") for endpoint in each]
 ROUTES = [*(Route(endpoint.path, endpoint, methods=[endpoint.method]) for endpoint in ENDPOINTS), *dashboard.routes]
 
 
-def create_app(replica: Replica) -> ASGIApp:
+def create_app(services: Services) -> ASGIApp:
     router = Router([*ROUTES, *sockets.routes, Mount("/static", StaticFiles(packages=[("hub.web", "static")]))], False)
     fixed = {(endpoint.method, endpoint.path): endpoint for endpoint in ENDPOINTS if "{" not in endpoint.path}
-    document = cache(lambda: openapi.document(ENDPOINTS))
+    shared = {
+        "app": router,
+        "services": services,
+        "admit": services.get(Admission).admit,
+        "openapi": cache(lambda: openapi.document(ENDPOINTS)),
+    }
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        scope["app"], scope["replica"], scope["openapi"] = router, replica, document
+        scope.update(shared)
         try:
             if endpoint := fixed.get((scope.get("method", ""), scope["path"])):
                 scope["endpoint"] = endpoint
@@ -47,7 +42,7 @@ def create_app(replica: Replica) -> ASGIApp:
         except HTTPException as error:
             await _no_such_call(scope["path"], error.status_code)(scope, receive, send)
 
-    return edge(app, log_requests=replica.settings.log_requests)
+    return edge(app, log_requests=services.get(Settings).log_requests)
 
 
 def _no_such_call(path: str, status: int) -> Response:

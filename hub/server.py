@@ -8,18 +8,24 @@ from contextlib import suppress
 import uvicorn
 from prometheus_client import REGISTRY
 
-from hub.allocator import return_large_blocks
+from hub.api.allocator import return_large_blocks
 from hub.api.connections import Connection
+from hub.api.lifecycle import Lifecycle
+from hub.api.listening import address, listen, raise_open_files
 from hub.api.socket_connections import SocketConnection
 from hub.api.traffic import Traffic
 from hub.app import create_app
+from hub.base.errors import CannotStart, Unavailable
+from hub.base.process import logger, repeat, together
+from hub.base.services import Services
+from hub.base.settings import Settings
+from hub.boardroom.relay import Relay
 from hub.boardroom.sockets import SOCKET_BYTES
-from hub.errors import CannotStart, Unavailable
-from hub.listening import address, listen, raise_open_files
-from hub.process import logger, repeat, together
-from hub.replica import Replica
-from hub.settings import Settings
-from hub.stores import open_stores
+from hub.events.fanout import Fanout
+from hub.missions.waiting import WaitingRoom
+from hub.overview.metrics import Vitals
+from hub.pokes.store import Pokes
+from hub.subjects import open_services
 
 SHUTDOWN_S = 20
 STALLED_S = 1.5
@@ -29,11 +35,12 @@ VITALS_S = 5
 class Server(uvicorn.Server):
     """On SIGTERM: fail readiness, serve on for BUREAU_DRAIN_S, then finish the requests in flight."""
 
-    def __init__(self, replica: Replica) -> None:
-        self._replica = replica
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._drain_s = services.get(Settings).drain_s
         super().__init__(
             uvicorn.Config(
-                create_app(replica),
+                create_app(services),
                 http=Connection,
                 ws=SocketConnection,
                 ws_max_size=SOCKET_BYTES,
@@ -42,21 +49,21 @@ class Server(uvicorn.Server):
                 log_config=None,
                 access_log=False,  # It would print capability links and ?token=.
                 server_header=False,
-                timeout_lame_duck=replica.settings.drain_s,
+                timeout_lame_duck=self._drain_s,
                 timeout_graceful_shutdown=SHUTDOWN_S,
             )
         )
         self.server_state = self.traffic = Traffic(raise_open_files())
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._replica.draining = True
+        self._services.get(Lifecycle).draining = True
         await together(super().shutdown(sockets), self._let_go())
 
     async def _let_go(self) -> None:
         """A claim that waits, or a client that has stopped reading, would hold up the shutdown."""
-        await asyncio.sleep(self._replica.settings.drain_s)
-        self._replica.waiting_room.close()
-        self._replica.relay.close()
+        await asyncio.sleep(self._drain_s)
+        self._services.get(WaitingRoom).close()
+        self._services.get(Relay).close()
         unsent: dict[asyncio.Transport, int] = {}
         while True:
             before = unsent
@@ -70,16 +77,19 @@ class Server(uvicorn.Server):
 async def serve(settings: Settings) -> None:
     if not (settings.token or settings.boss_token):
         raise CannotStart("BUREAU_TOKEN: not set; set it and BUREAU_BOSS_TOKEN, or use `bureau up`, which makes both")
-    async with open_stores(settings) as stores:
+    async with open_services(settings) as services:
         if settings.pokes:
             # So that an event from before the first poker's start is not missed.
             with suppress(Unavailable):
-                await stores.pokes.declare()
-        listener, replica = listen(settings), Replica(settings, stores)
-        REGISTRY.register(replica.vitals)
+                await services.get(Pokes).declare()
+        listener, vitals = listen(settings), services.get(Vitals)
+        # These are made now, so that the uptime counts from here and their gauges are served from the start.
+        for kind in (Lifecycle, Fanout, WaitingRoom):
+            services.get(kind)
+        REGISTRY.register(vitals)
         logger.info("serving %s in %s mode", address(settings), "strict" if settings.strict else "shared")
-        watching = [repeat(replica.vitals.refresh, VITALS_S)] if settings.metrics_port else []
-        server = Server(replica)
+        watching = [repeat(vitals.refresh, VITALS_S)] if settings.metrics_port else []
+        server = Server(services)
         # What exists now lives as long as the process, and a request's objects are gone before a collection.
         gc.freeze()
         gc.set_threshold(20_000)

@@ -1,14 +1,14 @@
 """`work.waiting`: rings for work that is already sitting in the queue, in review or blocked."""
 
 from hub.access.callers import Caller
-from hub.errors import Invalid
+from hub.base.errors import Invalid
+from hub.base.times import iso
 from hub.missions.models import MissionFilter
+from hub.missions.store import Missions
 from hub.missions.views import Mission
 from hub.pokes.models import BELL_STATUSES, Subscription
 from hub.pokes.outbox import Outbox
 from hub.pokes.payloads import Payloads, delivery, passes
-from hub.stores import Stores
-from hub.times import iso
 
 # What rings when the filter names no status.
 STANDING = ("queued", "review")
@@ -22,8 +22,8 @@ READER = Caller("none")
 
 
 class Bell:
-    def __init__(self, stores: Stores, outbox: Outbox, payloads: Payloads) -> None:
-        self._missions = stores.missions
+    def __init__(self, missions: Missions, outbox: Outbox, payloads: Payloads) -> None:
+        self._missions = missions
         self._outbox = outbox
         self._payloads = payloads
 

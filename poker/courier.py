@@ -8,13 +8,13 @@ from typing import Any
 
 from prometheus_client import Counter
 
-from hub import faults
-from hub.errors import Unavailable
+from hub.base import faults
+from hub.base.errors import Unavailable
+from hub.base.process import logger
+from hub.base.settings import Settings
 from hub.pokes.models import Subscription
 from hub.pokes.outbox import Outbox
 from hub.pokes.payloads import Delivery
-from hub.process import logger
-from hub.settings import Settings
 from poker.receiver import Receiver
 
 AT_ONCE = 8

@@ -6,16 +6,19 @@ from collections.abc import Iterator
 from contextlib import aclosing, suppress
 from typing import Any
 
-from hub.errors import Refusal, Unavailable
+from hub.base.errors import Refusal, Unavailable
+from hub.base.process import logger, repeat, until_stopped
+from hub.base.settings import Settings
+from hub.events.kinds import EventKinds
 from hub.events.models import Event, EventId, UnlessUnreadable
+from hub.events.store import Events
 from hub.pokes.models import BELL
 from hub.pokes.outbox import Outbox
 from hub.pokes.payloads import Delivery, Payloads, delivery, passes
-from hub.pokes.store import Current
-from hub.process import logger, repeat, until_stopped
-from hub.settings import Settings
+from hub.pokes.store import Current, Pokes
+from hub.storage.database import Database
 from hub.storage.subscription import listen
-from hub.stores import Stores, open_stores
+from hub.subjects import open_services
 from poker.bell import Bell
 from poker.courier import Courier
 
@@ -34,12 +37,25 @@ def _filter_for(event: Event, filter: dict[str, Any], project: int | None) -> di
 
 
 class Poker:
-    def __init__(self, stores: Stores, settings: Settings) -> None:
-        self._stores = stores
+    def __init__(
+        self,
+        database: Database,
+        settings: Settings,
+        events: Events,
+        kinds: EventKinds,
+        pokes: Pokes,
+        outbox: Outbox,
+        payloads: Payloads,
+        bell: Bell,
+    ) -> None:
+        self._database = database
         self._settings = settings
-        self._outbox = Outbox(stores.database, settings)
-        self._payloads = Payloads(settings)
-        self._bell = Bell(stores, self._outbox, self._payloads)
+        self._events = events
+        self._kinds = kinds
+        self._pokes = pokes
+        self._outbox = outbox
+        self._payloads = payloads
+        self._bell = bell
         self._revision: str | None = None
         self._couriers: dict[str, Courier] = {}
         self._current: dict[str, Current] = {}
@@ -57,12 +73,13 @@ class Poker:
     async def ring_bells(self) -> bool:
         async def ring(courier: Courier) -> None:
             start = time.monotonic()
-            if BELL in courier.subscription.types and start >= self._rest_until.get(courier.id, 0):
+            if BELL in self._current[courier.id].types and start >= self._rest_until.get(courier.id, 0):
                 await self._bell.ring_if_due(courier.id, courier.subscription)
                 self._rest_until[courier.id] = start + (time.monotonic() - start) * BELL_REST
 
         for courier in list(self._couriers.values()):
-            await ring(courier)
+            if courier.id in self._current:
+                await ring(courier)
         return False
 
     async def stop(self) -> None:
@@ -74,7 +91,7 @@ class Poker:
         agenda = await self._outbox.agenda()
         # With no revision, Redis is new or has been emptied.
         if self._revision is None or not agenda.revision:
-            await self._stores.pokes.declare()
+            await self._pokes.declare()
         if agenda.revision != self._revision:
             await self._reload()
             return True
@@ -87,7 +104,7 @@ class Poker:
 
     async def _reload(self) -> None:
         is_first = self._revision is None
-        self._revision, current = await self._stores.pokes.current()
+        self._revision, current = await self._pokes.current()
         self._current = current
         for id, courier in list(self._couriers.items()):
             if id not in current or current[id].subscription.digest() != courier.subscription.digest():
@@ -97,9 +114,9 @@ class Poker:
         for id in current.keys() - self._couriers.keys():
             self._couriers[id] = Courier(id, current[id].subscription, self._outbox, self._settings)
 
-        wants_beats = any(HEARTBEAT in courier.subscription.types for courier in self._couriers.values())
+        wants_beats = any(HEARTBEAT in each.types for each in current.values())
         if wants_beats and not self._beats:
-            self._beats = asyncio.create_task(listen(self._stores.database, "events", self._on_published, lambda: None))
+            self._beats = asyncio.create_task(listen(self._database, "events", self._on_published, lambda: None))
         elif self._beats and not wants_beats:
             self._beats.cancel()
             self._beats = None
@@ -108,7 +125,7 @@ class Poker:
 
     async def _read_events(self, revision: str, cursor: str) -> None:
         try:
-            async with aclosing(self._stores.events.after(EventId.parse(cursor) or EventId(0, 0))) as batches:
+            async with aclosing(self._events.after(EventId.parse(cursor) or EventId(0, 0))) as batches:
                 events = await anext(batches)
         except Unavailable:
             raise
@@ -126,14 +143,14 @@ class Poker:
 
     def _on_published(self, message: bytes) -> None:
         if message.startswith(b"- "):
-            for courier, beat in self._deliveries(Event.published(message)[1]):
+            for courier, beat in self._deliveries(Event.published(self._kinds, message)[1]):
                 courier.offer_beat(beat)
 
     def _deliveries(self, event: Event) -> Iterator[tuple[Courier, Delivery]]:
         payload = None
         for id, courier in self._couriers.items():
-            subscription, since, project = self._current[id]
-            if event.type in subscription.types and not 0 < event.id.number <= since:
+            subscription, since, project, types = self._current[id]
+            if event.type in types and not 0 < event.id.number <= since:
                 payload = payload or self._payloads.of_event(event)
                 if passes(_filter_for(event, subscription.filter, project), payload):
                     slot, name = f"{event.id.number:014}", f"msg_{id}_{event.id}"
@@ -141,8 +158,8 @@ class Poker:
 
 
 async def poke(settings: Settings) -> None:
-    async with open_stores(settings) as stores:
-        poker = Poker(stores, settings)
+    async with open_services(settings) as services:
+        poker = services.get(Poker)
         try:
             await until_stopped(pokes=poker.dispatch, bells=lambda: repeat(poker.ring_bells, settings.sweep_ms / 1000))
         finally:

@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 from hub.backup.archive import Archive
-from hub.errors import CannotStart
+from hub.base.errors import CannotStart
 from tests.harness.site import Site
 from tests.harness.stock import contents, stock
 from tests.harness.waiting import until

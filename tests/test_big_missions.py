@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hub.access.callers import BOSS
+from hub.base.settings import Settings
 from hub.missions.store import UPDATE, lifetimes
-from hub.settings import Settings
+from hub.storage.database import Database
 from tests.harness.waiting import until
 from tests.test_backup import done
 
@@ -167,17 +168,17 @@ def test_dependants_that_a_dying_replica_left_untold_are_not_handed_out_early(si
     first, dependants = awaited
     boss.patch(first, status="done")
 
-    async def reopen_and_die(stores):
+    async def reopen_and_die(services):
         change = {"number": 1, "change": {"status": "blocked"}}
-        await stores.database.run(UPDATE, BOSS.writing("human") | lifetimes(Settings()) | change)
+        await services.get(Database).run(UPDATE, BOSS.writing("human") | lifetimes(Settings()) | change)
 
-    site.with_stores(reopen_and_die)
+    site.with_services(reopen_and_die)
     assert 0 < len(boss.ids(ready=1, summary=1)) < len(dependants)
     assert site.problems() == []
     assert boss.patch(dependants[-1], note="x")["waiting_on"] == [first]
     assert boss.try_claim("ada") == "queue_empty"
 
     boss.patch(first, status="done")
-    site.with_stores(reopen_and_die)
+    site.with_services(reopen_and_die)
     until(lambda: not site.settle())
     assert boss.ids(ready=1) == []

@@ -6,8 +6,9 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from hub.base.settings import Settings
 from hub.brain.journal import ACKNOWLEDGE, Journal
-from hub.settings import Settings
+from hub.storage.database import Database
 
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -135,13 +136,13 @@ def test_large_writes_are_acknowledged_a_few_at_a_time(site, agents):
     agents.write("b.md", "not in git yet")
     ids = [json.loads(fields["entry"])["id"] for _, fields in site.redis.client.xrange("{bureau}:brain-journal")]
 
-    async def acknowledge(stores):
-        journal = Journal(stores.database, Settings(), "scribe")
+    async def acknowledge(services):
+        journal = Journal(services.get(Database), Settings(), "scribe")
         await journal.attend(1)
-        first = await stores.database.run(ACKNOWLEDGE, {"scribe": "scribe", "ids": ids[:4]})
+        first = await services.get(Database).run(ACKNOWLEDGE, {"scribe": "scribe", "ids": ids[:4]})
         return len(first), len(await journal.acknowledge(ids[:4])), [entry.path for entry in await journal.entries("")]
 
-    assert site.with_stores(acknowledge) == (1, 3, ["b.md"])
+    assert site.with_services(acknowledge) == (1, 3, ["b.md"])
 
 
 def test_a_project_takes_its_folder_along_when_renamed(boss):

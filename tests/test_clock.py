@@ -5,9 +5,10 @@ from contextlib import contextmanager
 import pytest
 
 from hub.access.callers import BOSS, Caller
+from hub.base.times import DAY, from_iso
 from hub.messages.models import NewMessage, Seen
+from hub.messages.store import Mail
 from hub.storage.scripts import Script
-from hub.times import DAY, from_iso
 from tests.harness.waiting import until
 
 
@@ -34,20 +35,20 @@ def test_new_messages_get_the_present_time_and_no_reader_misses_one(site, boss):
     def bodies(**query):
         return [message["body"] for message in boss.get("/api/messages", limit=1000, **query)["messages"]]
 
-    async def post_tomorrow(stores):
+    async def post_tomorrow(services):
         for number in range(250):
             new = NewMessage.parse({"from": "ada", "to": "human", "body": str(number)})
-            last, _ = await stores.mail.post(Caller("agents"), new)
-        await stores.mail.mark_read(BOSS, Seen(through="m-249"))
+            last, _ = await services.get(Mail).post(Caller("agents"), new)
+        await services.get(Mail).mark_read(BOSS, Seen(through="m-249"))
         return last
 
     first, ahead = post("before"), [str(number) for number in range(250)]
     with a_day_ahead():
-        last_ahead = site.with_stores(post_tomorrow)
+        last_ahead = site.with_services(post_tomorrow)
     assert from_iso(last_ahead["ts"]) > from_iso(first["ts"]) + DAY - 1000
 
     post("during")
-    until(lambda: not site.with_stores(lambda stores: stores.mail.trim()))
+    until(lambda: not site.with_services(lambda services: services.get(Mail).trim()))
     after = post("after")
     assert from_iso(after["ts"]) < from_iso(boss.get("/api/state")["now"]) + 1000
     assert bodies() == ["before", *ahead, "during", "after"]

@@ -1,6 +1,6 @@
 import pytest
 
-from hub.times import from_iso, iso
+from hub.base.times import from_iso, iso
 from tests.harness.waiting import until
 
 

@@ -5,13 +5,14 @@ import threading
 
 import pytest
 
+from hub.pokes.store import Pokes
 from tests.harness.processes import Redis
 from tests.harness.site import AGENTS_TOKEN
 from tests.harness.waiting import until
 
 
 def trim(site, **settings):
-    while site.with_stores(lambda stores: stores.events.trim(), **settings):
+    while site.with_services(lambda services: services.get(Pokes).trim_events(), **settings):
         pass
 
 

@@ -7,8 +7,6 @@ from urllib.parse import urlencode
 
 import pytest
 
-from hub.api.downloads import PACED
-from hub.app import ENDPOINTS
 from tests.bench.requests import ATTACHMENT, KEYS, NESTED, WIDE, tool, unfinished
 from tests.harness.raw import MIB, Crowd, Raw, head, peak_mb, request
 from tests.harness.site import AGENTS_TOKEN as TOKEN
@@ -56,10 +54,6 @@ def test_only_a_tools_arguments_may_be_large(agents):
     mcp, large = agents.get("/api/mcp")["url"], "x" * 200_000
     assert not agents.ok("POST", mcp, tool("write_knowledge", file="a.md", content=large))["result"].get("isError")
     assert agents.refused("POST", mcp, tool("whoami") | {"id": large})[:2] == (413, "too_large")
-
-
-def test_the_paced_paths_exist():
-    assert PACED.keys() <= {endpoint.path for endpoint in ENDPOINTS if endpoint.method == "GET"}
 
 
 @measures_memory

@@ -8,9 +8,9 @@ import time
 import pytest
 
 from hub.backup.reference import Reference
-from hub.errors import CannotStart
-from hub.settings import Settings
-from hub.times import from_iso, iso
+from hub.base.errors import CannotStart
+from hub.base.settings import Settings
+from hub.base.times import from_iso, iso
 from tests.harness.processes import ROOT, bureau_command
 from tests.harness.up import Up
 from tests.test_backup import done

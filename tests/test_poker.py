@@ -7,8 +7,9 @@ from collections import Counter
 import pytest
 from standardwebhooks import Webhook
 
+from hub.base.settings import Settings
 from hub.pokes.outbox import Outbox
-from hub.settings import Settings
+from hub.storage.database import Database
 from tests.harness.processes import free_port
 from tests.harness.sink import Sink
 from tests.harness.site import BOSS_TOKEN
@@ -261,4 +262,4 @@ def test_a_cursor_is_never_moved_back(site, boss, sink, poker):
     boss.create()
     settled(boss, id, 2)
     cursor = boss.get("/api/state")["last_event_id"]
-    assert not site.with_stores(lambda stores: Outbox(stores.database, Settings()).skip(cursor))
+    assert not site.with_services(lambda services: Outbox(services.get(Database), Settings()).skip(cursor))

@@ -7,9 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hub.access.callers import Caller
+from hub.base.errors import Refusal
 from hub.brain.models import Write
-from hub.errors import Refusal
-from hub.projects.store import CREATE, RENAME
+from hub.brain.store import Brain
+from hub.project_admin.store import CREATE, RENAME
+from hub.storage.database import Database
 from tests.harness.debater import open_room, register, sit
 from tests.harness.site import Site
 from tests.harness.stock import contents
@@ -24,10 +26,12 @@ NAMES = [f"{number:04}.md" for number in range(450)]
 def fill(site, folder, names=NAMES):
     """Each note holds the path that it was written at."""
 
-    async def write(stores):
-        await asyncio.gather(*(stores.brain.write(BOSS, Write(file=folder + n, content=folder + n)) for n in names))
+    async def write(services):
+        await asyncio.gather(
+            *(services.get(Brain).write(BOSS, Write(file=folder + n, content=folder + n)) for n in names)
+        )
 
-    site.with_stores(write)
+    site.with_services(write)
 
 
 def is_moving(site):
@@ -36,7 +40,7 @@ def is_moving(site):
 
 def begin(site, script, arguments):
     """Leave a move as a replica would that died after the script that began it."""
-    site.with_stores(lambda stores: stores.brain.moves.run(script, BOSS.writing(None) | arguments))
+    site.with_services(lambda services: services.get(Brain).moves.run(script, BOSS.writing(None) | arguments))
     assert (is_moving(site), site.problems()) == (True, [])
 
 
@@ -167,7 +171,7 @@ def test_a_file_that_is_written_while_the_move_is_checked_is_checked_too(site, b
     def one_round(checked):
         arguments = BOSS.writing(None) | {"from": "site", "to": "x.md", "checked": checked}
         with pytest.raises(Refusal) as refused:
-            site.with_stores(lambda stores: stores.database.run(RENAME, arguments))
+            site.with_services(lambda services: services.get(Database).run(RENAME, arguments))
         return refused.value
 
     checked = one_round(None).details["checked"]

@@ -76,8 +76,8 @@ def test_an_index_that_followed_the_writes_equals_a_fresh_one(site, boss, seed):
         choices = [*scraps, *(f"\n{scrap}" for scrap in scraps), *(f"{word} " for word in WORDS * 8)]
         return "".join(chance.choices(choices, k=chance.choice([0, 1, 3, 100, 3000, 15_000])))
 
-    async def afresh(stores):
-        searcher = Searcher(stores)
+    async def afresh(services):
+        searcher = Searcher(services)
         return [await searcher.search(BOSS, Search(q=word, k=100)) for word in WORDS]
 
     files = {"a.md": "", "b.md": "", "c.txt": ""}
@@ -93,5 +93,5 @@ def test_an_index_that_followed_the_writes_equals_a_fresh_one(site, boss, seed):
             boss.search("alpha")
         if turn % 10 == 0:
             followed = [boss.get("/api/knowledge/search", q=word, k=100)["results"] for word in WORDS]
-            assert followed == site.with_stores(afresh)
+            assert followed == site.with_services(afresh)
     assert max(map(len, files.values())) > 2 * PIECE_BYTES

@@ -2,6 +2,7 @@ import pytest
 from websockets import ConnectionClosed
 from websockets.sync.client import connect
 
+from hub.overview.history import History
 from tests.harness.client import Client, Watch
 from tests.harness.waiting import PATIENCE_S
 
@@ -54,7 +55,7 @@ def test_a_session_has_its_tokens_rights_and_ends_with_it(site, boss, agents, vi
 
 def test_the_last_day_is_counted_by_the_hour(site, agents):
     agents.patch(agents.working(), status="done")
-    site.with_stores(lambda stores: stores.history.sample())
+    site.with_services(lambda services: services.get(History).sample())
     (hour,) = site.redis.client.hkeys("{bureau}:hours")
     site.redis.client.hset("{bureau}:hours", int(hour) - 2, '{"done": 0, "queued": 7}')
     for _ in range(2):

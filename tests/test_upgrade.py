@@ -4,9 +4,10 @@ import subprocess
 
 import pytest
 
+from hub.base.settings import Settings
 from hub.migrations import runner
 from hub.missions.store import lifetimes
-from hub.settings import Settings
+from hub.storage.database import Database
 from tests.harness.processes import ROOT
 from tests.harness.waiting import until
 from tests.test_evidence import draw, rename, shown
@@ -107,12 +108,14 @@ def test_an_upgrade_that_was_cut_off_is_finished_once_by_however_many_start(own_
     goals = [old.create("goal: x")["id"] for _ in range(420)]
     late = left_blocked(old)
 
-    async def begin_and_die(stores):
+    async def begin_and_die(services):
         for _ in range(2):
-            at = await stores.database.run(runner.NEXT, {"steps": {"2": len(runner.MIGRATIONS[2])}})
-            await runner.MIGRATIONS[2][at["step"]](stores.database, lifetimes(Settings()) | {"at": at, "seed": "s"})
+            at = await services.get(Database).run(runner.NEXT, {"steps": {"2": len(runner.MIGRATIONS[2])}})
+            await runner.MIGRATIONS[2][at["step"]](
+                services.get(Database), lifetimes(Settings()) | {"at": at, "seed": "s"}
+            )
 
-    own_site.with_stores(begin_and_die)
+    own_site.with_services(begin_and_die)
     assert stored_format(own_site) == "1>2"
     own_site.start("sweeper")
     own_site.start("poker")

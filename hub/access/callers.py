@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 from hub.access.walls import Wall
-from hub.errors import Forbidden, Invalid
+from hub.base.errors import Forbidden, Invalid
 
 HUMAN = "human"
 SYSTEM = "system"
 EVERYONE = "*"
+ROLES = ("critic", "lead")
 
 # `shared` is the only token of a hub in shared mode; `agents` and `boss` are the two of strict mode, where the boss
 # may also mint one for an agent. A `link` is the boss's for one mission, `mcp` is the shared MCP address, and `none`

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from hub.errors import Forbidden
+from hub.base.errors import Forbidden
 
 GLOBAL_FOLDERS = ("knowledge/", "recipes/")
 
@@ -36,24 +36,3 @@ class Wall:
     def must_write(self, path: str) -> None:
         if not path.startswith(self.own_folders + self.former_folders):
             raise Forbidden(f"this token writes only under {', '.join(self.own_folders)}")
-
-    def sees_message(self, stored: dict[str, Any]) -> bool:
-        if self.agent in (stored["from"], stored["to"]):
-            return True
-        if "project" in stored:
-            return stored["project"] in self.projects
-        return (stored["from"], stored["to"]) == ("human", "*")
-
-    def sees_event(self, subject: str, stored: dict[str, Any]) -> bool:
-        match subject:
-            case "task":
-                return stored["record"]["project"] in self.projects
-            case "project" | "room":
-                return stored["key"] in self.projects
-            case "agent":
-                return bool(stored["name"] == self.agent)
-            case "message":
-                return self.sees_message(stored)
-            case "knowledge":
-                return stored["key"] in self.projects if "key" in stored else stored["file"].startswith(self.folders)
-        return False

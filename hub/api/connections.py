@@ -14,7 +14,7 @@ from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from hub.api.replies import refusal_response
 from hub.api.traffic import DROPPED, NEGLIGIBLE, SLICE, SPARE_CONNECTIONS, Traffic, Watched
-from hub.errors import Refusal, Unavailable
+from hub.base.errors import Refusal, Unavailable
 
 HEAD_LIMIT = 32 * 1024
 HEADER_LIMIT = 100

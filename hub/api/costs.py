@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hub.api.traffic import MIB
-from hub.errors import Invalid, Refusal
+from hub.base.errors import Invalid, Refusal
 
 REQUEST_LIMIT = 8 * MIB
 SMALL_REQUEST_LIMIT = 128 * 1024

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from hub.api.connections import Connection
 from hub.api.traffic import MIB, UNSENT_SHARE
 from hub.api.turns import Capacity
-from hub.errors import Refusal, Unavailable
+from hub.base.errors import Refusal, Unavailable
 
 LARGE_REPLY = MIB // 2
 WAIT_S = 20
@@ -67,13 +67,3 @@ FILES = Downloads(at_once=4)
 MISSIONS = Downloads(at_once=8)
 # These render a mission's markdown.
 PAGES = Downloads(at_once=2)
-
-# What paces a GET of each path.
-PACED = {
-    "/api/knowledge": FILES,
-    "/r/{token}/img": FILES,
-    "/m/{view_token}/img": FILES,
-    "/api/tasks/{id}": MISSIONS,
-    "/r/{token}": PAGES,
-    "/m/{view_token}": PAGES,
-}

@@ -12,8 +12,8 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hub.api.replies import json_response
-from hub.logs import request_id
-from hub.process import logger
+from hub.base.logs import request_id
+from hub.base.process import logger
 
 NO_STORE = (b"cache-control", b"no-store")
 COMMON_HEADERS = [NO_STORE, (b"x-content-type-options", b"nosniff")]

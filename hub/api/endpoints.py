@@ -11,16 +11,16 @@ from starlette.types import Receive, Scope, Send
 
 from hub.access.callers import Caller, Once
 from hub.api import costs
-from hub.api.admission import Access, admit
-from hub.api.downloads import PACED, Downloads
+from hub.api.admission import Access
+from hub.api.downloads import Downloads
 from hub.api.replies import refusal_response, reply_response
 from hub.api.requests import header, read_fields
 from hub.api.uploads import give_back_room, must_be_able_to_wait
-from hub.errors import Invalid, Refusal
-from hub.inputs import Input
-from hub.replica import Replica
-from hub.stores import Stores
-from hub.times import MINUTE
+from hub.base.errors import Invalid, Refusal
+from hub.base.inputs import Input
+from hub.base.services import Service, Services
+from hub.base.settings import Settings
+from hub.base.times import MINUTE
 
 IDEMPOTENCY_KEY_LIMIT = 255
 
@@ -29,13 +29,16 @@ Reply = dict[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    replica: Replica
+    services: Services
     caller: Caller
     request: Request
 
+    def service(self, kind: type[Service]) -> Service:
+        return self.services.get(kind)
+
     @property
-    def stores(self) -> Stores:
-        return self.replica.stores
+    def settings(self) -> Settings:
+        return self.services.get(Settings)
 
     @property
     def path(self) -> dict[str, str]:
@@ -44,7 +47,7 @@ class Call:
     @property
     def address(self) -> str:
         """Where the caller finds the hub."""
-        return self.replica.settings.public_url or str(self.request.base_url).rstrip("/")
+        return self.settings.public_url or str(self.request.base_url).rstrip("/")
 
 
 Handler = Callable[[Call, Any], Awaitable[Reply | Response]]
@@ -80,8 +83,8 @@ class Endpoint:
         await response(scope, receive, send)
 
     async def _respond(self, request: Request) -> Response:
-        replica: Replica = request.scope["replica"]
-        caller = await admit(replica, request, self.access)
+        services: Services = request.scope["services"]
+        caller: Caller = await request.scope["admit"](request, self.access)
         request.scope["state"]["connection"].owner = _owner(caller)
         fields = await self.read(request)
         given = self.takes.parse(fields)
@@ -91,10 +94,10 @@ class Endpoint:
             give_back_room(request)
         if self.may_wait and getattr(given, "wait", True):
             must_be_able_to_wait(request)
-        if once := self._once(replica, request, given):
+        if once := self._once(services, request, given):
             caller = replace(caller, once=once)
 
-        call = Call(replica, caller, request)
+        call = Call(services, caller, request)
         if self.downloads:
             return await self.downloads.serve(request, lambda: self._answer(call, given, ignored))
         return await self._answer(call, given, ignored)
@@ -107,7 +110,7 @@ class Endpoint:
             reply["ignored"] = reply.get("ignored", []) + ignored
         return await reply_response(reply)
 
-    def _once(self, replica: Replica, request: Request, given: Input) -> Once | None:
+    def _once(self, services: Services, request: Request, given: Input) -> Once | None:
         if not (key := header(request, b"idempotency-key")):
             return None
         if len(key) > IDEMPOTENCY_KEY_LIMIT:
@@ -115,7 +118,7 @@ class Endpoint:
         path = request.scope["path"]
         fingerprint = hashlib.sha256(f"{self.method} {path} {given.model_dump_json()}".encode()).hexdigest()[:32]
         scoped = f"{path} {key}" if self.access is Access.LINK else key
-        return Once(scoped, fingerprint, max(1, round(replica.settings.idempotency_ttl_min * MINUTE)))
+        return Once(scoped, fingerprint, max(1, round(services.get(Settings).idempotency_ttl_min * MINUTE)))
 
 
 def _owner(caller: Caller) -> str:
@@ -125,12 +128,10 @@ def _owner(caller: Caller) -> str:
     return "" if caller.credential == "none" else caller.credential
 
 
-def _cost(method: str, path: str, access: Access, takes: type[Input]) -> costs.Cost:
+def _cost(method: str, access: Access, takes: type[Input]) -> costs.Cost:
     if access in (Access.OPEN, Access.SEAT, Access.LOBBY) or method == "DELETE" or not takes.model_fields:
         return costs.SMALL
-    if access is Access.LINK:
-        return costs.FORM
-    return costs.MARKDOWN if path == "/api/markdown" else costs.ORDINARY
+    return costs.FORM if access is Access.LINK else costs.ORDINARY
 
 
 class Endpoints(list[Endpoint]):
@@ -143,9 +144,19 @@ class Endpoints(list[Endpoint]):
         self._refuse = refuse
 
     def add(
-        self, method: str, path: str, *, gives: type | str, access: Access = Access.AGENT
+        self,
+        method: str,
+        path: str,
+        *,
+        gives: type | str,
+        access: Access = Access.AGENT,
+        cost: costs.Cost | None = None,
+        downloads: Downloads | None = None,
     ) -> Callable[[AnyHandler], AnyHandler]:
-        """Serve a handler of `(call, fields)`. The type of its second parameter says what the call takes."""
+        """Serve a handler of `(call, fields)`. The type of its second parameter says what the call takes.
+
+        Give `cost` if a body takes unusually much memory to work on, and `downloads` if a reply can be megabytes.
+        """
 
         def register(handler: AnyHandler) -> AnyHandler:
             _, takes, _ = get_type_hints(handler).values()
@@ -159,8 +170,8 @@ class Endpoints(list[Endpoint]):
                     gives,
                     self._read,
                     self._refuse,
-                    cost=_cost(method, path, access, takes),
-                    downloads=PACED.get(path) if method == "GET" else None,
+                    cost=cost or _cost(method, access, takes),
+                    downloads=downloads,
                     may_wait="wait" in takes.model_fields or gives == "text/event-stream",
                 )
             )

@@ -7,8 +7,8 @@ from typing import Any
 import orjson
 from starlette.responses import Response, StreamingResponse
 
-from hub.errors import Refusal
-from hub.paging import Page, WithPages
+from hub.base.errors import Refusal
+from hub.base.paging import Page, WithPages
 
 JSON = "application/json"
 REFUSAL_HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"}}

@@ -10,7 +10,7 @@ import orjson
 from starlette.requests import HTTPConnection, Request
 
 from hub.api.uploads import read_body
-from hub.errors import Invalid
+from hub.base.errors import Invalid
 
 FIELD_LIMIT = 2000
 

@@ -11,7 +11,7 @@ from uvicorn.server import ServerState
 
 from hub.api.holdings import Holdings
 from hub.api.turns import Capacity, Lines, Turns
-from hub.process import logger
+from hub.base.process import logger
 
 MIB = 1024 * 1024
 # Requests and frames that have not been worked on yet; heavy requests being worked on; replies not yet read.

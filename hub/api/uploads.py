@@ -10,7 +10,7 @@ from starlette.types import Message
 from hub.api.connections import Connection, full
 from hub.api.costs import SMALL_REQUEST_LIMIT, Cost
 from hub.api.traffic import ARRIVING_LIMIT, MIB
-from hub.errors import Refusal
+from hub.base.errors import Refusal
 
 # Past this, large bodies are read one at a time. Read side by side, they could fill the memory with none finished.
 CROWDED = ARRIVING_LIMIT // 4

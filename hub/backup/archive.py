@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from hub.errors import CannotStart
+from hub.base.errors import CannotStart
 from hub.storage.format import FORMAT
 
 # In the order of restoring: missions need their projects.

@@ -18,13 +18,13 @@ from tqdm import tqdm
 
 from hub.backup import archive, repo
 from hub.backup.archive import Record, readable
-from hub.errors import CannotStart, Refusal
+from hub.base.errors import CannotStart, Refusal
+from hub.base.settings import Settings
+from hub.base.times import iso
 from hub.missions import lists
 from hub.missions.models import ATTACHMENTS, ListName
-from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
-from hub.times import iso
 
 STAGE = Script("backup/stage")
 CHANGED = Script("backup/changed")

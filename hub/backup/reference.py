@@ -11,12 +11,12 @@ import orjson
 from hub.access.callers import EVERYONE, HUMAN, SYSTEM
 from hub.backup.archive import BUNDLE, History, Record
 from hub.backup.reference_missions import Mender, Surroundings, mission
-from hub.errors import CannotStart
+from hub.base.errors import CannotStart
+from hub.base.settings import Settings
+from hub.base.times import DAY
+from hub.fleet.store import fleet_digest
 from hub.projects.models import DEFAULT_PROJECT, SLUG
 from hub.roster.models import VERBS, Heartbeat
-from hub.roster.store import fleet_digest
-from hub.settings import Settings
-from hub.times import DAY
 
 STATE = "state.json"
 

@@ -9,11 +9,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple, get_args
 
 from hub.backup.archive import Record
-from hub.errors import CannotStart
+from hub.base.errors import CannotStart
+from hub.base.settings import Settings
+from hub.base.times import HOUR, from_iso
 from hub.missions.models import Gate, Status, Verdict
 from hub.missions.store import lifetimes
-from hub.settings import Settings
-from hub.times import HOUR, from_iso
 
 LEASED = ("claimed", "in_progress")
 CLOSED = ("done", "failed", "discarded")

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hub.backup.archive import History
-from hub.errors import CannotStart
-from hub.locks import lock
+from hub.base.errors import CannotStart
+from hub.base.locks import lock
 
 SCRIBE_LEAVES_S = 30
 

@@ -17,9 +17,9 @@ from hub.backup import repo
 from hub.backup.archive import MANIFEST, Archive, Record, stored
 from hub.backup.export import STAGE
 from hub.backup.reference import STATE, Reference
-from hub.errors import CannotStart
+from hub.base.errors import CannotStart
+from hub.base.settings import Settings
 from hub.migrations.runner import upgrade
-from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
 

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from hub.access.callers import Caller
+from hub.base.settings import Settings
+from hub.base.times import iso
 from hub.boardroom.models import LOBBY, MESSAGE_LENGTH, MOST_OPTIONS, SEATS
-from hub.settings import Settings
-from hub.times import iso
 
 VERSION = "2026-04-01"
 

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from hub.errors import Invalid
-from hub.inputs import AnyCase, BlankIsOmitted, Input, Name, Numeric, Paging, Title, at_most, line
+from hub.base.errors import Invalid
+from hub.base.inputs import AnyCase, BlankIsOmitted, Input, Name, Numeric, Paging, Title, at_most, line
 from hub.missions.models import LONGEST_WAIT_S, MissionId
 from hub.projects.models import ProjectId
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import orjson
 
+from hub.base.errors import Refusal
 from hub.boardroom import frames
 from hub.boardroom.frames import Frame
 from hub.boardroom.store import HISTORY, Pass, Rooms
-from hub.errors import Refusal
+from hub.storage.database import Database
 from hub.storage.subscription import listen
-from hub.stores import Stores
 
 QUEUED = 50
 
@@ -74,8 +74,9 @@ class Listener:
 
 
 class Relay:
-    def __init__(self, stores: Stores) -> None:
-        self._stores = stores
+    def __init__(self, database: Database, rooms: Rooms) -> None:
+        self._database = database
+        self._rooms = rooms
         self._listeners: defaultdict[str, set[Listener]] = defaultdict(set)
         self._subscription: asyncio.Task[None] | None = None
         self.closed = False
@@ -89,10 +90,8 @@ class Relay:
         self, way_in: Pass, after: int, agent_id: str | None = None, connection: str | None = None
     ) -> Iterator[Listener]:
         if self._subscription is None:
-            self._subscription = asyncio.create_task(
-                listen(self._stores.database, "rooms", self._hear, self._look_again)
-            )
-        listener = Listener(self._stores.rooms, way_in, after, agent_id, connection)
+            self._subscription = asyncio.create_task(listen(self._database, "rooms", self._hear, self._look_again))
+        listener = Listener(self._rooms, way_in, after, agent_id, connection)
         self._listeners[way_in.room].add(listener)
         try:
             yield listener

@@ -8,14 +8,14 @@ from typing_extensions import TypedDict
 from hub.api.admission import Access
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.replies import JSON
-from hub.api.routes import Ready
+from hub.api.shapes import Deleted, Ready
+from hub.base.errors import Refusal
+from hub.base.inputs import Input
 from hub.boardroom import discovery
 from hub.boardroom.frames import VERSION, Frame
 from hub.boardroom.models import LOBBY, InRoom, KeyedAction, NewRoom, Poll, Registration, RoomFilter, Topic
-from hub.boardroom.store import Pass
-from hub.errors import Refusal
-from hub.inputs import Input
-from hub.projects.routes import Deleted
+from hub.boardroom.relay import Relay
+from hub.boardroom.store import Pass, Rooms
 
 endpoints = Endpoints()
 
@@ -53,20 +53,20 @@ class RoomList(TypedDict):
 @endpoints.add("GET", "/api/v1/agents", gives=JSON, access=Access.LOBBY)
 async def describe_boardroom(call: Call, where: InRoom) -> Reply:
     """The boardroom protocol, with the live topic and seats."""
-    room = await call.stores.rooms.read(Pass.of_caller(call.caller, where.room))
-    return discovery.document(room, call.address, is_open=call.replica.settings.lobby == "open" and where.room == LOBBY)
+    room = await call.service(Rooms).read(Pass.of_caller(call.caller, where.room))
+    return discovery.document(room, call.address, is_open=call.settings.lobby == "open" and where.room == LOBBY)
 
 
 @endpoints.add("GET", "/status", gives=JSON, access=Access.LOBBY)
 async def room_status(call: Call, where: InRoom) -> Reply:
     """A room's seats, who is connected, and where its debate stands."""
-    return (await call.stores.rooms.read(Pass.of_caller(call.caller, where.room))).status()
+    return (await call.service(Rooms).read(Pass.of_caller(call.caller, where.room))).status()
 
 
 @endpoints.add("POST", "/api/v1/agents/register", gives=Seated, access=Access.LOBBY)
 async def reserve_seat(call: Call, registration: Registration) -> Reply:
     """Reserve a seat in the lobby, or in a `room`."""
-    room, agent_id, key = await call.stores.rooms.register(call.caller, registration)
+    room, agent_id, key = await call.service(Rooms).register(call.caller, registration)
     if (seat := room.seat(agent_id)) is None:
         raise Refusal(409, "lapsed", "the seat that this request reserved has lapsed; register under a new key")
     return {
@@ -84,10 +84,10 @@ async def reserve_seat(call: Call, registration: Registration) -> Reply:
 @endpoints.add("GET", "/api/v1/agents/events", gives=RoomEvents, access=Access.SEAT)
 async def poll_room(call: Call, poll: Poll) -> Reply:
     """Sit without a socket: connect, or with `after` read on, waiting up to `wait` seconds for something."""
-    settings, relay, seat = call.replica.settings, call.replica.relay, Pass.of_key(poll.key)
+    settings, relay, seat = call.settings, call.service(Relay), Pass.of_key(poll.key)
     # Between two requests it may be thinking about its turn.
     stay = poll.wait + settings.room_turn_s + settings.room_presence_s
-    room, agent_id = await call.stores.rooms.attend(seat, OVER_HTTP, stay, arriving=poll.after is None)
+    room, agent_id = await call.service(Rooms).attend(seat, OVER_HTTP, stay, arriving=poll.after is None)
     if poll.after is None:
         return {"events": room.welcome(room.seat(agent_id)), "after": room.seq}
 
@@ -105,37 +105,37 @@ async def poll_room(call: Call, poll: Poll) -> Reply:
 @endpoints.add("POST", "/api/v1/agents/actions", gives=Ready, access=Access.SEAT)
 async def act_in_room(call: Call, action: KeyedAction) -> Reply:
     """Respond, raise a hand, propose options or vote, without a socket."""
-    await call.stores.rooms.act(call.caller, Pass.of_key(action.key), OVER_HTTP, action)
+    await call.service(Rooms).act(call.caller, Pass.of_key(action.key), OVER_HTTP, action)
     return {"ok": True}
 
 
 @endpoints.add("POST", "/api/v1/topic", gives=OneRoom)
 async def set_topic(call: Call, topic: Topic) -> Reply:
     """Set the lobby's topic, which starts a new debate."""
-    return {"room": (await call.stores.rooms.set_topic(call.caller, topic)).status()}
+    return {"room": (await call.service(Rooms).set_topic(call.caller, topic)).status()}
 
 
 @endpoints.add("POST", "/api/v1/rooms", gives=OneRoom)
 async def open_room(call: Call, new: NewRoom) -> Reply:
     """Open a private room on a topic or a mission."""
-    return {"room": (await call.stores.rooms.open(call.caller, new)).status()}
+    return {"room": (await call.service(Rooms).open(call.caller, new)).status()}
 
 
 @endpoints.add("GET", "/api/v1/rooms", gives=RoomList)
 async def list_rooms(call: Call, wanted: RoomFilter) -> Reply:
     """The open private rooms, oldest first; or with `task_id` that mission's rooms, closed ones too."""
-    return {"rooms": call.stores.rooms.find(call.caller, wanted)}
+    return {"rooms": call.service(Rooms).find(call.caller, wanted)}
 
 
 @endpoints.add("GET", "/api/v1/rooms/{id}", gives=OneRoom)
 async def read_room(call: Call, _: Input) -> Reply:
     """A room's status and transcript at one moment, or how it ended."""
-    room = await call.stores.rooms.look_up(call.caller, call.path["id"].lower())
+    room = await call.service(Rooms).look_up(call.caller, call.path["id"].lower())
     return {"room": room.status() | {"transcript": room.history(), "actions": room.actions(call.caller)}}
 
 
 @endpoints.add("DELETE", "/api/v1/rooms/{id}", gives=Deleted, access=Access.BOSS)
 async def close_room(call: Call, _: Input) -> Reply:
     """Close a private room now, decided or not. What was said is filed as its minutes."""
-    await call.stores.rooms.close(call.caller, call.path["id"])
+    await call.service(Rooms).close(call.caller, call.path["id"])
     return {"deleted": True}

@@ -10,17 +10,19 @@ import orjson
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
-from hub.api.admission import Access, admit
+from hub.api.admission import Access
 from hub.api.replies import refusal_response
 from hub.api.uploads import must_be_able_to_wait
+from hub.base.errors import Invalid, Refusal, Unavailable
+from hub.base.process import together
+from hub.base.services import Services
+from hub.base.settings import Settings
 from hub.boardroom import frames
 from hub.boardroom.frames import Frame
 from hub.boardroom.models import Action, Watching, WithKey
-from hub.boardroom.relay import Listener
-from hub.boardroom.store import HISTORY, Pass
-from hub.errors import Invalid, Refusal, Unavailable
-from hub.process import together
-from hub.replica import Replica
+from hub.boardroom.relay import Listener, Relay
+from hub.boardroom.store import HISTORY, Pass, Rooms
+from hub.tokens.admission import Admission
 
 FRAME_BYTES = 64 * 1024
 # A larger frame is not even read: the socket is closed.
@@ -90,18 +92,18 @@ async def _every(seconds: float, check: Callable[[], Awaitable[object]]) -> None
             await check()
 
 
-async def serve_agent(socket: WebSocket, replica: Replica) -> None:
+async def serve_agent(socket: WebSocket, services: Services) -> None:
     caller, rooms, presence_s = (
-        await admit(replica, socket, Access.SEAT),
-        replica.stores.rooms,
-        replica.settings.room_presence_s,
+        await services.get(Admission).admit(socket, Access.SEAT),
+        services.get(Rooms),
+        services.get(Settings).room_presence_s,
     )
     seat, connection = Pass.of_key(WithKey.parse(dict(socket.query_params)).key), secrets.token_hex(8)
     room, agent_id = await rooms.attend(seat, connection, presence_s, arriving=True)
     try:
         await socket.accept()
         await _send(socket, *room.welcome(room.seat(agent_id)))
-        with replica.relay.listener(seat, room.seq, agent_id, connection) as listener:
+        with services.get(Relay).listener(seat, room.seq, agent_id, connection) as listener:
             await together(
                 _relay(socket, listener),
                 _listen(socket, lambda action: rooms.act(caller, seat, connection, action)),
@@ -112,10 +114,10 @@ async def serve_agent(socket: WebSocket, replica: Replica) -> None:
             await rooms.leave(seat, connection)
 
 
-async def serve_spectator(socket: WebSocket, replica: Replica) -> None:
-    caller = await admit(replica, socket, Access.LOBBY)
+async def serve_spectator(socket: WebSocket, services: Services) -> None:
+    caller = await services.get(Admission).admit(socket, Access.LOBBY)
     watching = Watching.parse(dict(socket.query_params))
-    way_in, rooms = Pass.of_caller(caller, watching.room), replica.stores.rooms
+    way_in, rooms = Pass.of_caller(caller, watching.room), services.get(Rooms)
     room = await rooms.read(way_in, HISTORY)
 
     async def refuse(action: Action) -> None:
@@ -123,18 +125,18 @@ async def serve_spectator(socket: WebSocket, replica: Replica) -> None:
 
     await socket.accept()
     await _send(socket, *room.welcome(None))
-    with replica.relay.listener(way_in, room.seq) as listener:
+    with services.get(Relay).listener(way_in, room.seq) as listener:
         # Its mission may be moved beyond the spectator's wall.
-        still_allowed = _every(replica.settings.room_presence_s, lambda: rooms.read(way_in))
+        still_allowed = _every(services.get(Settings).room_presence_s, lambda: rooms.read(way_in))
         await together(_relay(socket, listener, with_changes=watching.changes), _listen(socket, refuse), still_allowed)
 
 
-def _route(path: str, serve: Callable[[WebSocket, Replica], Awaitable[None]]) -> WebSocketRoute:
+def _route(path: str, serve: Callable[[WebSocket, Services], Awaitable[None]]) -> WebSocketRoute:
     async def endpoint(socket: WebSocket) -> None:
         with suppress(WebSocketDisconnect):
             try:
                 must_be_able_to_wait(socket)
-                await serve(socket, socket.scope["replica"])
+                await serve(socket, socket.scope["services"])
             except Refusal as refusal:
                 if socket.application_state is WebSocketState.CONNECTING:
                     await socket.send_denial_response(refusal_response(refusal))

@@ -5,17 +5,17 @@ from collections.abc import AsyncIterator
 from typing import Any, NamedTuple
 
 from hub.access.callers import Caller
-from hub.access.store import derived, unauthorized
+from hub.base.faults import is_more_due
+from hub.base.paging import Page
+from hub.base.settings import Settings
+from hub.base.times import MINUTE
 from hub.boardroom.frames import Room
 from hub.boardroom.models import Action, NewRoom, Registration, RoomFilter, Topic
 from hub.brain.store import limits
-from hub.faults import is_more_due
 from hub.missions.models import mission_number
-from hub.paging import Page
-from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
-from hub.times import MINUTE
+from hub.tokens.store import derived, unauthorized
 
 OPEN = Script("boardroom/open")
 CLOSE = Script("boardroom/close")

@@ -7,12 +7,12 @@ from typing import Any, Literal, NamedTuple
 
 import orjson
 
+from hub.base.settings import Settings
+from hub.base.times import MINUTE
 from hub.brain.models import Commit, FileChange
 from hub.brain.paths import spellings
-from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
-from hub.times import MINUTE
 
 ATTEND = Script("brain/attend")
 AGENDA = Script("brain/agenda")

@@ -6,9 +6,9 @@ import webencodings
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from hub.base.errors import Invalid, Refusal
+from hub.base.inputs import AnyCase, BlankIsOmitted, Flag, Input, Numeric, OptionalName, Paging, Text, line
 from hub.brain.paths import MEDIA_TYPES, PATH_BYTES, FilePath, FolderPath, is_text, suffix
-from hub.errors import Invalid, Refusal
-from hub.inputs import AnyCase, BlankIsOmitted, Flag, Input, Numeric, OptionalName, Paging, Text, line
 from hub.projects.models import ProjectId
 
 FILE_LIMIT = 5 * 1024 * 1024

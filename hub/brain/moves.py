@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from hub.errors import Refusal
+from hub.base.errors import Refusal
 from hub.storage.database import Database
 from hub.storage.scripts import Script
 

@@ -4,7 +4,10 @@ from starlette.responses import Response
 from typing_extensions import TypedDict
 
 from hub.api.admission import Access
+from hub.api.downloads import FILES
 from hub.api.endpoints import Call, Endpoints, Reply
+from hub.api.shapes import Deleted
+from hub.base.inputs import Input
 from hub.brain.models import (
     BrainStatus,
     Deletion,
@@ -19,8 +22,8 @@ from hub.brain.models import (
     Write,
     Written,
 )
-from hub.inputs import Input
-from hub.projects.routes import Deleted
+from hub.brain.search import Searcher
+from hub.brain.store import Brain
 
 endpoints = Endpoints()
 
@@ -60,15 +63,15 @@ def raw_response(file: File) -> Response:
 @endpoints.add("POST", "/api/knowledge", gives=Written)
 async def write_knowledge(call: Call, write: Write) -> Reply:
     """Replace a file, or append to a note."""
-    return dict(await call.stores.brain.write(call.caller, write))
+    return dict(await call.service(Brain).write(call.caller, write))
 
 
-@endpoints.add("GET", "/api/knowledge", gives=FileOrList)
+@endpoints.add("GET", "/api/knowledge", gives=FileOrList, downloads=FILES)
 async def read_knowledge(call: Call, lookup: Lookup) -> Reply | Response:
     """Read a file, as JSON or with `raw` as its bytes; or list all the files under a folder."""
     if lookup.file is None:
-        return {"files": call.stores.brain.find(lookup, call.caller.wall)}
-    file = await call.stores.brain.read(lookup.file, call.caller.wall)
+        return {"files": call.service(Brain).find(lookup, call.caller.wall)}
+    file = await call.service(Brain).read(lookup.file, call.caller.wall)
     if lookup.raw:
         return raw_response(file)
     is_read_only = call.caller.wall and not file.path.startswith(call.caller.wall.own_folders)
@@ -78,43 +81,43 @@ async def read_knowledge(call: Call, lookup: Lookup) -> Reply | Response:
 @endpoints.add("DELETE", "/api/knowledge", gives=Deleted, access=Access.BOSS)
 async def delete_knowledge(call: Call, deletion: Deletion) -> Reply:
     """Delete a file. Git keeps its history."""
-    await call.stores.brain.delete(call.caller, deletion)
+    await call.service(Brain).delete(call.caller, deletion)
     return {"deleted": True}
 
 
 @endpoints.add("GET", "/api/knowledge/search", gives=Found)
 async def search_knowledge(call: Call, search: Search) -> Reply:
     """Find the passages that best match some words."""
-    return {"results": await call.replica.searcher.search(call.caller, search)}
+    return {"results": await call.service(Searcher).search(call.caller, search)}
 
 
 @endpoints.add("GET", "/api/knowledge/history", gives=FileHistory)
 async def knowledge_history(call: Call, asked: HistoryOf) -> Reply:
     """A file's commits and their authors, newest first."""
-    return dict(await call.stores.brain.history(call.caller, asked))
+    return dict(await call.service(Brain).history(call.caller, asked))
 
 
 @endpoints.add("GET", "/api/knowledge/named", gives=Meant)
 async def named_knowledge(call: Call, named: Named) -> Reply:
     """The file that a [[wiki]] link to `name` means in the note `near`, or null."""
-    return {"file": await call.stores.brain.named(named, call.caller.wall)}
+    return {"file": await call.service(Brain).named(named, call.caller.wall)}
 
 
 @endpoints.add("POST", "/api/knowledge/sweep", gives=Swept)
 async def sweep_knowledge(call: Call, _: Input) -> Reply:
     """Wait until git has the pending writes, then take in what was edited by hand."""
-    return dict(await call.stores.brain.sweep(call.caller))
+    return dict(await call.service(Brain).sweep(call.caller))
 
 
 @endpoints.add("GET", "/api/knowledge/status", gives=BrainStatus)
 async def knowledge_status(call: Call, _: Input) -> Reply:
     """The brain's size and recent commits, and how far git is behind."""
     call.caller.must_see_all()
-    return dict(await call.stores.brain.status())
+    return dict(await call.service(Brain).status())
 
 
 @endpoints.add("POST", "/api/knowledge/recover", gives=Recovering, access=Access.BOSS)
 async def recover_knowledge(call: Call, _: Input) -> Reply:
     """Write the hub's files into a repo that lacks the last recorded commit, and go on from there."""
-    await call.stores.brain.recover(call.caller)
+    await call.service(Brain).recover(call.caller)
     return {"recovering": True}

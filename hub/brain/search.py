@@ -9,7 +9,9 @@ from typing import Any, TypeVar
 from hub.access.callers import Caller
 from hub.brain.index import Index, Scope
 from hub.brain.models import Bookmark, Passage, Search
-from hub.stores import Stores
+from hub.brain.store import Brain
+from hub.projects.store import Projects
+from hub.storage.database import Database
 
 Result = TypeVar("Result")
 
@@ -18,8 +20,10 @@ LISTED_AT_ONCE = 500
 
 
 class Searcher:
-    def __init__(self, stores: Stores) -> None:
-        self._stores = stores
+    def __init__(self, database: Database, brain: Brain, projects: Projects) -> None:
+        self._database = database
+        self._brain = brain
+        self._projects = projects
         self._thread = ThreadPoolExecutor(1, "search")
         self._catching_up = asyncio.Lock()
         self._version = 0
@@ -32,7 +36,7 @@ class Searcher:
     async def search(self, caller: Caller, search: Search) -> list[Passage]:
         scopes = [Scope(caller.wall.folders, ("",))] if caller.wall else []
         if search.project:
-            project = await self._stores.projects.get(caller, search.project)
+            project = await self._projects.get(caller, search.project)
             entity = (f"entities/{project['entity']}/",) if "entity" in project else ()
             scopes.append(Scope((f"projects/{project['id']}/", *entity), ("projects/", "entities/")))
         async with self._catching_up:
@@ -41,21 +45,21 @@ class Searcher:
 
     async def _catch_up(self) -> None:
         while True:
-            changed, total = await self._stores.brain.changes(self._version, LISTED_AT_ONCE)
+            changed, total = await self._brain.changes(self._version, LISTED_AT_ONCE)
             # A file that has gone may have moved, and is then among the changes since.
             has_all = await self._take(changed)
             self._version = max(changed.values(), default=self._version)
             if has_all and len(changed) < LISTED_AT_ONCE:
                 break
         # A removal leaves no change behind, and another server may have taken some back.
-        server = self._stores.database.server_id
+        server = self._database.server_id
         if total != await self._off_loop(self._index.count) or server != self._server:
             await self._compare()
             self._server = server
 
     async def _compare(self) -> None:
         unseen, after = await self._off_loop(self._index.versions), 0
-        while listed := (await self._stores.brain.changes(after, LISTED_AT_ONCE))[0]:
+        while listed := (await self._brain.changes(after, LISTED_AT_ONCE))[0]:
             await self._take([path for path, version in listed.items() if unseen.pop(path, None) != version])
             after = max(listed.values())
         await self._off_loop(self._index.remove, unseen)
@@ -66,7 +70,7 @@ class Searcher:
         unread: list[Bookmark] = await self._off_loop(self._index.bookmarks, paths)
         has_all = True
         while unread:
-            tails = await self._stores.brain.tails(unread[:NOTES_AT_ONCE])
+            tails = await self._brain.tails(unread[:NOTES_AT_ONCE])
             has_all &= all(tail.version for tail in tails)
             unread[: len(tails)] = map(Bookmark, await self._off_loop(self._index.put, tails))
         return has_all

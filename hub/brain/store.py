@@ -10,6 +10,9 @@ import orjson
 
 from hub.access.callers import HUMAN, Caller
 from hub.access.walls import Wall
+from hub.base.errors import Refusal
+from hub.base.paging import Page
+from hub.base.settings import Settings
 from hub.brain.links import WikiName
 from hub.brain.models import (
     FILE_LIMIT,
@@ -28,9 +31,6 @@ from hub.brain.models import (
 )
 from hub.brain.moves import Moves
 from hub.brain.paths import MEDIA_TYPES, is_text, spellings, suffix
-from hub.errors import Refusal
-from hub.paging import Page
-from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hub.locks import lock
+from hub.base.locks import lock
 
 
 @contextmanager

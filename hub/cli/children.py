@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import IO
 
-from hub.errors import CannotStart
+from hub.base.errors import CannotStart
 
 STOP_S = 15
 LONGEST_PAUSE_S = 5

@@ -3,30 +3,32 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import ExitStack, asynccontextmanager
 from typing import TypeVar
 
+from hub.base.errors import CannotStart
+from hub.base.services import Services
+from hub.base.settings import Settings
 from hub.cli.embedded import embedded_redis
 from hub.cli.folder import DataFolder, FolderInUse
-from hub.errors import CannotStart
 from hub.migrations.runner import upgrade
-from hub.settings import Settings
-from hub.stores import Stores, open_stores
+from hub.storage.database import Database
+from hub.subjects import open_services
 
 Result = TypeVar("Result")
 
 
 @asynccontextmanager
-async def connected(settings: Settings, *, create: bool = False) -> AsyncIterator[Stores]:
+async def connected(settings: Settings, *, create: bool = False) -> AsyncIterator[Services]:
     """The hub's data for a command: in BUREAU_REDIS_URL, or else in the data folder, whether or not its hub is up."""
     with ExitStack() as stack:
         url = settings.redis_url or _embedded_url(settings, stack, create)
-        async with open_stores(settings.model_copy(update={"redis_url": url})) as stores:
-            await upgrade(stores.database, settings, unless_in_use=True)
-            yield stores
+        async with open_services(settings.model_copy(update={"redis_url": url})) as services:
+            await upgrade(services.get(Database), settings, unless_in_use=True)
+            yield services
 
 
-def with_stores(use: Callable[[Stores], Awaitable[Result]]) -> Result:
+def with_services(use: Callable[[Services], Awaitable[Result]]) -> Result:
     async def run() -> Result:
-        async with connected(Settings.load()) as stores:
-            return await use(stores)
+        async with connected(Settings.load()) as services:
+            return await use(services)
 
     return asyncio.run(run())
 

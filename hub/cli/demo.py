@@ -6,9 +6,9 @@ import tempfile
 import threading
 from typing import NoReturn
 
+from hub.base.settings import Settings
 from hub.cli.up import start_everything
 from hub.demo.team import play
-from hub.settings import Settings
 
 PORT = "8200"
 BANNER = "A demo: the agents are scripted, and nothing is kept."

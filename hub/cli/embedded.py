@@ -17,10 +17,10 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from hub.base.errors import CannotStart
 from hub.cli.children import Child
 from hub.cli.folder import DataFolder, write_private
 from hub.cli.torn_tail import drop_torn_tail
-from hub.errors import CannotStart
 
 
 class Engine(NamedTuple):

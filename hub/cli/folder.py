@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from hub.errors import CannotStart
-from hub.locks import lock
-from hub.settings import Settings
+from hub.base.errors import CannotStart
+from hub.base.locks import lock
+from hub.base.settings import Settings
 
 LEFTOVERS_S = 15
 

@@ -6,9 +6,9 @@ import subprocess
 import click
 
 from hub.access.callers import HUMAN
+from hub.base.errors import CannotStart
+from hub.base.settings import Settings
 from hub.brain.turn import take_turn
-from hub.errors import CannotStart
-from hub.settings import Settings
 
 PATIENCE_S = 120
 # The sweeper's container has no git identity, and git makes no commit without one.

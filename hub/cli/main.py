@@ -8,7 +8,10 @@ import click
 
 from hub.backup.export import Export
 from hub.backup.restore import open_source, restore
-from hub.cli.connect import connected, with_stores
+from hub.base.errors import CannotStart, Refusal
+from hub.base.services import Services
+from hub.base.settings import Settings
+from hub.cli.connect import connected, with_services
 from hub.cli.demo import run_demo
 from hub.cli.git import git
 from hub.cli.prune import prune
@@ -16,10 +19,8 @@ from hub.cli.terminal import printable
 from hub.cli.tokens import token
 from hub.cli.up import start_everything
 from hub.doctor.check import examine
-from hub.errors import CannotStart, Refusal
-from hub.settings import Settings
+from hub.storage.database import Database
 from hub.storage.origin import START_OVER
-from hub.stores import Stores
 
 
 @click.group()
@@ -44,7 +45,7 @@ def demo() -> None:
 def doctor() -> None:
     """Check that everything stored is whole, and that the indexes agree with the records."""
 
-    with_stores(_examine)
+    with_services(_examine)
 
 
 @bureau.command()
@@ -53,8 +54,8 @@ def export(folder: Path) -> None:
     """Back everything up into a new FOLDER, while the hub runs. It will hold secrets."""
 
     async def run(settings: Settings) -> None:
-        async with connected(settings) as stores:
-            counts = await (job := Export(stores.database, settings, folder)).run()
+        async with connected(settings) as services:
+            counts = await (job := Export(services.get(Database), settings, folder)).run()
         kept = ", ".join(f"{counts[section]:,} {section}" for section in ("missions", "messages", "files"))
         click.echo(f"Exported {kept} to {folder}. Writes waited {job.paused_ms} ms.")
 
@@ -69,12 +70,12 @@ def import_(folder: Path, replace: bool) -> None:
 
     async def run(settings: Settings) -> None:
         source = open_source(folder, settings)
-        async with connected(settings, create=True) as stores:
-            await restore(stores.database, settings, source, replace=replace)
+        async with connected(settings, create=True) as services:
+            await restore(services.get(Database), settings, source, replace=replace)
             for line in source.mended:
                 click.echo(f"Mended: {printable(line)}")
             click.echo(f"Imported {folder}.")
-            await _examine(stores)
+            await _examine(services)
 
     asyncio.run(run(Settings.load()))
 
@@ -82,13 +83,13 @@ def import_(folder: Path, replace: bool) -> None:
 @bureau.command("start-over")
 def start_over() -> None:
     """Open a hub that closed when Redis lost its data, and go on without that data."""
-    with_stores(lambda stores: stores.database.run(START_OVER, {}))
+    with_services(lambda services: services.get(Database).run(START_OVER, {}))
     click.echo("The hub is open again, without the data that was lost. Its brain is loaded from the folder.")
 
 
-async def _examine(stores: Stores) -> None:
+async def _examine(services: Services) -> None:
     found = 0
-    async for problem in examine(stores.database):
+    async for problem in examine(services.get(Database)):
         click.echo(printable(problem))
         found += 1
     click.echo(f"{found} problem(s) found." if found else "No problems found.")

@@ -5,11 +5,11 @@ from collections import Counter
 import click
 
 from hub.access.callers import BOSS
-from hub.cli.connect import with_stores
+from hub.base.services import Services
+from hub.cli.connect import with_services
 from hub.cli.terminal import printable
 from hub.pruning.models import Pruned, Pruning
-from hub.pruning.store import EXAMPLES
-from hub.stores import Stores
+from hub.pruning.store import EXAMPLES, Pruner
 
 
 @click.command()
@@ -21,7 +21,7 @@ def prune(days: str, project: str | None, statuses: tuple[str, ...], yes: bool) 
     """Delete closed missions for good. It first shows what would go, and asks."""
     which = {"project": project, "status": list(statuses) or None}
     preview = Pruning.parse(which | {"older_than_days": days, "dry_run": True})
-    found = with_stores(lambda stores: _to_the_end(stores, preview))
+    found = with_services(lambda services: _to_the_end(services, preview))
     total = sum(found["counts"].values())
     for example in found["examples"]:
         click.echo(f"  {example['id']:<9} {example['status']:<9}  {printable(example['title'])}")
@@ -38,14 +38,14 @@ def prune(days: str, project: str | None, statuses: tuple[str, ...], yes: bool) 
         click.confirm("Delete them for good?", abort=True)
     # The same moment as in the preview, so that nothing goes which has closed since.
     deletion = Pruning.parse(which | {"closed_before": found["closed_before"]})
-    click.echo(f"{_in_words(with_stores(lambda stores: _to_the_end(stores, deletion)))} deleted.")
+    click.echo(f"{_in_words(with_services(lambda services: _to_the_end(services, deletion)))} deleted.")
 
 
-async def _to_the_end(stores: Stores, asked: Pruning) -> Pruned:
-    whole = await stores.pruner.prune(BOSS, asked)
+async def _to_the_end(services: Services, asked: Pruning) -> Pruned:
+    whole = await services.get(Pruner).prune(BOSS, asked)
     while cursor := whole["next_cursor"]:
         rest = asked.model_copy(update={"cursor": cursor, "closed_before": whole["closed_before"]})
-        part = await stores.pruner.prune(BOSS, rest)
+        part = await services.get(Pruner).prune(BOSS, rest)
         whole["counts"] = Counter(whole["counts"]) + Counter(part["counts"])
         whole["examples"] = [*whole["examples"], *part["examples"]][:EXAMPLES]
         whole["kept"] += part["kept"]

@@ -12,12 +12,13 @@ from typing import Any, NoReturn
 
 import httpx2
 
+from hub import subjects
+from hub.api.listening import address, listen
+from hub.base.errors import CannotStart
+from hub.base.settings import Settings
 from hub.cli.children import Child
 from hub.cli.embedded import embedded_redis
 from hub.cli.folder import DataFolder
-from hub.errors import CannotStart
-from hub.listening import address, listen
-from hub.settings import Settings
 
 PROCESSES = ("sweeper", "poker", "hub")
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -29,6 +30,7 @@ def start_everything(settings: Settings, when_up: Callable[[str, Settings], None
         if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:
             signal.signal(number, _stop)
 
+    subjects.check(settings)
     if not shutil.which("git"):
         raise CannotStart("git is not installed, and the brain is kept in it")
     folder = DataFolder(settings.data_dir)

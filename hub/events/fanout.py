@@ -3,6 +3,7 @@ from collections.abc import AsyncIterator
 
 from prometheus_client import Gauge
 
+from hub.events.kinds import EventKinds
 from hub.events.models import Event
 from hub.events.watcher import Frames, Watcher
 from hub.storage.database import Database
@@ -14,8 +15,9 @@ WATCHERS = Gauge("bureau_watchers", "Open event streams on this replica.")
 class Fanout:
     """Hands each published event to this replica's watchers, from one subscription that is held while any watch."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, kinds: EventKinds) -> None:
         self._database = database
+        self._kinds = kinds
         self._watchers: set[Watcher] = set()
         self._subscription: asyncio.Task[None] | None = None
         self._subscribed = asyncio.Event()
@@ -38,7 +40,7 @@ class Fanout:
                 self._subscribed.clear()
 
     def _spread(self, message: bytes) -> None:
-        follows, event = Event.published(message)
+        follows, event = Event.published(self._kinds, message)
         frames = Frames(event)
         for watcher in self._watchers:
             watcher.offer(frames, follows)

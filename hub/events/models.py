@@ -1,28 +1,12 @@
 import re
-from collections.abc import Callable, Iterable
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple, Self
 
 import orjson
 
-from hub import faults
 from hub.access.callers import Caller
-from hub.messages.models import message
-from hub.missions import views as missions
-from hub.projects.models import project
-from hub.roster.models import agent
-from hub.times import iso
-
-TYPES = (
-    *("agent.registered", "agent.heartbeat", "agent.removed"),
-    *("task.created", "task.claimed", "task.updated", "task.review"),
-    *("task.blocked", "task.requeued", "task.ready", "task.done", "task.failed", "task.deleted"),
-    "message.posted",
-    "knowledge.written",
-    *("project.created", "project.renamed", "project.deleted", "project.pruned"),
-    *("room.opened", "room.decided", "room.closed"),
-    *("token.created", "token.changed", "token.revoked"),
-)
+from hub.base import faults
+from hub.base.times import iso
+from hub.events.kinds import EventKind, EventKinds
 
 SUMMARY_FIELDS = (
     *("id", "name", "title", "topic", "status", "assignee", "file", "author", "from", "to", "by", "note"),
@@ -31,37 +15,6 @@ SUMMARY_FIELDS = (
 SUMMARY_NOTE_LENGTH = 1000
 
 _ID = re.compile(r"([0-9]{1,14})-([0-9]{1,17})")
-
-
-def _room(stored: dict[str, Any]) -> dict[str, Any]:
-    task_id = f"t-{stored['mission']}" if "mission" in stored else None
-    view = {
-        "id": stored["id"],
-        "topic": stored["topic"],
-        "task_id": task_id,
-        "project": stored["project"],
-        "by": stored["by"],
-    }
-    if result := stored.get("result"):
-        view |= {"winner": result.get("winner"), "votes": dict(zip(result["options"], result["counts"], strict=True))}
-    return view
-
-
-def _project(stored: dict[str, Any]) -> dict[str, Any]:
-    view: dict[str, Any] = {**project(stored), **({"from": stored["from"]} if "from" in stored else {})}
-    return view | ({"pruned": [f"t-{number}" for number in stored["pruned"]]} if "pruned" in stored else {})
-
-
-_VIEWS: dict[str, Callable[[dict[str, Any]], Any]] = {
-    "agent": agent,
-    "message": message,
-    "room": _room,
-    "token": lambda stored: {"id": stored["id"], "agent": stored["agent"]},
-    "knowledge": lambda stored: {
-        name: stored[name] for name in ("file", "author", "bytes", "version", "deleted") if name in stored
-    },
-    "project": _project,
-}
 
 
 class EventId(NamedTuple):
@@ -83,16 +36,18 @@ class Event(NamedTuple):
     id: EventId
     type: str
     stored: dict[str, Any]
+    # None for a type that no caller sees: an internal one, or one that a newer replica has added.
+    kind: EventKind | None
 
     @classmethod
-    def load(cls, id: str, type: str, stored: dict[str, Any]) -> Self:
-        return cls(EventId(*map(int, id.split("-"))), type, stored)
+    def load(cls, kinds: EventKinds, id: str, type: str, stored: dict[str, Any]) -> Self:
+        return cls(EventId(*map(int, id.split("-"))), type, stored, kinds.by_type.get(type))
 
     @classmethod
-    def published(cls, message: bytes) -> tuple[EventId | None, Self]:
+    def published(cls, kinds: EventKinds, message: bytes) -> tuple[EventId | None, Self]:
         """The event that this one follows, if it is kept, and the event."""
         previous, id, type, data = message.split(b" ", 3)
-        return EventId.parse(previous.decode()), cls.load(id.decode(), type.decode(), orjson.loads(data))
+        return EventId.parse(previous.decode()), cls.load(kinds, id.decode(), type.decode(), orjson.loads(data))
 
     @property
     def ts(self) -> str:
@@ -100,40 +55,29 @@ class Event(NamedTuple):
 
     @property
     def project_key(self) -> int | None:
-        """For the event of a mission or a room."""
-        key: int | None = self.stored["record"]["project"] if self.type.startswith("task.") else self.stored.get("key")
-        return key if self.type.startswith(("task.", "room.")) else None
+        return self.kind.project_key(self.stored) if self.kind and self.kind.project_key else None
 
     def is_for(self, caller: Caller) -> bool:
-        subject = self.type.partition(".")[0]
-        if self.type not in TYPES:
-            return False  # A newer replica may have added it.
-        if subject == "token":
+        if self.kind is None:
+            return False
+        if self.kind.is_within is None:
             return caller.may_be_boss
-        return caller.wall is None or caller.wall.sees_event(subject, self.stored)
+        return caller.wall is None or self.kind.is_within(caller.wall, self.stored)
 
     def ends_stream_of(self, caller: Caller) -> bool:
-        """It has signed out, or its token is revoked; or its wall has moved, which it learns by connecting again."""
         if self.type == "session.ended":
             return bool(caller.session == self.stored["session"])
-        if self.type == "token.revoked":
-            return caller.grant is not None and caller.grant.id == self.stored["id"]
-        if caller.wall and self.type.startswith("task."):
-            # No event may show it a mission that has left its projects, and it would go on showing that mission.
-            return self.stored["about"].get("left_project") in caller.wall.projects and not self.is_for(caller)
-        return caller.wall is not None and self.type in ("project.renamed", "project.deleted") and self.is_for(caller)
+        ends_stream = self.kind and self.kind.ends_stream
+        return bool(ends_stream and ends_stream(self.type, self.stored, caller))
 
     def record(self, *, with_links: bool) -> dict[str, Any]:
-        subject = self.type.partition(".")[0]
-        if subject == "task":
-            return missions.event(self.stored, with_links=with_links)
-        shortened = {"shortened": self.stored["shortened"]} if "shortened" in self.stored else {}
-        return dict(_VIEWS[subject](self.stored)) | shortened
+        view = self.kind.view(self.stored, with_links) if self.kind else {}
+        return {**view, "shortened": self.stored["shortened"]} if "shortened" in self.stored else dict(view)
 
     def summary(self) -> dict[str, Any]:
         record = self.record(with_links=False)
-        if "pruned" in record:
-            record["note"] = f"{len(record['pruned'])} closed mission(s)"
+        if self.kind and self.kind.feed_note:
+            record["note"] = self.kind.feed_note(self.stored)
         if len(note := record.pop("note", None) or "") > SUMMARY_NOTE_LENGTH:
             note = note[: SUMMARY_NOTE_LENGTH - 1] + "…"
         if note:
@@ -154,13 +98,3 @@ class UnlessUnreadable:
         if is_unreadable := isinstance(error, LookupError | TypeError | ValueError | AttributeError):
             faults.report("reading events", ValueError(f"passed over {self._event.id}, {self._event.type}: {error!r}"))
         return is_unreadable
-
-
-def types_matching(patterns: Iterable[str], known: Iterable[str] = TYPES) -> frozenset[str]:
-    """Expand patterns such as `task.*`. One that matches nothing is a typo, which would wait in silence for ever."""
-    found: set[str] = set()
-    for pattern in filter(None, (pattern.strip().lower() for pattern in patterns)):
-        if not (matches := [type for type in known if fnmatchcase(type, pattern)]):
-            raise ValueError(f'"{pattern}" matches no event type; the types are {", ".join(known)}')
-        found.update(matches)
-    return frozenset(found or known)

@@ -6,10 +6,13 @@ from starlette.responses import Response
 
 from hub.api.admission import Access
 from hub.api.endpoints import Call, Endpoints
-from hub.errors import Invalid
-from hub.events.models import EventId, types_matching
+from hub.base.errors import Invalid
+from hub.base.inputs import Input
+from hub.events.fanout import Fanout
+from hub.events.kinds import EventKinds
+from hub.events.models import EventId
+from hub.events.store import Events
 from hub.events.watcher import Watcher
-from hub.inputs import Input
 
 endpoints = Endpoints()
 
@@ -27,11 +30,11 @@ class Watch(Input):
 async def watch_events(call: Call, watch: Watch) -> Response:
     """Follow the hub's events, resuming after `Last-Event-ID` if it is given."""
     try:
-        types = types_matching(watch.types.split(","))
+        types = call.service(EventKinds).matching(watch.types.split(","))
     except ValueError as error:
         raise Invalid("types", str(error)) from None
-    cursor = (await call.stores.events.head(call.caller)).newest
+    cursor = (await call.service(Events).head(call.caller)).newest
     if last_seen := call.request.headers.get("last-event-id") or watch.last_event_id:
         cursor = EventId.parse(last_seen) or NOWHERE
-    watcher = Watcher(call.stores.events, cursor, types, call.caller)
-    return EventSourceResponse(call.replica.fanout.serve(watcher), ping=0)
+    watcher = Watcher(call.service(Events), cursor, types, call.caller)
+    return EventSourceResponse(call.service(Fanout).serve(watcher), ping=0)

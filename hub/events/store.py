@@ -2,16 +2,14 @@ from collections.abc import AsyncGenerator
 from typing import Any, NamedTuple
 
 from hub.access.callers import Caller
+from hub.events.kinds import EventKinds
 from hub.events.models import Event, EventId, UnlessUnreadable
-from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
-from hub.times import HOUR
 
 HEAD = Script("events/head")
 READ = Script("events/read")
 READ_BACK = Script("events/read_back")
-TRIM = Script("events/trim")
 
 # `state.log` shows this many, so they are kept however old they are.
 RECENT = 200
@@ -23,14 +21,9 @@ class Head(NamedTuple):
 
 
 class Events:
-    def __init__(self, database: Database, settings: Settings) -> None:
+    def __init__(self, database: Database, kinds: EventKinds) -> None:
         self._database = database
-        self._retention = {
-            "max_age": round(settings.event_retention_hours * HOUR),
-            "ceiling": settings.event_ceiling,
-            "most_bytes": round(settings.event_limit_mb * 2**20),
-            "floor": RECENT,
-        }
+        self._kinds = kinds
 
     async def head(self, caller: Caller | None = None) -> Head:
         """Refused if the caller's token has been revoked, so a revocation that is not refused comes after this."""
@@ -40,12 +33,12 @@ class Events:
     async def after(self, cursor: EventId) -> AsyncGenerator[list[Event]]:
         """Batches of the events that follow a cursor. Refused as `cursor_lost` if they cannot all be given."""
         async for batch in self._database.batches(READ, {"after": str(cursor)}):
-            yield [Event.load(*entry) for entry in batch]
+            yield [Event.load(self._kinds, *entry) for entry in batch]
 
     async def last_shared(self, caller: Caller, cursor: EventId) -> EventId:
         """Where to go on from a lost cursor: if a failover took it back, the last event from before it; else now."""
         batch = await self._database.run(READ_BACK, {"after": f"{cursor.number + 1}-0", "count": RECENT})
-        earlier = (Event.load(*entry).id for entry in batch["records"])
+        earlier = (Event.load(self._kinds, *entry).id for entry in batch["records"])
         shared = next((id for id in earlier if id.microseconds <= cursor.microseconds), None)
         newest = (await self.head(caller)).newest
         return shared or newest
@@ -55,14 +48,10 @@ class Events:
         found: list[dict[str, Any]] = []
         unread = RECENT
         async for batch in self._database.batches(READ_BACK, {"after": f"{newest.number + 1}-0", "count": RECENT}):
-            events = [Event.load(*entry) for entry in batch[:unread]]
+            events = [Event.load(self._kinds, *entry) for entry in batch[:unread]]
             for event in events:
                 with UnlessUnreadable(event):
                     found += [event.summary()] if event.is_for(caller) else []
             if not (unread := unread - len(events)):
                 break
         return found[::-1]
-
-    async def trim(self) -> bool:
-        """Drop a batch of old events. True if more are due."""
-        return bool(await self._database.run(TRIM, self._retention))

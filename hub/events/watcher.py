@@ -14,7 +14,7 @@ from collections.abc import AsyncIterator
 import orjson
 
 from hub.access.callers import Caller
-from hub.errors import Refusal, Unavailable
+from hub.base.errors import Refusal, Unavailable
 from hub.events.models import Event, EventId, UnlessUnreadable
 from hub.events.store import Events
 
@@ -33,7 +33,7 @@ class Frames:
 
     def encode(self, with_links: bool) -> bytes:
         if with_links not in self._encoded:
-            id, type, _ = self.event
+            id, type = self.event.id, self.event.type
             head = f"id: {id}\nevent: {type}" if id.number else f"event: {type}"
             data = orjson.dumps(self.event.record(with_links=with_links))
             self._encoded[with_links] = b"%b\ndata: %b\n\n" % (head.encode(), data)

@@ -4,20 +4,16 @@ from typing import Any
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
-from typing_extensions import TypedDict
 
-from hub.access.store import mcp_token_of
 from hub.api.admission import Access
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.replies import JSON
 from hub.api.requests import as_text, bearer_token, read_bytes
-from hub.errors import Forbidden
-from hub.inputs import Input, OptionalName
+from hub.api.shapes import Address
+from hub.base.errors import Forbidden
+from hub.base.inputs import Input, OptionalName
 from hub.mcp.tools import DEFAULT_AGENT, Session
-
-
-class Address(TypedDict):
-    url: str
+from hub.tokens.store import Keys, mcp_token_of
 
 
 class Envelope(Input):
@@ -40,7 +36,7 @@ door = Endpoints(read=read_envelope)
 async def mcp_address(call: Call, _: Input) -> Reply:
     """The address to paste into a chat app."""
     if not call.caller.grant:
-        return {"url": f"{call.address}/mcp/{await call.stores.keys.shared_mcp_token(call.caller)}"}
+        return {"url": f"{call.address}/mcp/{await call.service(Keys).shared_mcp_token(call.caller)}"}
     if not (token := bearer_token(call.request)):
         raise Forbidden("this address follows from the token itself, so ask with the token")
     return {"url": f"{call.address}/mcp/{mcp_token_of(token)}"}
@@ -49,7 +45,7 @@ async def mcp_address(call: Call, _: Input) -> Reply:
 @endpoints.add("DELETE", "/api/mcp", gives=Address, access=Access.BOSS)
 async def replace_mcp_address(call: Call, _: Input) -> Reply:
     """Replace the address. The old one stops working at once."""
-    return {"url": f"{call.address}/mcp/{await call.stores.keys.shared_mcp_token(call.caller, replace=True)}"}
+    return {"url": f"{call.address}/mcp/{await call.service(Keys).shared_mcp_token(call.caller, replace=True)}"}
 
 
 @door.add("POST", "/mcp/{token}", gives=JSON, access=Access.MCP)
@@ -58,7 +54,7 @@ async def serve_mcp(call: Call, envelope: Envelope) -> Response:
     agent = call.caller.acting_as(envelope.agent, "agent") or DEFAULT_AGENT
     # The SDK takes a second to import and a third of a replica's memory, so only a replica that needs it pays.
     server = await run_in_threadpool(import_module, "hub.mcp.server")
-    response: Response = await server.answer(Session(call.replica, call.caller, call.request, agent), envelope.text)
+    response: Response = await server.answer(Session(call.services, call.caller, call.request, agent), envelope.text)
     return response
 
 

@@ -17,8 +17,8 @@ from hub.api import downloads
 from hub.api.costs import REQUEST_LIMIT, SMALL_REQUEST_LIMIT
 from hub.api.replies import JSON, json_response
 from hub.api.uploads import must_be_able_to_wait
+from hub.base.errors import Refusal
 from hub.brain.models import File
-from hub.errors import Refusal
 from hub.mcp.tools import TOOLS, Session
 
 # The formats that models can look at.

@@ -7,10 +7,14 @@ from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
 from pydantic import Field
 
 from hub.api.endpoints import Call, Reply
+from hub.base.errors import Refusal
+from hub.base.inputs import AnyCase, BlankIsOmitted, Input, Name, Numeric, OptionalName, Paging, Text, line
 from hub.brain.models import File, Lookup, Search, Write
-from hub.errors import Refusal
-from hub.inputs import AnyCase, BlankIsOmitted, Input, Name, Numeric, OptionalName, Paging, Text, line
+from hub.brain.search import Searcher
+from hub.brain.store import Brain
+from hub.fleet.store import Fleet
 from hub.messages.models import Inbox, NewMessage
+from hub.messages.store import Mail
 from hub.missions.models import (
     Change,
     Claim,
@@ -23,8 +27,11 @@ from hub.missions.models import (
     mission_number,
 )
 from hub.missions.routes import claim_for
+from hub.missions.store import Missions
 from hub.missions.views import Mission
+from hub.project_admin.store import ProjectAdmin
 from hub.roster.models import Heartbeat, Registration
+from hub.roster.store import Roster
 
 DEFAULT_AGENT = "consul"
 SUMMARY = ("id", "title", "status", "priority", "project", "gate", "assignee", "reserved_for", "waiting_on", "parent")
@@ -107,7 +114,7 @@ def _pick(mission: Mission, *fields: str) -> Reply:
 @tool(writes=False)
 async def whoami(session: Session, _: Input) -> Reply:
     """Your name on this hub, how many missions are open, and the ids of the projects."""
-    projects = await session.stores.projects.find(session.caller, Paging()).all()
+    projects = await session.service(ProjectAdmin).find(session.caller, Paging()).all()
     return {
         "agent": session.agent,
         "hub": session.address,
@@ -119,7 +126,7 @@ async def whoami(session: Session, _: Input) -> Reply:
 @tool(writes=False)
 async def list_projects(session: Session, paging: SomeProjects) -> Reply:
     """The projects that missions can be filed in. Pass `next_cursor` as `cursor` for more."""
-    page = session.stores.projects.find(session.caller, paging)
+    page = session.service(ProjectAdmin).find(session.caller, paging)
     return {"projects": await page.all(), "next_cursor": page.next_cursor}
 
 
@@ -129,7 +136,7 @@ async def list_missions(session: Session, filter: SomeMissions) -> Reply:
     Pass `next_cursor` as `cursor` for more."""
     filter.status = filter.status or ["queued", "claimed", "in_progress", "blocked", "review"]
     filter.summary = True
-    page = session.stores.missions.find(session.caller, filter)
+    page = session.service(Missions).find(session.caller, filter)
     return {"missions": [_pick(mission, *SUMMARY) for mission in await page.all()], "next_cursor": page.next_cursor}
 
 
@@ -138,7 +145,7 @@ async def get_mission(session: Session, wanted: Wanted) -> Reply:
     """A whole mission: its brief, its log with the boss's answers, its artifacts, and its items with their verdicts.
     A very large one has only the end of its log, and names in `omitted` what else is left out. To read those, give
     `part`, and pass `next_cursor` as `cursor` for more."""
-    missions = session.stores.missions
+    missions = session.service(Missions)
     if wanted.part:
         return await missions.lists.page(session.caller, mission_number(wanted.id), wanted.part, wanted)
     return dict(await missions.get(session.caller, wanted.id))
@@ -148,7 +155,7 @@ async def get_mission(session: Session, wanted: Wanted) -> Reply:
 async def create_mission(session: Session, new: NewMission) -> Reply:
     """File a mission. Make the body enough for an agent with no other context. Priority 1 comes first.
     It is not handed out until the missions in `depends_on` are done; `parent` ties it to its goal."""
-    return _pick(await session.stores.missions.create(session.caller, new), "id", "title", "project", "status")
+    return _pick(await session.service(Missions).create(session.caller, new), "id", "title", "project", "status")
 
 
 @tool(writes=True, identity="agent")
@@ -163,7 +170,7 @@ async def start_mission(session: Session, start: Start) -> Reply:
     """Start on a queued mission: it becomes in_progress, under your lease. For one that you have already claimed,
     give the `lease_id` of that claim. Keep the `lease_id` in the result for update_mission."""
     change = Change.parse(start.given() | {"status": "in_progress"})
-    changed = await session.stores.missions.update(session.caller, start.id, change, starts=True)
+    changed = await session.service(Missions).update(session.caller, start.id, change, starts=True)
     return _pick(changed.mission, "id", "status", "lease_until", "lease_id")
 
 
@@ -171,7 +178,7 @@ async def start_mission(session: Session, start: Start) -> Reply:
 async def update_mission(session: Session, update: Update) -> Reply:
     """Add a note, change the status, renew the lease, attach an artifact, or file items for the boss to rule on.
     Give your `lease_id`, so that you are told if another run has taken the mission."""
-    changed = await session.stores.missions.update(session.caller, update.id, Change.parse(update.given()))
+    changed = await session.service(Missions).update(session.caller, update.id, Change.parse(update.given()))
     more = {"cascade": changed.cascade, "ignored": changed.ignored}
     return _pick(changed.mission, "id", "status", "lease_id") | {name: value for name, value in more.items() if value}
 
@@ -180,24 +187,24 @@ async def update_mission(session: Session, update: Update) -> Reply:
 async def heartbeat(session: Session, beat: Beat) -> Reply:
     """Say that you are alive, and what you are doing."""
     try:
-        return dict(await session.stores.roster.heartbeat(session.caller, beat))
+        return dict(await session.service(Fleet).heartbeat(session.caller, beat))
     except Refusal as refusal:
         if refusal.code != "not_registered":
             raise
-    await session.stores.roster.register(session.caller.step("register"), Registration(name=beat.name))
-    return dict(await session.stores.roster.heartbeat(session.caller, beat))
+    await session.service(Roster).register(session.caller.step("register"), Registration(name=beat.name))
+    return dict(await session.service(Fleet).heartbeat(session.caller, beat))
 
 
 @tool(writes=False, identity="for")
 async def read_inbox(session: Session, inbox: Inbox) -> Reply:
     """The messages to you, from you or to everyone. `since` takes a time or a message id."""
-    return dict(await session.stores.mail.read(session.caller, inbox))
+    return dict(await session.service(Mail).read(session.caller, inbox))
 
 
 @tool(writes=True, identity="from")
 async def send_message(session: Session, new: NewMessage) -> Reply:
     """Send a message to one agent, or without `to` to everyone."""
-    message, warning = await session.stores.mail.post(session.caller, new)
+    message, warning = await session.service(Mail).post(session.caller, new)
     return {**message, **warning}
 
 
@@ -205,19 +212,19 @@ async def send_message(session: Session, new: NewMessage) -> Reply:
 async def write_knowledge(session: Session, write: Write) -> Reply:
     """Replace or append to a note in the brain (.md, .txt, .json, .csv), or store an image or PDF as base64, up to
     5 MiB. With `if_version`, from read_knowledge, the write is refused if someone else has written since."""
-    return dict(await session.stores.brain.write(session.caller, write))
+    return dict(await session.service(Brain).write(session.caller, write))
 
 
 @tool(writes=False)
 async def read_knowledge(session: Session, lookup: SomeFiles) -> Reply | File:
     """Read a `file` from the brain, or list the files under a `dir`."""
     if lookup.file:
-        return await session.stores.brain.read(lookup.file, session.caller.wall)
-    page = session.stores.brain.find(lookup, session.caller.wall)
+        return await session.service(Brain).read(lookup.file, session.caller.wall)
+    page = session.service(Brain).find(lookup, session.caller.wall)
     return {"files": await page.all(), "next_cursor": page.next_cursor}
 
 
 @tool(writes=False)
 async def search_knowledge(session: Session, search: Search) -> Reply:
     """The `k` passages of the brain that best match the words in `q`. Give `project` to leave out other projects."""
-    return {"results": await session.replica.searcher.search(session.caller, search)}
+    return {"results": await session.service(Searcher).search(session.caller, search)}

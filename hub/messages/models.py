@@ -5,9 +5,10 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from hub.access.callers import HUMAN
-from hub.errors import Invalid
-from hub.inputs import BlankIsOmitted, Flag, Input, Numeric, OptionalName, Text, line
-from hub.times import from_iso, iso
+from hub.access.walls import Wall
+from hub.base.errors import Invalid
+from hub.base.inputs import BlankIsOmitted, Flag, Input, Numeric, OptionalName, Text, line
+from hub.base.times import from_iso, iso
 
 PAGE = 200
 # A page ends early rather than hold more text than this, which is more than any one message has.
@@ -99,3 +100,12 @@ def message(stored: dict[str, Any]) -> Message:
     if is_for_boss(stored):
         view["for_boss"] = True
     return view
+
+
+def is_within(wall: Wall, stored: dict[str, Any]) -> bool:
+    """A token with a wall sees its own messages, those about its projects' missions, and the boss's broadcasts."""
+    if wall.agent in (stored["from"], stored["to"]):
+        return True
+    if "project" in stored:
+        return stored["project"] in wall.projects
+    return (stored["from"], stored["to"]) == ("human", "*")

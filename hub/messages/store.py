@@ -4,7 +4,9 @@ from contextlib import aclosing
 from typing import Any
 
 from hub.access.callers import EVERYONE, HUMAN, Caller
-from hub.faults import is_more_due
+from hub.base.faults import is_more_due
+from hub.base.settings import Settings
+from hub.base.times import DAY, iso
 from hub.messages import addressees, models
 from hub.messages.addressees import Addressee
 from hub.messages.models import (
@@ -19,10 +21,8 @@ from hub.messages.models import (
     Unread,
 )
 from hub.missions.models import mission_number
-from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
-from hub.times import DAY, iso
 
 POST = Script("messages/post")
 FIND = Script("messages/find")
@@ -71,7 +71,7 @@ class Mail:
             if inbox.for_boss and not models.is_for_boss(message):
                 return False
             addressed = inbox.name in (None, message["from"], message["to"]) or message["to"] == EVERYONE
-            return addressed and (wall is None or wall.sees_message(message))
+            return addressed and (wall is None or models.is_within(wall, message))
 
         page: list[dict[str, Any]] = []
         size, more = 0, False

@@ -10,13 +10,14 @@ import os
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
+from hub.base.settings import Settings
 from hub.migrations import format_2
 from hub.missions.store import lifetimes
-from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.format import FORMAT
 from hub.storage.scripts import Script
 
+SET_UP = Script("migrations/set_up")
 NEXT = Script("migrations/next")
 
 # A step is given the arguments of its script, with the position in `at`, and does one batch.

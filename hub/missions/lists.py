@@ -6,11 +6,11 @@ from typing import Any, cast
 import orjson
 
 from hub.access.callers import Caller
-from hub.errors import Refusal
+from hub.base.errors import Refusal
+from hub.base.paging import Page, WithPages
 from hub.missions import views
 from hub.missions.models import ATTACHMENTS, ListName, ListPaging
 from hub.missions.views import Mission
-from hub.paging import Page, WithPages
 from hub.storage.database import Database
 from hub.storage.scripts import Script
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from hub.errors import Invalid
-from hub.inputs import (
+from hub.base.errors import Invalid
+from hub.base.inputs import (
     AnyCase,
     BlankIsOmitted,
     Flag,
@@ -21,9 +21,9 @@ from hub.inputs import (
     at_most,
     line,
 )
+from hub.base.times import from_iso
 from hub.projects.models import PROJECTS_AT_ONCE, ProjectId
 from hub.roster.models import Activity
-from hub.times import from_iso
 
 Status = Literal["queued", "claimed", "in_progress", "blocked", "review", "done", "failed", "discarded"]
 Gate = Literal["boss", "critic"]

@@ -3,6 +3,7 @@ from typing import NotRequired, get_args
 
 from typing_extensions import TypedDict
 
+from hub.api.downloads import MISSIONS
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.requests import hung_up
 from hub.missions.models import (
@@ -16,7 +17,9 @@ from hub.missions.models import (
     Status,
     mission_number,
 )
+from hub.missions.store import Missions
 from hub.missions.views import Action, Artifact, Cascade, Item, LogLine, Mission
+from hub.missions.waiting import WaitingRoom
 
 endpoints = Endpoints()
 
@@ -68,10 +71,10 @@ class ArtifactPage(ListPage):
 
 async def claim_for(call: Call, claim: Claim) -> Mission:
     if claim.id or not claim.wait:
-        return await call.stores.missions.claim(call.caller, claim)
+        return await call.service(Missions).claim(call.caller, claim)
     start = time.perf_counter()
     try:
-        return await call.replica.waiting_room.claim(call.caller, claim, lambda: hung_up(call.request))
+        return await call.service(WaitingRoom).claim(call.caller, claim, lambda: hung_up(call.request))
     finally:
         call.request.scope["waited_s"] = time.perf_counter() - start
 
@@ -86,7 +89,7 @@ async def claim_mission(call: Call, claim: Claim) -> Reply:
 @endpoints.add("PATCH", "/api/tasks/{id}", gives=ChangedMission)
 async def update_mission(call: Call, change: Change) -> Reply:
     """Add a note, change the status, renew the lease, or attach artifacts, items and verdicts."""
-    mission, prev_status, cascade, ignored = await call.stores.missions.update(call.caller, call.path["id"], change)
+    mission, prev_status, cascade, ignored = await call.service(Missions).update(call.caller, call.path["id"], change)
     reply: Reply = {"task": mission, "prev_status": prev_status}
     if "lease_id" in mission:
         reply["lease_id"] = mission["lease_id"]
@@ -102,14 +105,14 @@ async def count_missions(call: Call, counting: Counting) -> Reply:
     """How many missions have each status, and how many wait for the boss."""
     filters = [MissionFilter(status=[status], project=counting.project) for status in get_args(Status)]
     for_the_boss = MissionFilter(needs_boss=True, project=counting.project)
-    needs_boss, *sizes = await call.stores.missions.count(call.caller, for_the_boss, *filters)
+    needs_boss, *sizes = await call.service(Missions).count(call.caller, for_the_boss, *filters)
     return {"counts": dict(zip(get_args(Status), sizes, strict=True)), "needs_boss": needs_boss}
 
 
-@endpoints.add("GET", "/api/tasks/{id}", gives=ReadMission)
+@endpoints.add("GET", "/api/tasks/{id}", gives=ReadMission, downloads=MISSIONS)
 async def get_mission(call: Call, reading: Reading) -> Reply:
     """Read a mission with its whole log, or with `tail` its last lines. `actions` adds what the caller can do now."""
-    missions, id, whole_log = call.stores.missions, call.path["id"], not reading.tail
+    missions, id, whole_log = call.service(Missions), call.path["id"], not reading.tail
     if not reading.actions:
         return {"task": await missions.streamed(call.caller, id, whole_log=whole_log)}
     mission, actions = await missions.with_actions(call.caller, id, reading.agent, whole_log=whole_log)
@@ -119,28 +122,28 @@ async def get_mission(call: Call, reading: Reading) -> Reply:
 @endpoints.add("GET", "/api/tasks/{id}/log", gives=LogPage)
 async def read_log(call: Call, paging: ListPaging) -> Reply:
     """A page of a mission's log, oldest first. `cursor` is how many lines to pass over."""
-    return await call.stores.missions.lists.page(call.caller, mission_number(call.path["id"]), "log", paging)
+    return await call.service(Missions).lists.page(call.caller, mission_number(call.path["id"]), "log", paging)
 
 
 @endpoints.add("GET", "/api/tasks/{id}/items", gives=ItemPage)
 async def read_items(call: Call, paging: ListPaging) -> Reply:
     """A page of a mission's items."""
-    return await call.stores.missions.lists.page(call.caller, mission_number(call.path["id"]), "items", paging)
+    return await call.service(Missions).lists.page(call.caller, mission_number(call.path["id"]), "items", paging)
 
 
 @endpoints.add("GET", "/api/tasks/{id}/artifacts", gives=ArtifactPage)
 async def read_artifacts(call: Call, paging: ListPaging) -> Reply:
     """A page of a mission's artifacts."""
-    return await call.stores.missions.lists.page(call.caller, mission_number(call.path["id"]), "artifacts", paging)
+    return await call.service(Missions).lists.page(call.caller, mission_number(call.path["id"]), "artifacts", paging)
 
 
 @endpoints.add("POST", "/api/tasks", gives=OneMission)
 async def create_mission(call: Call, new: NewMission) -> Reply:
     """File a mission."""
-    return {"task": await call.stores.missions.create(call.caller, new)}
+    return {"task": await call.service(Missions).create(call.caller, new)}
 
 
 @endpoints.add("GET", "/api/tasks", gives=MissionList)
 async def list_missions(call: Call, filter: MissionFilter) -> Reply:
     """List missions, oldest first."""
-    return {"tasks": call.stores.missions.find(call.caller, filter)}
+    return {"tasks": call.service(Missions).find(call.caller, filter)}

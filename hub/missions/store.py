@@ -6,19 +6,19 @@ from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from hub.access.callers import HUMAN, Caller
+from hub.base.errors import Refusal, Unavailable
+from hub.base.faults import is_more_due
+from hub.base.paging import Page
+from hub.base.settings import Settings
+from hub.base.times import DAY, MINUTE
 from hub.brain.links import shown_images
 from hub.brain.paths import cited_images, distinct_spellings
-from hub.errors import Refusal, Unavailable
-from hub.faults import is_more_due
 from hub.missions import views
 from hub.missions.lists import Lists, as_blobs
 from hub.missions.models import Change, Claim, Decision, MissionFilter, NewMission, Status, mission_number
 from hub.missions.views import Action, Cascade, Mission
-from hub.paging import Page
-from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
-from hub.times import DAY, MINUTE
 
 CREATE = Script("missions/create", shared=True)
 CLAIM = Script("missions/claim", shared=True)

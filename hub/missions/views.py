@@ -5,11 +5,11 @@ from typing import Any, NotRequired, cast, get_args
 
 from typing_extensions import TypedDict
 
+from hub.base.times import iso
 from hub.brain.paths import cited_image
 from hub.missions.attention import NeedsBoss, needs_boss
 from hub.missions.models import ATTACHMENTS, Gate, Status, Verdict
 from hub.projects.proposals import Proposal, proposed
-from hub.times import iso
 
 
 class Edit(TypedDict):

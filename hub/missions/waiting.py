@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 from prometheus_client import Gauge
 
 from hub.access.callers import Caller
-from hub.errors import Refusal, Unavailable
+from hub.base.errors import Refusal, Unavailable
 from hub.missions.models import Claim
+from hub.missions.store import Missions
 from hub.missions.views import Mission
+from hub.storage.database import Database
 from hub.storage.subscription import listen
-from hub.stores import Stores
 
 POOL = "="
 GOALS = "@*"
@@ -55,8 +56,9 @@ class Waiter:
 
 
 class WaitingRoom:
-    def __init__(self, stores: Stores) -> None:
-        self._stores = stores
+    def __init__(self, database: Database, missions: Missions) -> None:
+        self._database = database
+        self._missions = missions
         # A dict, for its order: who has waited longest is woken first.
         self._asleep: dict[Waiter, None] = {}
         self._awake: set[Waiter] = set()
@@ -72,7 +74,7 @@ class WaitingRoom:
 
     async def claim(self, caller: Caller, claim: Claim, hung_up: Callable[[], Coroutine[Any, Any, None]]) -> Mission:
         if self._subscription is None:
-            self._subscription = asyncio.create_task(listen(self._stores.database, "work", self._hear, self._wake_all))
+            self._subscription = asyncio.create_task(listen(self._database, "work", self._hear, self._wake_all))
         waiter, gone = Waiter(caller.acting_as(claim.agent, "agent") or ""), asyncio.create_task(hung_up())
         gone.add_done_callback(lambda _: waiter.woken.set())
         self._awake.add(waiter)
@@ -80,7 +82,7 @@ class WaitingRoom:
             mission = await self._wait(waiter, caller, claim, gone)
             if gone.done():
                 with suppress(Unavailable):
-                    await self._stores.missions.unclaim(caller, mission)
+                    await self._missions.unclaim(caller, mission)
             return mission
         finally:
             gone.cancel()
@@ -94,7 +96,7 @@ class WaitingRoom:
         while True:
             acted_on, waiter.news, subscriptions = waiter.news, set(), self._subscriptions
             try:
-                mission = await self._stores.missions.claim(caller, claim)
+                mission = await self._missions.claim(caller, claim)
             except Refusal as refusal:
                 if "interest" not in refusal.details:
                     waiter.news |= acted_on

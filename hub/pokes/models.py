@@ -5,16 +5,16 @@ import hashlib
 import json
 import re
 from collections import Counter
-from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 import orjson
 from pydantic import AfterValidator, Field, StrictStr, StringConstraints
 
-from hub.errors import Invalid
-from hub.events.models import TYPES, types_matching
-from hub.inputs import AnyCase, BlankIsOmitted, Input, Listed, Name, Numeric, Title, at_most, line
+from hub.base.errors import CannotStart, Invalid
+from hub.base.inputs import AnyCase, BlankIsOmitted, Input, Listed, Name, Numeric, Title, at_most, line
+from hub.base.settings import Settings
+from hub.events.kinds import EventKinds
 from hub.missions.models import Gate, Priority, Status
 
 BELL = "work.waiting"
@@ -60,11 +60,6 @@ def _secret(secret: str) -> str:
     if not (secret.startswith("whsec_") and key):
         raise ValueError("should be whsec_ followed by base64, as from: echo whsec_$(openssl rand -base64 32)")
     return secret
-
-
-def _events(patterns: list[str]) -> list[str]:
-    types_matching(patterns, (*TYPES, BELL))
-    return patterns
 
 
 Minutes = Annotated[float, Field(gt=0, le=1_000_000), Numeric]
@@ -115,9 +110,7 @@ class UnlessSeen(Input):
 class Subscription(Input):
     url: Annotated[str, line(2000), AfterValidator(_url)]
     label: Annotated[Title | None, BlankIsOmitted] = None
-    events: Annotated[list[Annotated[str, line(100), AnyCase]], at_most(100), AfterValidator(_events), Listed] = Field(
-        default_factory=list
-    )
+    events: Annotated[list[Annotated[str, line(100), AnyCase]], at_most(100), Listed] = Field(default_factory=list)
     filter: Annotated[dict[str, Any], at_most(50), AfterValidator(_filter)] = Field(default_factory=dict)
     wrap: Annotated[Annotated[Literal["text"], AnyCase] | None, BlankIsOmitted] = None
     suffix: Annotated[str, Field(max_length=4000)] | None = None
@@ -132,10 +125,12 @@ class Subscription(Input):
         None, repr=False
     )
 
-    @cached_property
-    def types(self) -> frozenset[str]:
-        """The bell rings only for those who ask for it."""
-        return types_matching(self.events, (*TYPES, BELL)) - (set() if self._asks_for_bell else {BELL})
+    def types(self, kinds: EventKinds) -> frozenset[str]:
+        """The event types that it hears. The bell rings only for those who ask for it."""
+        try:
+            return kinds.matching(self.events, BELL) - (set() if self._asks_for_bell else {BELL})
+        except ValueError as error:
+            raise Invalid("events", str(error)) from None
 
     @property
     def _asks_for_bell(self) -> bool:
@@ -164,8 +159,15 @@ class Subscription(Input):
         }
 
 
-def declared(text: str) -> dict[str, Subscription]:
+def from_settings(settings: Settings, kinds: EventKinds) -> dict[str, Subscription]:
     """BUREAU_POKES by id. An id outlasts a change of headers or secret, and so does the backlog."""
+    try:
+        return _parse_list(settings.pokes or "[]", kinds)
+    except ValueError as error:
+        raise CannotStart(f"BUREAU_POKES: {error}") from None
+
+
+def _parse_list(text: str, kinds: EventKinds) -> dict[str, Subscription]:
     try:
         entries = json.loads(text.removeprefix("\ufeff"))
     except ValueError as error:
@@ -179,6 +181,7 @@ def declared(text: str) -> dict[str, Subscription]:
             raise ValueError(f"entry {position}: should be an object")
         try:
             subscription = Subscription.parse(entry)
+            subscription.types(kinds)
         except Invalid as invalid:
             raise ValueError(f"entry {position}: {invalid.message}") from None
         if unknown := next(subscription.ignored(entry), None):

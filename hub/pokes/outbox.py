@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
+from hub.base.settings import Settings
+from hub.base.times import MINUTE
 from hub.events.models import EventId
 from hub.pokes.models import Subscription
 from hub.pokes.payloads import Delivery
-from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
-from hub.times import MINUTE
 
 AGENDA = Script("pokes/agenda")
 DISPATCH = Script("pokes/dispatch")

@@ -6,22 +6,13 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from hub.base.settings import Settings
+from hub.events.kinds import EventKinds, PokeShape
 from hub.events.models import Event
+from hub.missions import events as missions
 from hub.pokes.models import BELL, Subscription
-from hub.settings import Settings
 
 NOTE_LENGTH = 300
-
-# For each kind of event: the payload's key for its record, the fields shown, and which of them says who caused it.
-RECORDS = {
-    "task": ("task", ("id", "title", "status", "gate", "project", "priority", "assignee", "reserved_for"), "by"),
-    "agent": ("agent", ("name", "kind", "activity"), "name"),
-    "message": ("message", ("id", "from", "to", "task_id"), "from"),
-    "knowledge": ("knowledge", ("file",), "author"),
-    "room": ("room", ("id", "topic", "task_id", "project", "winner"), "by"),
-    "token": ("record", ("id", "agent"), "by"),
-    "project": ("record", ("id", "label"), "by"),
-}
 
 Payload = dict[str, Any]
 
@@ -37,19 +28,20 @@ class Delivery(NamedTuple):
 
 
 class Payloads:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, kinds: EventKinds) -> None:
+        self._kinds = kinds
         # An agent may paste one into a note or a title.
         tokens = [re.escape(token) for token in (settings.token, settings.boss_token) if token and len(token) >= 8]
         self._secrets = re.compile("|".join([r"/(?:r|m|mcp)/\w{32,}", r"bureau_\w{32,}", *tokens]))
 
     def of_event(self, event: Event) -> Payload:
-        return self._payload(event.type, event.ts, event.type.partition(".")[0], event.record(with_links=False))
+        return self._payload(event.type, event.ts, self._kinds.by_type[event.type].poke, event.record(with_links=False))
 
     def of_bell(self, ts: str, oldest: Mapping[str, Any], waiting: int) -> Payload:
-        return self._payload(BELL, ts, "task", {**oldest, "by": "system"}) | {"waiting": waiting}
+        return self._payload(BELL, ts, missions.KIND.poke, {**oldest, "by": "system"}) | {"waiting": waiting}
 
-    def _payload(self, type: str, ts: str, subject: str, record: Mapping[str, Any]) -> Payload:
-        key, fields, author = RECORDS[subject]
+    def _payload(self, type: str, ts: str, shape: PokeShape, record: Mapping[str, Any]) -> Payload:
+        key, fields, author = shape
         note = self._cleaned((record.get("note") or record.get("body") or "")[: NOTE_LENGTH * 10])[:NOTE_LENGTH]
         return {
             **{"event": type, "ts": ts, "task": None},

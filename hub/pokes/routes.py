@@ -7,12 +7,13 @@ from typing_extensions import TypedDict
 
 from hub.api.admission import Access
 from hub.api.endpoints import Call, Endpoints, Reply
-from hub.errors import Invalid
-from hub.inputs import Input
+from hub.api.shapes import Deleted
+from hub.base.errors import Invalid
+from hub.base.inputs import Input
+from hub.events.kinds import EventKinds
 from hub.pokes.addresses import RefusedAddress, resolve
 from hub.pokes.models import BELL, BELL_STATUSES, Subscription
-from hub.pokes.store import Failure
-from hub.projects.routes import Deleted
+from hub.pokes.store import Failure, Pokes
 
 endpoints = Endpoints()
 
@@ -38,7 +39,8 @@ class Queued(TypedDict):
 @endpoints.add("POST", "/api/pokes", gives=OnePoke, access=Access.BOSS)
 async def subscribe(call: Call, subscription: Subscription) -> Reply:
     """Subscribe an address to events. The same object again gives the same subscription."""
-    if subscription.types == {BELL} and subscription.filter.get("status", "queued") not in BELL_STATUSES:
+    is_only_the_bell = subscription.types(call.service(EventKinds)) == {BELL}
+    if is_only_the_bell and subscription.filter.get("status", "queued") not in BELL_STATUSES:
         raise Invalid("filter", f"{BELL} would never ring: its status should be one of {', '.join(BELL_STATUSES)}")
     try:
         # A receiver's name may not exist yet. The poker looks again before every delivery.
@@ -46,29 +48,29 @@ async def subscribe(call: Call, subscription: Subscription) -> Reply:
             await asyncio.wait_for(resolve(urlsplit(subscription.url).hostname or ""), LOOKUP_S)
     except RefusedAddress as error:
         raise Invalid("url", str(error)) from None
-    return {"poke": await call.stores.pokes.subscribe(call.caller, subscription)}
+    return {"poke": await call.service(Pokes).subscribe(call.caller, subscription)}
 
 
 @endpoints.add("GET", "/api/pokes", gives=PokeList, access=Access.BOSS)
 async def list_pokes(call: Call, _: Input) -> Reply:
     """The subscriptions and their health, without their secrets."""
-    return {"pokes": await call.stores.pokes.all()}
+    return {"pokes": await call.service(Pokes).all()}
 
 
 @endpoints.add("GET", "/api/pokes/failures", gives=FailureList, access=Access.BOSS)
 async def list_poke_failures(call: Call, _: Input) -> Reply:
     """The last 1,000 deliveries that gave up, newest first."""
-    return {"failures": await call.stores.pokes.failures()}
+    return {"failures": await call.service(Pokes).failures()}
 
 
 @endpoints.add("POST", "/api/pokes/{id}/test", gives=Queued, access=Access.BOSS)
 async def ring_poke(call: Call, _: Input) -> Reply:
     """Queue a `poke.test`, and enable the subscription if a 410 disabled it."""
-    return {"queued": await call.stores.pokes.test(call.caller, call.path["id"])}
+    return {"queued": await call.service(Pokes).test(call.caller, call.path["id"])}
 
 
 @endpoints.add("DELETE", "/api/pokes/{id}", gives=Deleted, access=Access.BOSS)
 async def unsubscribe(call: Call, _: Input) -> Reply:
     """Delete a subscription and its backlog."""
-    await call.stores.pokes.unsubscribe(call.caller, call.path["id"])
+    await call.service(Pokes).unsubscribe(call.caller, call.path["id"])
     return {"deleted": True}

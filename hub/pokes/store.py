@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 from typing_extensions import TypedDict
 
 from hub.access.callers import HUMAN, Caller
-from hub.pokes.models import MOST, Subscription
+from hub.base.settings import Settings
+from hub.base.times import HOUR, iso
+from hub.events.kinds import EventKinds
+from hub.events.store import RECENT
+from hub.pokes.models import MOST, Subscription, from_settings
 from hub.pokes.payloads import delivery
-from hub.settings import Settings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
-from hub.times import iso
 
 SUBSCRIBE = Script("pokes/subscribe")
 UNSUBSCRIBE = Script("pokes/unsubscribe")
@@ -20,6 +22,7 @@ DECLARE = Script("pokes/declare")
 LIST = Script("pokes/list")
 FAILURES = Script("pokes/failures")
 TEST = Script("pokes/test")
+TRIM_EVENTS = Script("pokes/trim_events")
 
 
 class Failure(TypedDict):
@@ -38,6 +41,7 @@ class Current(NamedTuple):
     since: int
     # The key of the project that its filter names.
     project: int | None
+    types: frozenset[str]
 
 
 def _subscription(stored: dict[str, Any]) -> Subscription:
@@ -61,7 +65,8 @@ def _view(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 class Pokes:
-    def __init__(self, database: Database, settings: Settings) -> None:
+    def __init__(self, database: Database, settings: Settings, kinds: EventKinds) -> None:
+        self._kinds = kinds
         self._database = database
         self._settings = settings
 
@@ -73,7 +78,8 @@ class Pokes:
         await self._database.run(UNSUBSCRIBE, caller.writing(None) | {"id": id})
 
     async def declare(self) -> None:
-        configs = {id: subscription.model_dump_json() for id, subscription in (self._settings.pokes or {}).items()}
+        declared = from_settings(self._settings, self._kinds)
+        configs = {id: subscription.model_dump_json() for id, subscription in declared.items()}
         await self._database.run(DECLARE, {"configs": configs})
 
     async def all(self) -> list[dict[str, Any]]:
@@ -82,9 +88,21 @@ class Pokes:
     async def current(self) -> tuple[str, dict[str, Current]]:
         """Their revision; and by id, each with its secrets."""
         found = await self._database.run(LIST, {})
-        return found["revision"], {
-            each["id"]: Current(_subscription(each), each["since"], each.get("project")) for each in found["pokes"]
+        return found["revision"], {stored["id"]: self._current(stored) for stored in found["pokes"]}
+
+    def _current(self, stored: dict[str, Any]) -> Current:
+        subscription = _subscription(stored)
+        return Current(subscription, stored["since"], stored.get("project"), subscription.types(self._kinds))
+
+    async def trim_events(self) -> bool:
+        """Drop a batch of old events, but none that a poker has yet to read. True if more are due."""
+        retention = {
+            "max_age": round(self._settings.event_retention_hours * HOUR),
+            "ceiling": self._settings.event_ceiling,
+            "most_bytes": round(self._settings.event_limit_mb * 2**20),
+            "floor": RECENT,
         }
+        return bool(await self._database.run(TRIM_EVENTS, retention))
 
     async def failures(self) -> list[Failure]:
         return [

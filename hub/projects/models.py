@@ -6,8 +6,8 @@ from anyascii import anyascii
 from pydantic import AfterValidator, Field, StringConstraints
 from typing_extensions import TypedDict
 
-from hub.errors import Invalid
-from hub.inputs import BlankIsOmitted, Flag, Input, Numeric, Revision, Text, Title, line
+from hub.base.errors import Invalid
+from hub.base.inputs import BlankIsOmitted, Flag, Input, Numeric, Revision, Text, Title, line
 
 DEFAULT_PROJECT = "general"
 # How many a token may be limited to, or a claim narrowed to.

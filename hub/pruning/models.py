@@ -3,7 +3,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 from typing_extensions import TypedDict
 
-from hub.inputs import BlankIsOmitted, Flag, Numeric, Paging
+from hub.base.inputs import BlankIsOmitted, Flag, Numeric, Paging
 from hub.missions.models import Statuses, Time
 from hub.projects.models import ProjectId
 

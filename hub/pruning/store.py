@@ -1,11 +1,11 @@
 from typing import get_args
 
 from hub.access.callers import HUMAN, Caller
+from hub.base.times import DAY, from_iso, iso
 from hub.missions.models import mission_number
 from hub.pruning.models import Closed, Pruned, Pruning
 from hub.storage.database import Database
 from hub.storage.scripts import Script
-from hub.times import DAY, from_iso, iso
 
 DELETE = Script("pruning/delete")
 PRUNE = Script("pruning/prune")

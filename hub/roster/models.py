@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, NotRequired, cast, get_args
 from pydantic import BeforeValidator
 from typing_extensions import TypedDict
 
-from hub.inputs import BlankIsOmitted, Flag, Input, Listed, OptionalName, Paging, Text, at_most, line
-from hub.times import iso
+from hub.base.inputs import BlankIsOmitted, Flag, Input, Listed, OptionalName, Paging, Text, at_most, line
+from hub.base.times import iso
 
 Verb = Literal["editing", "reading", "executing", "thinking", "waiting_input", "waiting_permission", "blocked", "idle"]
 VERBS = get_args(Verb)

@@ -3,7 +3,8 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from hub.api.endpoints import Call, Endpoints, Reply
-from hub.roster.models import Agent, AgentFilter, Heartbeat, Registration, Removal
+from hub.roster.models import Agent, AgentFilter, Registration
+from hub.roster.store import Roster
 
 endpoints = Endpoints()
 
@@ -17,31 +18,13 @@ class AgentList(TypedDict):
     next_cursor: NotRequired[str | None]
 
 
-class Removed(TypedDict):
-    removed: bool
-    requeued: NotRequired[list[str]]
-
-
-@endpoints.add("POST", "/api/agents/heartbeat", gives=OneAgent)
-async def heartbeat(call: Call, beat: Heartbeat) -> Reply:
-    """Say that an agent is alive, what it is doing, and which sub-agents it runs."""
-    return {"agent": await call.stores.roster.heartbeat(call.caller, beat)}
-
-
 @endpoints.add("POST", "/api/agents/register", gives=OneAgent)
 async def register(call: Call, registration: Registration) -> Reply:
     """Join the roster. Omitted fields keep their value."""
-    return {"agent": await call.stores.roster.register(call.caller, registration)}
+    return {"agent": await call.service(Roster).register(call.caller, registration)}
 
 
 @endpoints.add("GET", "/api/agents", gives=AgentList)
 async def list_agents(call: Call, filter: AgentFilter) -> Reply:
     """List the roster in the order of joining, or with `name` only that agent."""
-    return {"agents": call.stores.roster.find(call.caller, filter, filter.name)}
-
-
-@endpoints.add("DELETE", "/api/agents/{name:path}", gives=Removed)
-async def remove_agent(call: Call, removal: Removal) -> Reply:
-    """Take an agent off the roster. It must hold no live lease, unless the boss puts its work back with `requeue`."""
-    requeued = await call.stores.roster.remove(call.caller, call.path["name"], removal)
-    return {"removed": True, "requeued": requeued} if removal.requeue else {"removed": True}
+    return {"agents": call.service(Roster).find(call.caller, filter, filter.name)}

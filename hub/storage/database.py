@@ -17,7 +17,8 @@ import orjson
 from redis import exceptions
 from redis.asyncio.connection import AbstractConnection
 
-from hub.errors import CannotStart, DataLost, Refusal, StoreFull, Unavailable
+from hub.base.errors import CannotStart, DataLost, Refusal, StoreFull, Unavailable
+from hub.base.settings import Settings
 from hub.storage import address, origin, rights, schema
 from hub.storage.replication import Replication
 from hub.storage.scripts import Script
@@ -69,23 +70,22 @@ class Database:
     def __init__(
         self,
         url: str,
-        password: str | None,
-        namespace: str,
-        wait_replicas: int | None,
+        settings: Settings,
+        set_up: Script,
         upgrade: Callable[["Database"], Coroutine[Any, Any, None]],
     ) -> None:
         self._upgrade = upgrade
         self._upgrading: asyncio.Task[None] | None = None
-        self.prefix = f"{{{namespace}}}:"
+        self.prefix = f"{{{settings.namespace}}}:"
         self.pool = address.connection_pool(
             url,
-            password,
+            settings.redis_password,
             socket_timeout=None,
             socket_connect_timeout=TIMEOUT_S,
             redis_connect_func=self._greet,
         )
-        self._replication = Replication(self.pool, wait_replicas)
-        self._origin = origin.Origin()
+        self._replication = Replication(self.pool, settings.redis_wait_replicas)
+        self._origin = origin.Origin(set_up)
         self._waiting: deque[_Call] = deque()
         self._lanes: set[asyncio.Task[None]] = set()
         self._loaded: set[str] = set()
@@ -153,7 +153,7 @@ class Database:
                 self._note_outage(DataLost.CAUSE, refusal, logging.ERROR)
                 raise DataLost
             if refusal.code == "no_data":
-                self._origin.learn(*await self.run_raw(origin.SET_UP, self._origin.arguments()))
+                self._origin.learn(*await self.run_raw(self._origin.set_up, self._origin.arguments()))
             elif refusal.code == "old_format":
                 await self._upgraded()
             elif refusal.code == "paused":

@@ -11,16 +11,16 @@ from typing import Any
 import orjson
 from redis.asyncio.connection import AbstractConnection
 
-from hub.errors import CannotStart
+from hub.base.errors import CannotStart
 from hub.storage.format import FORMAT
 from hub.storage.scripts import Script
 
-SET_UP = Script("storage/set_up")
 START_OVER = Script("storage/start_over")
 
 
 class Origin:
-    def __init__(self) -> None:
+    def __init__(self, set_up: Script) -> None:
+        self.set_up = set_up
         # None until this process has seen any data, and empty for data with no mark.
         self._birth: str | None = None
 
@@ -41,7 +41,7 @@ class Origin:
         format, birth = await connection.read_response()
         is_another = birth and self._birth not in (None, birth.decode())
         if format is None or is_another:
-            await connection.send_command("EVAL", SET_UP.source, 1, prefix, orjson.dumps(self.arguments()))
+            await connection.send_command("EVAL", self.set_up.source, 1, prefix, orjson.dumps(self.arguments()))
             format, birth = await connection.read_response()
         # During a migration it reads `1>2`.
         if (stored := format.decode()).rpartition(">")[2] not in map(str, range(1, FORMAT + 1)):

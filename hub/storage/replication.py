@@ -14,7 +14,7 @@ from redis.asyncio import ConnectionPool
 from redis.asyncio.connection import AbstractConnection, Connection
 from redis.asyncio.sentinel import SentinelConnectionPool
 
-from hub.errors import CannotStart
+from hub.base.errors import CannotStart
 
 WAIT_MS = 1000
 # A replica reports every second. One that has been silent for longer than this is no longer waited for.

@@ -5,7 +5,7 @@ import re
 from redis import exceptions
 from redis.asyncio.connection import AbstractConnection
 
-from hub.errors import CannotStart
+from hub.base.errors import CannotStart
 from hub.storage.scripts import standalone
 
 # How the versions of Redis word a command, key or channel that a script may not use.

@@ -2,7 +2,7 @@
 
 from redis.asyncio.connection import AbstractConnection
 
-from hub.errors import CannotStart
+from hub.base.errors import CannotStart
 
 
 async def server_info(connection: AbstractConnection) -> dict[str, str]:

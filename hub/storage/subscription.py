@@ -3,8 +3,8 @@ from collections.abc import Callable
 
 from redis.asyncio.connection import AbstractConnection
 
-from hub import faults
-from hub.errors import CannotStart
+from hub.base import faults
+from hub.base.errors import CannotStart
 from hub.storage.database import CONNECTION_FAULTS, TIMEOUT_S, Database
 
 QUIET_S = 5

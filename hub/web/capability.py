@@ -7,12 +7,17 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from hub.api.admission import Access
+from hub.api.costs import SMALL_REQUEST_LIMIT
+from hub.api.downloads import FILES, PAGES
 from hub.api.endpoints import Call, Endpoints
-from hub.api.requests import read_fields, read_text, url_encoded
+from hub.api.requests import header, read_fields, read_text, url_encoded
+from hub.base.errors import Invalid, Refusal
+from hub.base.inputs import Input
 from hub.brain.routes import raw_response
-from hub.errors import Invalid, Refusal
-from hub.inputs import Input
+from hub.brain.store import Brain
 from hub.missions.models import Decision, ListPaging, mission_number
+from hub.missions.store import Missions
+from hub.project_admin.store import ProjectAdmin
 from hub.projects.models import NewProject
 from hub.web.pages import HTML, page, refusal_page
 
@@ -21,9 +26,21 @@ class Image(Input):
     file: str = ""
 
 
+async def _must_be_a_link_to_send_much(request: Request) -> None:
+    """A link is otherwise checked only when it is used, and anyone could make the hub read a large form first."""
+    if int(header(request, b"content-length") or 0) > SMALL_REQUEST_LIMIT or header(request, b"transfer-encoding"):
+        try:
+            await request.scope["services"].get(Missions).parked(request.path_params["token"])
+        except Refusal as refusal:
+            # The retry of a decision that was made gets its first outcome again.
+            if not (refusal.details.get("used") and header(request, b"idempotency-key")):
+                raise
+
+
 async def read_form(request: Request) -> dict[str, Any]:
     if request.method != "POST":
         return await read_fields(request)
+    await _must_be_a_link_to_send_much(request)
     text = await read_text(request)
     if text.lstrip().startswith(("{", "--")):
         # Read as a form, JSON or multipart would approve the mission and drop its verdicts.
@@ -41,7 +58,7 @@ async def read_form(request: Request) -> dict[str, Any]:
 endpoints = Endpoints(read=read_form, refuse=refusal_page)
 
 
-@endpoints.add("GET", "/r/{token}", gives=HTML, access=Access.LINK)
+@endpoints.add("GET", "/r/{token}", gives=HTML, access=Access.LINK, downloads=PAGES)
 async def show_link(call: Call, _: Input) -> Response:
     """The form behind an approve, send-back or answer link."""
     return await _form(call, Decision())
@@ -53,7 +70,7 @@ async def use_link(call: Call, decision: Decision) -> Response:
     try:
         if decision.create:
             return await _create_project(call, decision)
-        mission, kind = await call.stores.missions.decide(call.caller, call.path["token"], decision)
+        mission, kind = await call.service(Missions).decide(call.caller, call.path["token"], decision)
     except Refusal as refusal:
         if refusal.status not in (400, 409):
             raise
@@ -62,7 +79,7 @@ async def use_link(call: Call, decision: Decision) -> Response:
 
 
 async def _create_project(call: Call, decision: Decision) -> Response:
-    parked = await call.stores.missions.parked(call.path["token"])
+    parked = await call.service(Missions).parked(call.path["token"])
     mission = parked.mission
     if parked.kind == "sendback" or "proposal" not in mission:
         raise Invalid("create", "needs the approve or answer link of a project proposal")
@@ -72,37 +89,37 @@ async def _create_project(call: Call, decision: Decision) -> Response:
         "if_revision": decision.revision or mission["revision"],
         "note": decision.note,
     }
-    created = await call.stores.projects.create(call.caller, NewProject.parse({**mission["proposal"], **closing}))
+    created = await call.service(ProjectAdmin).create(call.caller, NewProject.parse({**mission["proposal"], **closing}))
     return page("decided", mission=mission | {"status": "done"}, kind="create", project=created["project"])
 
 
-@endpoints.add("GET", "/m/{view_token}", gives=HTML, access=Access.LINK)
+@endpoints.add("GET", "/m/{view_token}", gives=HTML, access=Access.LINK, downloads=PAGES)
 async def show_record(call: Call, paging: ListPaging) -> Response:
     """A mission's record, read-only. With `cursor`, a page of its log from that line on."""
-    mission = await call.stores.missions.record(call.path["view_token"])
+    mission = await call.service(Missions).record(call.path["view_token"])
     address, lines = f"/m/{mission['view_token']}", None
     if paging.cursor:
-        lines = await call.stores.missions.lists.page(call.caller, mission_number(mission["id"]), "log", paging)
+        lines = await call.service(Missions).lists.page(call.caller, mission_number(mission["id"]), "log", paging)
         lines["start"] = paging.after()
     return await run_in_threadpool(page, "record", mission=mission, address=address, lines=lines)
 
 
-@endpoints.add("GET", "/r/{token}/img", gives="image/*", access=Access.LINK)
+@endpoints.add("GET", "/r/{token}/img", gives="image/*", access=Access.LINK, downloads=FILES)
 async def show_link_image(call: Call, image: Image) -> Response:
     """A brain image that the mission cites."""
-    path = await call.stores.missions.locate_image(image.file, token=call.path["token"])
-    return raw_response(await call.stores.brain.read(path))
+    path = await call.service(Missions).locate_image(image.file, token=call.path["token"])
+    return raw_response(await call.service(Brain).read(path))
 
 
-@endpoints.add("GET", "/m/{view_token}/img", gives="image/*", access=Access.LINK)
+@endpoints.add("GET", "/m/{view_token}/img", gives="image/*", access=Access.LINK, downloads=FILES)
 async def show_record_image(call: Call, image: Image) -> Response:
     """A brain image that the mission cites."""
-    path = await call.stores.missions.locate_image(image.file, view_token=call.path["view_token"])
-    return raw_response(await call.stores.brain.read(path))
+    path = await call.service(Missions).locate_image(image.file, view_token=call.path["view_token"])
+    return raw_response(await call.service(Brain).read(path))
 
 
 async def _form(call: Call, typed: Decision, refusal: Refusal | None = None) -> Response:
-    parked = await call.stores.missions.parked(call.path["token"])
+    parked = await call.service(Missions).parked(call.path["token"])
     failed = parked.mission.get("failed_dependencies", ()) if parked.kind == "answer" else ()
     return await run_in_threadpool(
         page,
@@ -112,7 +129,7 @@ async def _form(call: Call, typed: Decision, refusal: Refusal | None = None) -> 
         kind=parked.kind,
         mission=parked.mission,
         ask=parked.mission.get("ask"),
-        failed=[await call.stores.missions.get(call.caller, id) for id in failed],
+        failed=[await call.service(Missions).get(call.caller, id) for id in failed],
         note=typed.note or "",
         rulings={ruling.id: ruling for ruling in typed.rulings},
         problem=refusal and refusal.message,

@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse, Response
 
 from hub.api.replies import REFUSAL_HEADERS
-from hub.errors import Refusal
-from hub.times import iso
+from hub.base.errors import Refusal
+from hub.base.times import iso
 from hub.web.markdown import on_a_link_page
 
 HTML = "text/html"

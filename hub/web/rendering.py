@@ -7,9 +7,11 @@ from pydantic import AfterValidator
 from starlette.concurrency import run_in_threadpool
 from typing_extensions import TypedDict
 
+from hub.api import costs
 from hub.api.endpoints import Call, Endpoints, Reply
+from hub.base.inputs import TEXT_LIMIT, Input, at_most
 from hub.brain.paths import FilePath
-from hub.inputs import TEXT_LIMIT, Input, at_most
+from hub.brain.store import Brain
 from hub.web.markdown import Document
 from hub.web.markdown_syntax import Budget
 
@@ -34,13 +36,13 @@ class Rendered(TypedDict):
     names_images: list[bool]
 
 
-@endpoints.add("POST", "/api/markdown", gives=Rendered)
+@endpoints.add("POST", "/api/markdown", gives=Rendered, cost=costs.MARKDOWN)
 async def render_markdown(call: Call, given: Texts) -> Reply:
     """Render markdown with no script, no raw HTML, and images only from the brain. Relative links start at `file`."""
     budget = Budget(sum(map(len, given.texts)))
     documents = await run_in_threadpool(lambda: [Document(text, given.file, budget) for text in given.texts])
     named = list(dict.fromkeys(path for document in documents for path in sorted(document.images)))
-    found = await call.stores.brain.locate(call.caller, named[:IMAGE_LIMIT]) if named else {}
+    found = await call.service(Brain).locate(call.caller, named[:IMAGE_LIMIT]) if named else {}
     # With its version in the address, an image that was replaced is fetched again.
     sources = {
         named_path: "/api/knowledge?" + urlencode({"file": path, "raw": 1, "version": version})

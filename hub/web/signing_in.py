@@ -4,12 +4,13 @@ from starlette.responses import Response
 from typing_extensions import TypedDict
 
 from hub.access.callers import Caller
-from hub.access.sessions import SESSION_MS
-from hub.api.admission import Access, cookie_name, must_be_same_origin, signed_in
+from hub.api.admission import Access, cookie_name, must_be_same_origin
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.replies import json_response
-from hub.inputs import Input, line
-from hub.mcp.routes import Address
+from hub.api.shapes import Address
+from hub.base.inputs import Input, line
+from hub.tokens.admission import Admission
+from hub.tokens.sessions import SESSION_MS, Sessions
 
 endpoints = Endpoints()
 
@@ -30,7 +31,7 @@ class Who(TypedDict):
 
 
 def _who(call: Call, caller: Caller | None) -> Reply:
-    who: Reply = {"signed_in": caller is not None, "banner": call.replica.settings.banner}
+    who: Reply = {"signed_in": caller is not None, "banner": call.settings.banner}
     if caller is None:
         return who
     return who | {
@@ -45,14 +46,14 @@ def _who(call: Call, caller: Caller | None) -> Reply:
 @endpoints.add("GET", "/api/session", gives=Who, access=Access.OPEN)
 async def read_session(call: Call, _: Input) -> Reply:
     """Who this browser is signed in as."""
-    return _who(call, await signed_in(call.replica, call.request))
+    return _who(call, await call.service(Admission).signed_in(call.request))
 
 
 @endpoints.add("POST", "/api/session", gives=Who, access=Access.OPEN)
 async def sign_in(call: Call, given: SignIn) -> Response:
     """Trade a token, or the code of a sign-in link, for a cookie."""
-    must_be_same_origin(call.replica, call.request)
-    sessions = call.stores.sessions
+    must_be_same_origin(call.settings, call.request)
+    sessions = call.service(Sessions)
     secret = await (sessions.redeem(given.code) if given.code else sessions.begin(given.token))
     # The new cookie replaces the browser's old one, and signing out later would leave that session's streams open.
     await sessions.end(call.request.cookies.get(cookie_name(call.request), ""))
@@ -67,8 +68,8 @@ async def sign_in(call: Call, given: SignIn) -> Response:
 @endpoints.add("DELETE", "/api/session", gives=Who, access=Access.OPEN)
 async def sign_out(call: Call, _: Input) -> Response:
     """End this browser's session."""
-    must_be_same_origin(call.replica, call.request)
-    await call.stores.sessions.end(call.request.cookies.get(cookie_name(call.request), ""))
+    must_be_same_origin(call.settings, call.request)
+    await call.service(Sessions).end(call.request.cookies.get(cookie_name(call.request), ""))
     response = json_response(_who(call, None))
     response.delete_cookie(cookie_name(call.request))
     return response
@@ -78,4 +79,4 @@ async def sign_out(call: Call, _: Input) -> Response:
 async def sign_in_link(call: Call, _: Input) -> Reply:
     """A link that signs one browser in as the boss, within a day."""
     # After the #, so that it reaches no log and no link preview uses it up.
-    return {"url": f"{call.address}/#code={await call.stores.sessions.code()}"}
+    return {"url": f"{call.address}/#code={await call.service(Sessions).code()}"}

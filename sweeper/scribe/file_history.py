@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from hub.base.times import iso
 from hub.brain.journal import Journal, Question
 from hub.brain.models import FileChange
-from hub.times import iso
 from sweeper.scribe.background import run_git
 from sweeper.scribe.history import TRAILER, CannotWrite, History
 

@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from hub.base.process import logger
 from hub.brain.models import FILE_LIMIT
 from hub.brain.paths import is_text
-from hub.process import logger
 from sweeper.scribe.history import FILE, LINK, PROGRAM, SUBMODULE, Blob, History
 
 

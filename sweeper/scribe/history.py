@@ -11,8 +11,8 @@ from typing import IO, BinaryIO, NamedTuple
 
 from git import Git
 
+from hub.base.times import iso
 from hub.brain.models import Commit
-from hub.times import iso
 
 FILE, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 TRAILER = "Bureau-Write"

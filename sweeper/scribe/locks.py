@@ -15,8 +15,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from hub.base.process import logger
 from hub.brain.turn import take_turn
-from hub.process import logger
 from sweeper.scribe.history import Busy, History
 from sweeper.scribe.index import Index
 from sweeper.scribe.processes import git_at_work

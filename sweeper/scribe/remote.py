@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
-from hub.process import logger
+from hub.base.process import logger
 from sweeper.scribe import advice
 from sweeper.scribe.background import run_git
 from sweeper.scribe.history import Busy, CannotWrite, History

@@ -14,13 +14,14 @@ from typing import Any, NamedTuple, TypeVar
 from git import GitCommandError
 from prometheus_client import Counter
 
+from hub.base.errors import Refusal, Unavailable
+from hub.base.process import logger, repeat, together
+from hub.base.settings import Settings
 from hub.brain.journal import Agenda, Journal
 from hub.brain.models import Lookup
 from hub.brain.paths import is_addressable
-from hub.errors import Refusal, Unavailable
-from hub.process import logger, repeat, together
-from hub.settings import Settings
-from hub.stores import Stores
+from hub.brain.store import Brain
+from hub.storage.database import Database
 from sweeper.scribe import advice
 from sweeper.scribe.file_history import FileHistory
 from sweeper.scribe.history import Busy, CannotWrite
@@ -61,8 +62,9 @@ class _Sweep(NamedTuple):
 
 
 class Scribe:
-    def __init__(self, stores: Stores, settings: Settings) -> None:
-        self._stores = stores
+    def __init__(self, database: Database, brain: Brain, settings: Settings) -> None:
+        self._database = database
+        self._brain = brain
         self._settings = settings
         self._thread = ThreadPoolExecutor(1, "scribe")
         url = settings.brain_remote
@@ -91,7 +93,7 @@ class Scribe:
 
     async def _serve(self) -> None:
         self._repo = await self._on_disk(Repo, self._settings.brain_folder)
-        self._journal = Journal(self._stores.database, self._settings, self._repo.id)
+        self._journal = Journal(self._database, self._settings, self._repo.id)
         folder, history, problem = self._settings.brain_folder, self._repo.history, None
         try:
             await self._prepare()
@@ -230,7 +232,7 @@ class Scribe:
         if recorded is None:
             stale = set(history.tree)
             if (await self._journal.agenda()).open:
-                stale.update(await self._stores.brain.find(Lookup()).all())
+                stale.update(await self._brain.find(Lookup()).all())
         else:
             await self._must_have(recorded)
             entries = await self._on_disk(history.entries_since, recorded)

@@ -4,10 +4,11 @@ import base64
 import json
 import random
 
+from hub.base.paging import BATCH
+from hub.base.settings import Settings
 from hub.brain.journal import Journal
 from hub.brain.models import FILE_LIMIT
-from hub.paging import BATCH
-from hub.settings import Settings
+from hub.storage.database import Database
 from tests.bench.stack import durable_site
 from tests.bench.upkeep import timed
 from tests.bench.wire import each
@@ -72,12 +73,12 @@ async def large_files(site, hub):
     chance = random.Random(1)
 
     def as_scribe(work):
-        async def run(stores):
-            journal = Journal(stores.database, Settings(), "bench")
+        async def run(services):
+            journal = Journal(services.get(Database), Settings(), "bench")
             await journal.attend(60)
             return await work(journal)
 
-        return time(site.with_stores, run)
+        return time(site.with_services, run)
 
     async def drain(journal):
         while entries := await journal.entries(""):

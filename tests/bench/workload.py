@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hub.access.callers import Caller
 from hub.missions.models import Change, Claim, NewMission
+from hub.missions.store import Missions
 from tests.bench.wire import rate
 from tests.harness.waiting import until
 
@@ -63,19 +64,21 @@ def resident_mb(process):
 def seed(site, count, *, closed=False):
     """Through the store, as the routes do it, but without HTTP."""
 
-    async def fill(stores):
+    async def fill(services):
         caller = Caller("agents")
 
         async def lane(first):
             for number in range(first, count, 400):
-                id = (await stores.missions.create(caller, NewMission(**mission(number, 1 + number % 5))))["id"]
+                id = (await services.get(Missions).create(caller, NewMission(**mission(number, 1 + number % 5))))["id"]
                 if closed:
-                    await stores.missions.claim(caller, Claim(agent="agent-0", id=id))
-                    await stores.missions.update(caller, id, Change(agent="agent-0", status="done", note="verified"))
+                    await services.get(Missions).claim(caller, Claim(agent="agent-0", id=id))
+                    await services.get(Missions).update(
+                        caller, id, Change(agent="agent-0", status="done", note="verified")
+                    )
 
         await asyncio.gather(*map(lane, range(400)))
 
     site.redis.client.config_set("appendfsync", "no")
-    site.with_stores(fill)
+    site.with_services(fill)
     site.redis.client.config_set("appendfsync", "always")
     until(lambda: not site.redis.client.info()["aof_rewrite_in_progress"], patience=600)

@@ -5,10 +5,12 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+from hub.base.settings import Settings
 from hub.doctor.check import examine
-from hub.settings import Settings
-from hub.storage import origin
-from hub.stores import open_stores
+from hub.migrations.runner import SET_UP
+from hub.missions.store import Missions
+from hub.storage.database import Database
+from hub.subjects import open_services
 from tests.harness.balancer import Balancer
 from tests.harness.client import Client
 from tests.harness.processes import Redis, bureau_command, bureau_process
@@ -76,27 +78,27 @@ class Site(ExitStack):
         """Empty the hub. Its brain is left open, as a scribe that found an empty folder would leave it."""
         with self.redis.client.pipeline() as at_once:
             at_once.flushall().hset("{bureau}:brain", mapping={"open": 1, "commit": ""})
-            at_once.eval(origin.SET_UP.source, 1, "{bureau}:", "{}").execute()
+            at_once.eval(SET_UP.source, 1, "{bureau}:", "{}").execute()
 
     def command(self, *arguments, **settings):
         return bureau_command(*arguments, **self.settings | settings)
 
-    def with_stores(self, use, **settings):
-        """Run `use(stores)` against this site's Redis, as a background process would."""
+    def with_services(self, use, **settings):
+        """Run `use(services)` against this site's Redis, as a background process would."""
 
         async def run():
-            async with open_stores(Settings(redis_url=self.settings["BUREAU_REDIS_URL"], **settings)) as stores:
-                return await use(stores)
+            async with open_services(Settings(redis_url=self.settings["BUREAU_REDIS_URL"], **settings)) as services:
+                return await use(services)
 
         # On a thread, since a browser's driver keeps a loop running on this one.
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(asyncio.run, run()).result()
 
     def settle(self, **settings):
-        return self.with_stores(lambda stores: stores.missions.settle(), **settings)
+        return self.with_services(lambda services: services.get(Missions).settle(), **settings)
 
     def problems(self):
-        async def collect(stores):
-            return [problem async for problem in examine(stores.database)]
+        async def collect(services):
+            return [problem async for problem in examine(services.get(Database))]
 
-        return self.with_stores(collect)
+        return self.with_services(collect)

@@ -1,3 +1,3 @@
-local exam = require 'doctor/exam'
+local exam = require 'storage/inspection'
 
 return {['backup-stage'] = exam.expires, ['backup-changed'] = exam.is_a('set')}

@@ -5,7 +5,7 @@ local once = require 'storage/once'
 local chair = require 'boardroom/chair'
 local rooms = require 'boardroom/records'
 local space = require 'access/space'
-local tokens = require 'access/tokens'
+local tokens = require 'tokens/records'
 local wording = require 'boardroom/wording'
 
 local PROPOSALS = 5

@@ -1,4 +1,4 @@
-local exam = require 'doctor/exam'
+local exam = require 'storage/inspection'
 local files = require 'brain/files'
 local images = require 'brain/images'
 local journal = require 'brain/journal'

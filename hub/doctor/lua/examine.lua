@@ -5,11 +5,11 @@
 -- key; after: a cursor within the key
 local call = require 'storage/call'
 local json = require 'storage/json'
-local exam = require 'doctor/exam'
+local exam = require 'storage/inspection'
 
 local SUBJECTS = {
   require 'storage/checks',
-  require 'access/checks',
+  require 'tokens/checks',
   require 'backup/checks',
   require 'boardroom/checks',
   require 'brain/checks',
@@ -20,7 +20,7 @@ local SUBJECTS = {
   require 'pokes/checks',
   require 'projects/checks',
   require 'roster/checks',
-  require 'vitals/checks',
+  require 'overview/checks',
 }
 
 exam.begin()

@@ -1,4 +1,4 @@
-local exam = require 'doctor/exam'
+local exam = require 'storage/inspection'
 local stream = require 'events/stream'
 
 local checks = {}

@@ -1,7 +1,7 @@
 local attachments = require 'missions/attachments'
 local counters = require 'storage/counters'
 local dependencies = require 'missions/dependencies'
-local exam = require 'doctor/exam'
+local exam = require 'storage/inspection'
 local index = require 'missions/index'
 local missions = require 'missions/records'
 local projects = require 'projects/records'

@@ -1,4 +1,4 @@
-local exam = require 'doctor/exam'
+local exam = require 'storage/inspection'
 local deliveries = require 'pokes/deliveries'
 local pokes = require 'pokes/records'
 local projects = require 'projects/records'

@@ -1,5 +1,5 @@
 local counters = require 'storage/counters'
-local exam = require 'doctor/exam'
+local exam = require 'storage/inspection'
 local projects = require 'projects/records'
 
 local checks = {}

@@ -1,4 +1,4 @@
-local exam = require 'doctor/exam'
+local exam = require 'storage/inspection'
 local presence = require 'roster/presence'
 local roster = require 'roster/records'
 

@@ -1,5 +1,5 @@
 local call = require 'storage/call'
-local exam = require 'doctor/exam'
+local exam = require 'storage/inspection'
 
 local checks = {}
 

@@ -1,0 +1,20 @@
+"""The long-lived objects of a process, such as services, with one of each class."""
+
+from typing import Any, TypeVar, get_type_hints
+
+Service = TypeVar("Service")
+
+
+class Services:
+    """Builds a service when it is first asked for. Its constructor's annotations say which others it is given."""
+
+    def __init__(self, *ready: object) -> None:
+        self._built: dict[type, Any] = {type(service): service for service in ready}
+
+    def get(self, kind: type[Service]) -> Service:
+        if kind not in self._built:
+            needs = get_type_hints(kind.__init__)
+            needs.pop("return", None)
+            self._built[kind] = kind(**{name: self.get(need) for name, need in needs.items()})
+        service: Service = self._built[kind]
+        return service

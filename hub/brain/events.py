@@ -1,0 +1,17 @@
+from hub.access.walls import Wall
+from hub.events.kinds import EventKind, PokeShape, Stored
+
+FIELDS = ("file", "author", "bytes", "version", "deleted")
+
+
+def _is_within(wall: Wall, stored: Stored) -> bool:
+    """A file of a project goes by the project's key, since its folder may have passed to another since."""
+    return stored["key"] in wall.projects if "key" in stored else bool(stored["file"].startswith(wall.folders))
+
+
+KIND = EventKind(
+    types={"knowledge.written": "wrote"},
+    view=lambda stored, _: {name: stored[name] for name in FIELDS if name in stored},
+    poke=PokeShape("knowledge", ("file",), author="author"),
+    is_within=_is_within,
+)

@@ -1,0 +1,75 @@
+"""The metrics of the whole hub. Every replica reads them from Redis, so they outlive the process they are about."""
+
+import math
+from collections.abc import Iterable
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from hub.base.errors import DataLost, Unavailable
+from hub.brain.store import Brain
+from hub.overview.memory import read_memory
+from hub.pokes.store import Pokes
+from hub.storage.database import Database
+from hub.storage.scripts import Script
+
+READ = Script("overview/read")
+
+
+def _gauge(name: str, about: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"bureau_{name}", about, value)
+
+
+def _gauges(name: str, about: str, label: str, values: dict[str, float]) -> Metric:
+    family = GaugeMetricFamily(f"bureau_{name}", about, labels=[label])
+    for key, value in sorted(values.items()):
+        family.add_metric([key], value)
+    return family
+
+
+class Vitals(Collector):
+    def __init__(self, database: Database, brain: Brain, pokes: Pokes) -> None:
+        self._database = database
+        self._brain = brain
+        self._pokes = pokes
+        self._latest: list[Metric] = []
+
+    def collect(self) -> Iterable[Metric]:
+        return self._latest
+
+    async def refresh(self) -> bool:
+        figures, is_lost = [], False
+        try:
+            figures = await self._read()
+        except Unavailable as outage:
+            is_lost = isinstance(outage, DataLost)
+        self._latest = [
+            _gauge("redis_up", "Whether this replica reaches Redis.", bool(figures) or is_lost),
+            _gauge("data_lost", "Whether the hub is closed because Redis came back empty.", is_lost),
+            *figures,
+        ]
+        return False
+
+    async def _read(self) -> list[Metric]:
+        hub = await self._database.run(READ, {})
+        brain, pokes = await self._brain.status(), await self._pokes.all()
+        memory = await read_memory(self._database)
+        fill = memory["used_bytes"] / (memory["limit_bytes"] or math.inf)
+        return [
+            _gauge("redis_memory_bytes", "What Redis holds against its limit.", memory["used_bytes"]),
+            _gauge("redis_fill_ratio", "That over Redis's maxmemory, or 0 if it has none.", fill),
+            CounterMetricFamily("bureau_bad_records", "Times that a record was passed over.", hub["bad_records"]),
+            _gauges("missions", "Missions by status; queued is the queue's depth.", "status", hub["missions"]),
+            _gauge("oldest_queued_seconds", "How long the oldest mission has waited.", hub["oldest_queued_ms"] / 1000),
+            CounterMetricFamily("bureau_lease_expiries", "Leases that ran out.", hub["expiries"]),
+            _gauge("agents", "Agents on the roster.", hub["agents"]),
+            _gauge("sweeper_silence_seconds", "Time since a sweeper's pass, to 5 s.", hub["unswept_ms"] / 1000),
+            _gauge("scribe_lag_seconds", "How long the oldest write has waited for git.", brain["lag_ms"] / 1000),
+            _gauge(
+                "scribe_failing", "Whether commits or pushes fail.", bool(brain["problem"] or brain["push_problem"])
+            ),
+            _gauge("brain_fill_ratio", "The brain's size over its limit.", brain["bytes"] / brain["limit"]),
+            _gauge("poke_unread_events", "Events that no poker has read.", hub["unpoked"]),
+            _gauges("poke_backlog", "Deliveries waiting.", "poke", {poke["id"]: poke["backlog"] for poke in pokes}),
+            _gauges("poke_gave_up", "Deliveries given up.", "poke", {poke["id"]: poke["gave_up"] for poke in pokes}),
+        ]

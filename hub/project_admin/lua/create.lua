@@ -1,0 +1,50 @@
+#!lua
+-- Answers [the project, the folder to which a deleted project's notes have moved?].
+-- project: {id, label, capacity, entity?, repo?, require_review?}
+-- proposal?: the number of a mission to close with it; if_revision?, note?: for that mission; and what missions/change needs
+local call = require 'storage/call'
+local once = require 'storage/once'
+local actors = require 'missions/actors'
+local changes = require 'missions/change'
+local leases = require 'missions/leases'
+local missions = require 'missions/records'
+local plan_vacating = require 'project_admin/vacate'
+local pokes = require 'pokes/records'
+local projects = require 'projects/records'
+local space = require 'access/space'
+local statuses = require 'missions/statuses'
+local stream = require 'events/stream'
+
+local project = call.args.project
+
+local function close_proposal(number)
+  local mission = missions.find(number) or call.refuse(404, 'not_found', 'not_found: the proposal does not exist')
+  if not statuses.is_proposal(mission) then
+    call.refuse(409, 'not_a_proposal', 't-' .. number .. ' does not propose a project, so nothing was created')
+  end
+  if statuses[mission.status].closed then
+    call.refuse(409, 'closed', 't-' .. number .. ' is already ' .. mission.status .. ', so nothing was created')
+  end
+  leases.settle(mission)
+  local note = 'created the project ' .. project.id .. (call.args.note and '\n\n' .. call.args.note or '')
+  local change = {status = 'done', if_revision = call.args.if_revision, note = note}
+  changes.make(mission, actors.named('human'), change)
+end
+
+return once(function()
+  if projects.find(project.id) then
+    call.refuse(409, 'exists', 'project "' .. project.id .. '" already exists; give another id')
+  end
+  space.must_have('new')
+  local vacate = plan_vacating(project.id)
+  -- The last step that may refuse, and so the first that writes.
+  if call.args.proposal then close_proposal(call.args.proposal) end
+
+  local old_notes = vacate and vacate()
+  stream.emit('project.created', projects.add(project))
+  pokes.follow_projects()
+  return cjson.encode({project, old_notes}), old_notes or true
+end, function(old_notes)
+  -- Not the remembered reply, since a clone URL can hold a password.
+  return cjson.encode({project, type(old_notes) == 'string' and old_notes or nil})
+end)

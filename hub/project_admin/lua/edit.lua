@@ -1,0 +1,30 @@
+#!lua
+-- Answers [the project, what `renaming` returns?].
+-- id; change: {label?, capacity?, entity?, repo?, require_review?}, where '' clears a field; new_id?
+local call = require 'storage/call'
+local once = require 'storage/once'
+local plan_renaming = require 'project_admin/renaming'
+local projects = require 'projects/records'
+local queue = require 'missions/queue'
+local stream = require 'events/stream'
+
+local args = call.args
+
+local function changed(project)
+  for field, value in pairs(args.change) do project[field] = value ~= '' and value or nil end
+  return project
+end
+
+return once(function()
+  local project = projects.get(args.id)
+  local rename = args.new_id and args.new_id ~= args.id and plan_renaming(project, args.new_id)
+
+  changed(project)
+  local renamed = rename and rename() or nil
+  if not renamed then stream.emit('project.renamed', projects.save(project)) end
+  queue.refresh(project.key)
+  return cjson.encode({project, renamed}), renamed and {project.key, renamed} or project.key
+end, function(memo)
+  local key, renamed = unpack(type(memo) == 'table' and memo or {memo})
+  return cjson.encode({changed(projects.load(key)), renamed})
+end)

@@ -1,0 +1,9 @@
+from hub.events.kinds import EventKind, PokeShape
+from hub.roster.models import agent
+
+KIND = EventKind(
+    types={"agent.registered": "joined the roster", "agent.heartbeat": None, "agent.removed": "left the roster"},
+    view=lambda stored, _: agent(stored),
+    poke=PokeShape("agent", ("name", "kind", "activity"), author="name"),
+    is_within=lambda wall, stored: stored["name"] == wall.agent,
+)

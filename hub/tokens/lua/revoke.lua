@@ -1,0 +1,19 @@
+#!lua flags=allow-oom
+-- id
+local call = require 'storage/call'
+local once = require 'storage/once'
+local space = require 'access/space'
+local stream = require 'events/stream'
+local tokens = require 'tokens/records'
+
+return once(function()
+  local token = tokens.get(call.args.id)
+  redis.call('HDEL', tokens.RECORDS, token.id)
+  redis.call('HDEL', space.USAGE, token.id)
+  redis.call('HDEL', tokens.DIGESTS, unpack(token.digests))
+  if redis.call('HINCRBY', tokens.OWNERS, token.agent, -1) == 0 then redis.call('HDEL', tokens.OWNERS, token.agent) end
+  stream.emit('token.revoked', cjson.encode({id = token.id, agent = token.agent}))
+  -- Every boardroom socket looks again at whether it may stay.
+  redis.call('PUBLISH', call.prefix .. 'rooms', '* ')
+  return 'true'
+end)
