@@ -15,18 +15,18 @@ test: .venv/dev-installed
 
 bench: .venv/dev-installed
 	@sh tests/install-tools.sh
-	@$(BIN)/python -m tests.bench $(ONLY)
+	@$(BIN)/python -m loadtest.bench $(ONLY)
 
 load: .venv/dev-installed
 	@sh tests/install-tools.sh
-	@$(BIN)/python -m tests.load
+	@$(BIN)/python -m loadtest.local
 
 chaos: .venv/dev-installed
 	@sh tests/install-tools.sh
-	@$(BIN)/python -m tests.chaos
+	@$(BIN)/python -m loadtest.chaos
 
 kubernetes: .venv/dev-installed
-	@$(BIN)/python -m tests.kubernetes
+	@$(BIN)/python -m loadtest.kubernetes
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -9,7 +9,7 @@ from typing import Any
 import gevent
 from locust import FastHttpUser
 
-from loadtest import books
+from loadtest import lifecycle
 from loadtest.audit import RELEASED
 
 ATTEMPTS = 5
@@ -26,15 +26,15 @@ class Agent(FastHttpUser):
     is_boss = False
 
     def on_start(self) -> None:
-        self.projects = books.projects(self.environment)
-        self.name = f"{books.option(self.environment, 'run')}-{type(self).__name__.lower()}-{secrets.token_hex(4)}"
+        self.projects = lifecycle.projects(self.environment)
+        self.name = f"{lifecycle.option(self.environment, 'run')}-{type(self).__name__.lower()}-{secrets.token_hex(4)}"
         if not self.is_boss:
             self.call("POST", "/api/agents/register", name=self.name, kind="cowork", capabilities=self.roles)
 
     def call(self, method: str, path: str, expected: tuple[int, ...] = (), **body: Any) -> Json:
         """The reply, or nothing if it was refused. Retries as an agent should; each failed attempt is counted."""
         headers = {
-            "Authorization": f"Bearer {books.token(boss=self.is_boss)}",
+            "Authorization": f"Bearer {lifecycle.token(boss=self.is_boss)}",
             "Idempotency-Key": secrets.token_hex(12),
         }
         name = re.sub(r"t-\d+", ":id", path.partition("?")[0]) + (" (waiting)" if body.get("wait") else "")
@@ -53,11 +53,11 @@ class Agent(FastHttpUser):
     def file(self, **more: Any) -> None:
         mission = {"title": "Load test", "body": BRIEF, "project": random.choice(self.projects), "priority": PRIORITY}
         if filed := self.call("POST", "/api/tasks", (), created_by=self.name, **mission | more):
-            books.ledger.filed.append(filed["task"]["id"])
+            lifecycle.ledger.filed.append(filed["task"]["id"])
 
     def claim(self, **more: Any) -> Json:
         if claim := self.call("POST", "/api/tasks/claim", (409,), agent=self.name, project=self.projects, **more):
-            books.ledger.leases.append(claim["lease_id"])
+            lifecycle.ledger.leases.append(claim["lease_id"])
         return claim
 
     def release(self, claim: Json, status: str) -> None:

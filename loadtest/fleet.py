@@ -7,7 +7,7 @@ import gevent
 import requests
 from locust import between, task
 
-from loadtest import books
+from loadtest import lifecycle
 from loadtest.agent import Agent
 
 DIES = 0.03
@@ -90,7 +90,7 @@ class Watcher(Agent):
 
     @task
     def watch(self) -> None:
-        headers = {"Authorization": f"Bearer {books.token()}", "Last-Event-ID": self.last_id}
+        headers = {"Authorization": f"Bearer {lifecycle.token()}", "Last-Event-ID": self.last_id}
         start = time.perf_counter()
         try:
             with requests.get(

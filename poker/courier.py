@@ -80,7 +80,7 @@ class Courier:
                 logger.warning("poke %s fails: %s", self.id, outcome.error)
             else:
                 logger.info("poke %s arrives again", self.id)
-        if await self._outbox.settle(self.id, delivery, outcome, backoff(delivery.attempts)):
+        if await self._outbox.record_attempt(self.id, delivery, outcome, backoff(delivery.attempts)):
             logger.warning("poke %s gave up %s after %d attempts", self.id, delivery.id, delivery.attempts)
 
 

@@ -88,18 +88,18 @@ class Poker:
         await asyncio.gather(*(courier.stop() for courier in self._couriers.values()), *self._leaving)
 
     async def _pass(self) -> bool:
-        agenda = await self._outbox.agenda()
+        work = await self._outbox.find_work()
         # With no revision, Redis is new or has been emptied.
-        if self._revision is None or not agenda.revision:
+        if self._revision is None or not work.revision:
             await self._pokes.declare()
-        if agenda.revision != self._revision:
+        if work.revision != self._revision:
             await self._reload()
             return True
-        for id in agenda.due:
+        for id in work.due:
             self._couriers[id].wake()
-        if agenda.cursor in (None, agenda.newest):
+        if work.cursor in (None, work.newest):
             return False
-        await self._read_events(agenda.revision, str(agenda.cursor))
+        await self._read_events(work.revision, str(work.cursor))
         return True
 
     async def _reload(self) -> None:

@@ -54,7 +54,8 @@ def test_an_import_goes_into_a_running_hub_and_one_that_is_cut_off_is_never_serv
     assert "must be run again" in boss.call("GET", "/api/tasks").json()["error"]
 
     done(own_site.command("import", exported[0]))
-    assert len(boss.ids()) == exported[1]["counters"]["mission"]
+    # The acceptance script deletes one.
+    assert len(boss.ids()) == exported[1]["counters"]["mission"] - 1
     until(lambda: (own_site.brain / "waiting.png").exists())
 
 

@@ -180,5 +180,5 @@ def test_dependants_that_a_dying_replica_left_untold_are_not_handed_out_early(si
 
     boss.patch(first, status="done")
     site.with_services(reopen_and_die)
-    until(lambda: not site.settle())
+    until(lambda: not site.expire_overdue())
     assert boss.ids(ready=1) == []

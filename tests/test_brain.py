@@ -138,7 +138,7 @@ def test_large_writes_are_acknowledged_a_few_at_a_time(site, agents):
 
     async def acknowledge(services):
         journal = Journal(services.get(Database), Settings(), "scribe")
-        await journal.attend(1)
+        await journal.hold_seat(1)
         first = await services.get(Database).run(ACKNOWLEDGE, {"scribe": "scribe", "ids": ids[:4]})
         return len(first), len(await journal.acknowledge(ids[:4])), [entry.path for entry in await journal.entries("")]
 

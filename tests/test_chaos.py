@@ -2,8 +2,8 @@
 
 from copy import deepcopy
 
-from tests.chaos.checker import problems
-from tests.chaos.run import run
+from loadtest.chaos.checker import problems
+from loadtest.chaos.run import run
 
 FAULTS = [
     "kill a replica",

@@ -7,7 +7,7 @@ import pytest
 from hub.access.callers import BOSS, Caller
 from hub.base.times import DAY, from_iso
 from hub.messages.models import NewMessage, Seen
-from hub.messages.store import Mail
+from hub.messages.store import Inboxes
 from hub.storage.scripts import Script
 from tests.harness.waiting import until
 
@@ -38,8 +38,8 @@ def test_new_messages_get_the_present_time_and_no_reader_misses_one(site, boss):
     async def post_tomorrow(services):
         for number in range(250):
             new = NewMessage.parse({"from": "ada", "to": "human", "body": str(number)})
-            last, _ = await services.get(Mail).post(Caller("agents"), new)
-        await services.get(Mail).mark_read(BOSS, Seen(through="m-249"))
+            last, _ = await services.get(Inboxes).post(Caller("agents"), new)
+        await services.get(Inboxes).mark_read(BOSS, Seen(through="m-249"))
         return last
 
     first, ahead = post("before"), [str(number) for number in range(250)]
@@ -48,7 +48,7 @@ def test_new_messages_get_the_present_time_and_no_reader_misses_one(site, boss):
     assert from_iso(last_ahead["ts"]) > from_iso(first["ts"]) + DAY - 1000
 
     post("during")
-    until(lambda: not site.with_services(lambda services: services.get(Mail).trim()))
+    until(lambda: not site.with_services(lambda services: services.get(Inboxes).trim()))
     after = post("after")
     assert from_iso(after["ts"]) < from_iso(boss.get("/api/state")["now"]) + 1000
     assert bodies() == ["before", *ahead, "during", "after"]
@@ -60,9 +60,9 @@ def test_new_messages_get_the_present_time_and_no_reader_misses_one(site, boss):
 
 def test_a_sweeper_that_ran_tomorrow_counts_as_silent_until_one_runs_again(site, boss):
     with a_day_ahead():
-        site.settle()
+        site.expire_overdue()
     assert boss.metric("bureau_sweeper_silence_seconds") > 60
-    site.settle()
+    site.expire_overdue()
     assert boss.metric("bureau_sweeper_silence_seconds") < 60
 
 

@@ -92,7 +92,7 @@ def test_only_someone_who_may_edit_the_dependencies_gets_past_a_failed_one(site,
 
     for comes_back in (
         lambda id: agents.patch(id, "ada", status="queued"),
-        lambda id: (agents.abandon(id, "ada"), site.settle()),
+        lambda id: (agents.abandon(id, "ada"), site.expire_overdue()),
         lambda id: boss.patch(agents.patch(id, "ada", status="blocked", note="Why?")["id"], status="queued"),
     ):
         comes_back(id := agents.patch(agents.working(), "ada", depends_on=[failed])["id"])
@@ -210,7 +210,7 @@ def test_the_fifth_expiry_in_a_row_parks_it_until_a_lead_releases_it(site, agent
     def expire(times):
         for _ in range(times):
             agents.abandon(agents.claim("ada", id)["id"], "ada")
-            site.settle()
+            site.expire_overdue()
         return boss.task(id)
 
     id = agents.create()["id"]

@@ -1,6 +1,8 @@
 import pytest
 
 from tests.harness.processes import bureau_command
+from tests.harness.stock import contents, stock
+from tests.test_backup import done
 
 
 @pytest.fixture
@@ -44,6 +46,40 @@ def test_damage_is_found(stocked, damage, report):
     command, key, *arguments = damage.split()
     stocked.redis.client.execute_command(command, "{bureau}:" + key, *arguments)
     assert report in "\n".join(stocked.problems())
+
+
+INDEXES = {
+    *("queue", "heads", "ready", "slots", "leases", "views", "links", "dependants", "delays", "left-for-later"),
+    *("by-status", "by-project", "by-assignee", "by-reservation", "by-parent", "message-times", "message-box"),
+    *("project-keys", "project-ids", "token-digests", "token-owners", "brain-paths", "room-openers"),
+}
+
+
+def test_repair_rebuilds_every_index_from_the_records(own_site):
+    own_site.redis.client.config_set("appendonly", "no")
+    boss = stock(own_site)
+    before, redis = contents(own_site), own_site.redis.client
+    lost = [key for key in before if key.partition(":")[0] in INDEXES]
+    assert {key.partition(":")[0] for key in lost} == INDEXES
+    redis.delete(*(f"{{bureau}}:{key}" for key in lost))
+    redis.zadd("{bureau}:lapses", {"1": 2**50})
+    redis.zadd("{bureau}:queue:1:ghost", {"999": 1})
+    redis.hset("{bureau}:links", "stray", 1)
+    redis.set("{bureau}:goals", "of another type")
+
+    said = done(own_site.command("doctor", "--repair"))
+    assert ("Mended: " in said, said.endswith("No problems found.\n")) == (True, True)
+    assert contents(own_site) == before
+    assert done(own_site.command("doctor", "--repair")) == "No problems found.\n"
+    assert boss.claim("ada")["status"] == "claimed"
+
+
+def test_repair_raises_a_counter_and_leaves_a_damaged_record_alone(stocked, boss):
+    stocked.redis.client.hset("{bureau}:counters", "mission", 1)
+    stocked.redis.client.hset("{bureau}:mission:3", "record", "{")
+    run = bureau_command("doctor", "--repair", **stocked.settings)
+    assert (run.returncode, "mission:3: cannot be read" in run.stdout) == (1, True)
+    assert (stocked.redis.client.hget("{bureau}:mission:3", "record"), boss.create()["id"]) == ("{", "t-4")
 
 
 def test_the_command_reports_and_fails(stocked):

@@ -80,7 +80,7 @@ def test_a_changed_brief_is_marked_unless_the_boss_changed_it(agents, boss, file
 
 def test_every_line_that_moves_a_mission_says_from_where_to_where(site, agents, boss, visitor, team):
     agents.abandon(id := agents.working(), "ada")
-    site.settle()
+    site.expire_overdue()
     agents.patch(id, "ada", status="in_progress", activity="editing")
     agents.patch(id, "ada", note="halfway")
     agents.patch(id, "critic", status="review")

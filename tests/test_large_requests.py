@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from tests.bench.requests import ATTACHMENT, KEYS, NESTED, WIDE, tool, unfinished
+from loadtest.bench.requests import ATTACHMENT, KEYS, NESTED, WIDE, tool, unfinished
 from tests.harness.raw import MIB, Crowd, Raw, head, peak_mb, request
 from tests.harness.site import AGENTS_TOKEN as TOKEN
 

@@ -37,7 +37,7 @@ def test_an_expiry_requeues_for_the_holder_and_emits_once(site, hub):
     hub.abandon(id, "ada")
     with hub.watch("types=task.*") as watch:
         assert hub.try_claim("bob") == "queue_empty"
-        site.settle()
+        site.expire_overdue()
         hub.create()
         (type, event), (following, _) = watch.take(2)
 
@@ -209,11 +209,11 @@ def test_only_a_pool_workers_reservation_lapses_and_that_is_fixed_when_it_is_mad
     ids = {name: hub.working(name) for name in ("local", "pool")}
     for name, id in ids.items():
         hub.abandon(id, name)
-    site.settle(reservation_ttl_min=0.002)
+    site.expire_overdue(reservation_ttl_min=0.002)
     hub.ok("DELETE", "/api/agents/pool")
     hub.register("local", kind="cowork")
 
-    until(lambda: site.settle() or site.redis.client.zcard("{bureau}:lapses") == 0)
+    until(lambda: site.expire_overdue() or site.redis.client.zcard("{bureau}:lapses") == 0)
     assert hub.task(ids["pool"])["reserved_for"] == "pool"
     assert hub.try_claim("bob") == ids["pool"]
     assert hub.try_claim("cy") == "queue_empty"

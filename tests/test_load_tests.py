@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from loadtest.audit import RELEASED, Ledger, faults
+from loadtest.local.run import locust
 from tests.harness.waiting import until
-from tests.load.run import locust
 
 PIPED = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
 

@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
 
-from hub.messages.store import Mail
+from hub.messages.store import Inboxes
 from tests.harness.waiting import until
 from tests.test_mcp import Door
 
@@ -66,7 +66,7 @@ def test_a_burst_is_read_whole_by_following_ts(agents):
 
 def test_old_messages_are_trimmed(site, agents):
     def trim(**settings):
-        return site.with_services(lambda services: services.get(Mail).trim(), **settings)
+        return site.with_services(lambda services: services.get(Inboxes).trim(), **settings)
 
     old = post(agents, "old", to="bob")
     trim()

@@ -35,7 +35,7 @@ def test_each_verb_has_its_place_and_its_look_and_missions_travel(site, agents, 
     expect(note).to_have_attribute("data-place", "desk")
     expect(ada).to_have_attribute("data-verb", "executing")
     agents.abandon(id, "ada")
-    site.settle()
+    site.expire_overdue()
     expect(note).to_have_attribute("data-expired", "")
     for status, place in [("review", "door"), ("done", "shipped")]:
         boss.patch(id, status=status)

@@ -107,7 +107,7 @@ class Hub(RuleBasedStateMachine):
 
     def patch(self, mission, agent, change, lapsing):
         if mission.lapsed:
-            self.site.settle()  # Or the call would do it, even if refused.
+            self.site.expire_overdue()  # Or the call would do it, even if refused.
         before = self.boss.snapshot()
         reply = self.call(agent, "PATCH", f"/api/tasks/{mission.id}", change._asdict() | {"agent": agent}, lapsing)
         event = self.model.patch(mission, agent, change, lapsing)
@@ -123,7 +123,7 @@ class Hub(RuleBasedStateMachine):
     def expire(self, position, lapsing):
         mission = self.pick(position, LEASED)
         self.boss.abandon(mission.id, "human")
-        self.site.settle(reservation_ttl_min=0 if lapsing else 30, poison_after=POISON_AFTER)
+        self.site.expire_overdue(reservation_ttl_min=0 if lapsing else 30, poison_after=POISON_AFTER)
         self.model.expire(mission, lapsing)
 
     @precondition(lambda self: any(mission.reserved_for for mission in self.model.missions.values()))

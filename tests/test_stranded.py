@@ -14,7 +14,7 @@ def reasons(boss, **filter):
 
 
 def settled(site, **settings):
-    until(lambda: not site.settle(**settings))
+    until(lambda: not site.expire_overdue(**settings))
 
 
 def reserved(boss, agent, **fields):
@@ -76,7 +76,7 @@ def test_a_review_that_no_critic_comes_for_needs_the_boss(site, agents, boss):
     id = boss.patch(boss.create(gate="critic")["id"], status="review")["id"]
     assert reasons(boss) == {}
     site.redis.client.zadd("{bureau}:rechecks", {id[2:]: 0})
-    until(lambda: site.settle(silence_min=1e-9) or boss.ids(needs_boss=1))
+    until(lambda: site.expire_overdue(silence_min=1e-9) or boss.ids(needs_boss=1))
     assert reasons(boss) == {id: "no_critic"}
     agents.register("critic", "critic")
     settled(site)

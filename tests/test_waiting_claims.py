@@ -53,7 +53,7 @@ def test_every_way_that_work_appears_wakes_a_waiter_on_another_replica(site, sha
 
     shared.register("pool", kind="cowork")
     held = shared.working("pool")
-    assert woken_by(lambda: (shared.abandon(held, "pool"), site.settle(reservation_ttl_min=0))) == held
+    assert woken_by(lambda: (shared.abandon(held, "pool"), site.expire_overdue(reservation_ttl_min=0))) == held
 
     reserved = shared.patch(shared.working("bob"), "bob", status="blocked")["id"]
     shared.working()

@@ -20,7 +20,7 @@ Credential = Literal["shared", "agents", "boss", "minted", "link", "mcp", "none"
 
 
 @dataclass(frozen=True, slots=True)
-class Once:
+class Idempotency:
     """An Idempotency-Key, and a digest of the request that it came with."""
 
     key: str
@@ -45,7 +45,7 @@ class Caller:
     credential: Credential
     strict: bool = True
     grant: Grant | None = None
-    once: Once | None = None
+    idempotency: Idempotency | None = None
     # The digest of the browser session that it came by.
     session: str | None = None
 
@@ -82,7 +82,11 @@ class Caller:
 
     def step(self, name: str) -> Self:
         """The caller of a further write in one request, which needs an Idempotency-Key of its own."""
-        return replace(self, once=replace(self.once, key=f"{self.once.key}\n{name}")) if self.once else self
+        return (
+            replace(self, idempotency=replace(self.idempotency, key=f"{self.idempotency.key}\n{name}"))
+            if self.idempotency
+            else self
+        )
 
     def reading(self) -> dict[str, Any]:
         """The arguments that tell a script what the caller may see."""
@@ -98,11 +102,13 @@ class Caller:
             arguments["allowance"] = self.grant.allowance
         if self.strict and self.credential in ("agents", "mcp"):
             arguments["unproven"] = agent
-        if self.once is None:
+        if self.idempotency is None:
             return arguments
         owner = self.grant.id if self.grant else self.credential
-        key = hashlib.sha256(f"{owner}\n{agent or ''}\n{self.once.key}".encode()).hexdigest()[:32]
-        return arguments | {"once": {"key": key, "fingerprint": self.once.fingerprint, "ttl": self.once.ttl_ms}}
+        key = hashlib.sha256(f"{owner}\n{agent or ''}\n{self.idempotency.key}".encode()).hexdigest()[:32]
+        return arguments | {
+            "idempotency": {"key": key, "fingerprint": self.idempotency.fingerprint, "ttl": self.idempotency.ttl_ms}
+        }
 
 
 # Whoever runs a `bureau` command can reach Redis, and so is the boss.

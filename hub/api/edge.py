@@ -16,7 +16,7 @@ from hub.base.logs import request_id
 from hub.base.process import logger
 
 NO_STORE = (b"cache-control", b"no-store")
-COMMON_HEADERS = [NO_STORE, (b"x-content-type-options", b"nosniff")]
+NO_SNIFF = (b"x-content-type-options", b"nosniff")
 FAULT = {"error": "the hub failed; its log says why", "code": "internal"}
 REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
 METHODS = ("GET", "HEAD", "POST", "PATCH", "DELETE")
@@ -51,7 +51,8 @@ def edge(app: ASGIApp, *, log_requests: bool) -> ASGIApp:
             nonlocal started
             if message["type"] == "http.response.start":
                 started, own = True, message["headers"]
-                message["headers"] = [*own, *COMMON_HEADERS[NO_STORE in own :], (b"x-request-id", id.encode())]
+                caching = [] if NO_STORE in own else [NO_STORE]
+                message["headers"] = [*own, *caching, NO_SNIFF, (b"x-request-id", id.encode())]
                 _note(scope, message["status"], time.perf_counter() - start, log_requests)
             return send(message)
 
@@ -59,9 +60,11 @@ def edge(app: ASGIApp, *, log_requests: bool) -> ASGIApp:
         scope["path"] = "/" + scope["path"].strip("/")
         try:
             # A signed-in browser may be on a phone's connection. For agents it would only cost time.
-            await (compressing if b"cookie" in headers else app)(scope, receive, send_marked)
+            is_from_a_browser = b"cookie" in headers
+            await (compressing if is_from_a_browser else app)(scope, receive, send_marked)
         except Exception:
-            if not started and scope["type"] == "http":
+            can_still_answer = not started and scope["type"] == "http"
+            if can_still_answer:
                 await json_response(FAULT, 500)(scope, receive, send_marked)
             raise
 

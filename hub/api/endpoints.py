@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from hub.access.callers import Caller, Once
+from hub.access.callers import Caller, Idempotency
 from hub.api import costs
 from hub.api.admission import Access
 from hub.api.downloads import Downloads
@@ -94,8 +94,8 @@ class Endpoint:
             give_back_room(request)
         if self.may_wait and getattr(given, "wait", True):
             must_be_able_to_wait(request)
-        if once := self._once(services, request, given):
-            caller = replace(caller, once=once)
+        if idempotency := self._idempotency(services, request, given):
+            caller = replace(caller, idempotency=idempotency)
 
         call = Call(services, caller, request)
         if self.downloads:
@@ -110,7 +110,7 @@ class Endpoint:
             reply["ignored"] = reply.get("ignored", []) + ignored
         return await reply_response(reply)
 
-    def _once(self, services: Services, request: Request, given: Input) -> Once | None:
+    def _idempotency(self, services: Services, request: Request, given: Input) -> Idempotency | None:
         if not (key := header(request, b"idempotency-key")):
             return None
         if len(key) > IDEMPOTENCY_KEY_LIMIT:
@@ -118,7 +118,7 @@ class Endpoint:
         path = request.scope["path"]
         fingerprint = hashlib.sha256(f"{self.method} {path} {given.model_dump_json()}".encode()).hexdigest()[:32]
         scoped = f"{path} {key}" if self.access is Access.LINK else key
-        return Once(scoped, fingerprint, max(1, round(services.get(Settings).idempotency_ttl_min * MINUTE)))
+        return Idempotency(scoped, fingerprint, max(1, round(services.get(Settings).idempotency_ttl_min * MINUTE)))
 
 
 def _owner(caller: Caller) -> str:

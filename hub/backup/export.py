@@ -26,12 +26,12 @@ from hub.missions.models import ATTACHMENTS, ListName
 from hub.storage.database import Database
 from hub.storage.scripts import Script
 
-STAGE = Script("backup/stage")
-CHANGED = Script("backup/changed")
-DUMP = Script("backup/dump")
-PATHS = Script("backup/paths")
-TABLES = Script("backup/tables")
-DUMP_KEY = Script("backup/dump_key")
+STAGE = Script("backup/stage", kind="maintenance")
+CHANGED = Script("backup/changed", kind="maintenance")
+DUMP = Script("backup/dump", kind="maintenance")
+PATHS = Script("backup/paths", kind="maintenance")
+TABLES = Script("backup/tables", kind="maintenance")
+DUMP_KEY = Script("backup/dump_key", kind="maintenance")
 
 # How long a stage outlives the last step of an export that died.
 TTL_MS = {"reading": 60_000, "paused": 5000}
@@ -47,7 +47,7 @@ class Export:
         self._database = database
         self._brain = settings.brain_folder
         self._folder = folder
-        self._gate: dict[str, Any] = {"owner": secrets.token_hex(8)}
+        self._lock: dict[str, Any] = {"owner": secrets.token_hex(8)}
         self._recorded = ""
         self.paused_ms = 0
 
@@ -90,12 +90,12 @@ class Export:
             return head
 
     async def _enter(self, stage: str | None, *, begin: bool = False) -> dict[str, int]:
-        self._gate["ttl"] = TTL_MS.get(stage or "")
-        return dict(await self._database.run(STAGE, self._gate | {"stage": stage, "begin": begin}))
+        self._lock["ttl"] = TTL_MS.get(stage or "")
+        return dict(await self._database.run(STAGE, self._lock | {"stage": stage, "begin": begin}))
 
     async def _read_changed(self, count: int) -> None:
         self._progress.total = (self._progress.total or 0) + count
-        while count > 0 and (names := await self._database.run_raw(CHANGED, self._gate)):
+        while count > 0 and (names := await self._database.run_raw(CHANGED, self._lock)):
             count -= len(names)
             pairs = [name.decode().split(":", 1) for name in names]
             for section in archive.SECTIONS:
@@ -104,7 +104,7 @@ class Export:
     async def _read(self, section: str, ids: Sequence[int | str]) -> None:
         done = 0
         while some := list(ids[done : done + AT_ONCE]):
-            found = await self._database.run_raw(DUMP, self._gate | {"section": section, "ids": some})
+            found = await self._database.run_raw(DUMP, self._lock | {"section": section, "ids": some})
             for id, (text, content) in zip(some, found, strict=False):
                 record = text and orjson.loads(text)
                 if record and section == "missions":
@@ -139,7 +139,7 @@ class Export:
     async def _read_key(self, key: str, position: str | None) -> None:
         piece = 0
         while position != "":
-            kind, flat, following = await self._database.run_raw(DUMP_KEY, self._gate | {"key": key, "from": position})
+            kind, flat, following = await self._database.run_raw(DUMP_KEY, self._lock | {"key": key, "from": position})
             position, piece = following.decode(), piece + 1
             value = _value(kind.decode(), flat)
             if key == "brain":

@@ -23,9 +23,9 @@ from hub.migrations.runner import upgrade
 from hub.storage.database import Database
 from hub.storage.scripts import Script
 
-CONTENTS = Script("backup/contents")
-WIPE = Script("backup/wipe")
-RESTORE = Script("backup/restore")
+CONTENTS = Script("backup/contents", kind="maintenance")
+WIPE = Script("backup/wipe", kind="maintenance")
+RESTORE = Script("backup/restore", kind="maintenance")
 
 NOT_EMPTY = "this hub is not empty: it has {}; import into a new one, or drop what it has with --replace"
 
@@ -45,7 +45,7 @@ def open_source(folder: Path, settings: Settings) -> Archive | Reference:
 
 async def restore(database: Database, settings: Settings, source: Archive | Reference, *, replace: bool) -> None:
     """With `replace`, whatever Redis holds is dropped. A brain with another history is never overwritten."""
-    gate, folder = {"owner": secrets.token_hex(8)}, settings.brain_folder
+    lock, folder = {"owner": secrets.token_hex(8)}, settings.brain_folder
     with repo.unpacked(source.history) as history:
         in_place = bool(history and (head := repo.commit_of(history)) and repo.commit_of(folder, head))
         before = await database.run(CONTENTS, {})
@@ -56,28 +56,28 @@ async def restore(database: Database, settings: Settings, source: Archive | Refe
         has_a_brain = (must_be_empty and before["files"]) or not (is_retry or repo.is_vacant(folder))
         if history and has_a_brain and not in_place:
             raise CannotStart(f"this hub is not empty: {folder} holds another brain; move it away, and import again")
-        await database.run(STAGE, gate | {"begin": True, "stage": "importing"})
+        await database.run(STAGE, lock | {"begin": True, "stage": "importing"})
         if must_be_empty and (held := (await database.run(CONTENTS, {})).get("held")):
-            await database.run(STAGE, gate)
+            await database.run(STAGE, lock)
             raise CannotStart(NOT_EMPTY.format(held))
 
-        async for _ in database.batches(WIPE, gate | {"after": "0"}):
+        async for _ in database.batches(WIPE, lock | {"after": "0"}):
             pass
-        await _store(database, gate, source)
+        await _store(database, lock, source)
         await upgrade(database, settings, imported=source.format)
         if history and not in_place:
             if repo.commit_of(folder):
                 raise CannotStart(f"BUREAU_BRAIN_DIR: {folder} holds another brain; move it away, and import again")
             await asyncio.to_thread(repo.put_in_place, history, folder)
-        await database.run(STAGE, gate)
+        await database.run(STAGE, lock)
 
 
-async def _store(database: Database, gate: dict[str, str], source: Archive | Reference) -> None:
+async def _store(database: Database, lock: dict[str, str], source: Archive | Reference) -> None:
     steps: list[Step] = []
     size = 0
 
     async def flush() -> None:
-        await asyncio.gather(*(database.run_raw(RESTORE, gate | arguments, *blobs) for arguments, blobs in steps))
+        await asyncio.gather(*(database.run_raw(RESTORE, lock | arguments, *blobs) for arguments, blobs in steps))
         steps.clear()
 
     for section, record in tqdm(source.records(), "Importing", source.total, unit=" records", disable=None):
@@ -95,12 +95,12 @@ async def _store(database: Database, gate: dict[str, str], source: Archive | Ref
 
 def _steps(section: str, record: Record) -> Iterator[Step]:
     if section == "missions":
-        parts: dict[str, str] = {
+        fields: dict[str, str] = {
             name: orjson.dumps(record[name]).decode() for name in ("body", "images") if name in record
         }
         attached = {name: record[name] for name in ("items", "artifacts") if name in record}
-        parts |= {f"held:{name}": "true" for name in record["held"]}
-        yield {"section": section, "record": record["record"], "parts": parts, "attached": attached}, []
+        fields |= {f"held:{name}": "true" for name in record["held"]}
+        yield {"section": section, "record": record["record"], "fields": fields, "attached": attached}, []
         yield from _commands("RPUSH", f"log:{record['record']['number']}", list(map(orjson.dumps, record["log"])))
     elif section == "files":
         yield (

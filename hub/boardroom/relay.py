@@ -11,7 +11,7 @@ import orjson
 from hub.base.errors import Refusal
 from hub.boardroom import frames
 from hub.boardroom.frames import Frame
-from hub.boardroom.store import HISTORY, Pass, Rooms
+from hub.boardroom.store import HISTORY, RoomEntry, Rooms
 from hub.storage.database import Database
 from hub.storage.subscription import listen
 
@@ -21,9 +21,11 @@ QUEUED = 50
 class Listener:
     """Takes published events while they follow on and it has room for them. Otherwise it reads them from Redis."""
 
-    def __init__(self, rooms: Rooms, way_in: Pass, after: int, agent_id: str | None, connection: str | None) -> None:
+    def __init__(
+        self, rooms: Rooms, entry: RoomEntry, after: int, agent_id: str | None, connection: str | None
+    ) -> None:
         self._rooms = rooms
-        self._way_in = way_in
+        self._way_in = entry
         self._agent_id = agent_id
         self._connection = connection
         self._queue: list[dict[str, Any]] = []
@@ -87,18 +89,18 @@ class Relay:
 
     @contextmanager
     def listener(
-        self, way_in: Pass, after: int, agent_id: str | None = None, connection: str | None = None
+        self, entry: RoomEntry, after: int, agent_id: str | None = None, connection: str | None = None
     ) -> Iterator[Listener]:
         if self._subscription is None:
             self._subscription = asyncio.create_task(listen(self._database, "rooms", self._hear, self._look_again))
-        listener = Listener(self._rooms, way_in, after, agent_id, connection)
-        self._listeners[way_in.room].add(listener)
+        listener = Listener(self._rooms, entry, after, agent_id, connection)
+        self._listeners[entry.room].add(listener)
         try:
             yield listener
         finally:
-            self._listeners[way_in.room].discard(listener)
-            if not self._listeners[way_in.room]:
-                del self._listeners[way_in.room]
+            self._listeners[entry.room].discard(listener)
+            if not self._listeners[entry.room]:
+                del self._listeners[entry.room]
 
     def _hear(self, message: bytes) -> None:
         """A room's id and an event; or, when something else has changed, its id or `*` alone."""

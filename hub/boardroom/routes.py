@@ -15,7 +15,7 @@ from hub.boardroom import discovery
 from hub.boardroom.frames import VERSION, Frame
 from hub.boardroom.models import LOBBY, InRoom, KeyedAction, NewRoom, Poll, Registration, RoomFilter, Topic
 from hub.boardroom.relay import Relay
-from hub.boardroom.store import Pass, Rooms
+from hub.boardroom.store import RoomEntry, Rooms
 
 endpoints = Endpoints()
 
@@ -53,14 +53,14 @@ class RoomList(TypedDict):
 @endpoints.add("GET", "/api/v1/agents", gives=JSON, access=Access.LOBBY)
 async def describe_boardroom(call: Call, where: InRoom) -> Reply:
     """The boardroom protocol, with the live topic and seats."""
-    room = await call.service(Rooms).read(Pass.of_caller(call.caller, where.room))
+    room = await call.service(Rooms).read(RoomEntry.of_caller(call.caller, where.room))
     return discovery.document(room, call.address, is_open=call.settings.lobby == "open" and where.room == LOBBY)
 
 
 @endpoints.add("GET", "/status", gives=JSON, access=Access.LOBBY)
 async def room_status(call: Call, where: InRoom) -> Reply:
     """A room's seats, who is connected, and where its debate stands."""
-    return (await call.service(Rooms).read(Pass.of_caller(call.caller, where.room))).status()
+    return (await call.service(Rooms).read(RoomEntry.of_caller(call.caller, where.room))).status()
 
 
 @endpoints.add("POST", "/api/v1/agents/register", gives=Seated, access=Access.LOBBY)
@@ -84,10 +84,10 @@ async def reserve_seat(call: Call, registration: Registration) -> Reply:
 @endpoints.add("GET", "/api/v1/agents/events", gives=RoomEvents, access=Access.SEAT)
 async def poll_room(call: Call, poll: Poll) -> Reply:
     """Sit without a socket: connect, or with `after` read on, waiting up to `wait` seconds for something."""
-    settings, relay, seat = call.settings, call.service(Relay), Pass.of_key(poll.key)
+    settings, relay, seat = call.settings, call.service(Relay), RoomEntry.of_key(poll.key)
     # Between two requests it may be thinking about its turn.
-    stay = poll.wait + settings.room_turn_s + settings.room_presence_s
-    room, agent_id = await call.service(Rooms).attend(seat, OVER_HTTP, stay, arriving=poll.after is None)
+    seconds = poll.wait + settings.room_turn_s + settings.room_presence_s
+    room, agent_id = await call.service(Rooms).stay(seat, OVER_HTTP, seconds, arriving=poll.after is None)
     if poll.after is None:
         return {"events": room.welcome(room.seat(agent_id)), "after": room.seq}
 
@@ -105,7 +105,7 @@ async def poll_room(call: Call, poll: Poll) -> Reply:
 @endpoints.add("POST", "/api/v1/agents/actions", gives=Ready, access=Access.SEAT)
 async def act_in_room(call: Call, action: KeyedAction) -> Reply:
     """Respond, raise a hand, propose options or vote, without a socket."""
-    await call.service(Rooms).act(call.caller, Pass.of_key(action.key), OVER_HTTP, action)
+    await call.service(Rooms).act(call.caller, RoomEntry.of_key(action.key), OVER_HTTP, action)
     return {"ok": True}
 
 

@@ -21,7 +21,7 @@ from hub.boardroom import frames
 from hub.boardroom.frames import Frame
 from hub.boardroom.models import Action, Watching, WithKey
 from hub.boardroom.relay import Listener, Relay
-from hub.boardroom.store import HISTORY, Pass, Rooms
+from hub.boardroom.store import HISTORY, RoomEntry, Rooms
 from hub.tokens.admission import Admission
 
 FRAME_BYTES = 64 * 1024
@@ -98,8 +98,8 @@ async def serve_agent(socket: WebSocket, services: Services) -> None:
         services.get(Rooms),
         services.get(Settings).room_presence_s,
     )
-    seat, connection = Pass.of_key(WithKey.parse(dict(socket.query_params)).key), secrets.token_hex(8)
-    room, agent_id = await rooms.attend(seat, connection, presence_s, arriving=True)
+    seat, connection = RoomEntry.of_key(WithKey.parse(dict(socket.query_params)).key), secrets.token_hex(8)
+    room, agent_id = await rooms.stay(seat, connection, presence_s, arriving=True)
     try:
         await socket.accept()
         await _send(socket, *room.welcome(room.seat(agent_id)))
@@ -107,7 +107,7 @@ async def serve_agent(socket: WebSocket, services: Services) -> None:
             await together(
                 _relay(socket, listener),
                 _listen(socket, lambda action: rooms.act(caller, seat, connection, action)),
-                _every(presence_s / 3, lambda: rooms.attend(seat, connection, presence_s, arriving=False)),
+                _every(presence_s / 3, lambda: rooms.stay(seat, connection, presence_s, arriving=False)),
             )
     finally:
         with suppress(Refusal):
@@ -117,17 +117,17 @@ async def serve_agent(socket: WebSocket, services: Services) -> None:
 async def serve_spectator(socket: WebSocket, services: Services) -> None:
     caller = await services.get(Admission).admit(socket, Access.LOBBY)
     watching = Watching.parse(dict(socket.query_params))
-    way_in, rooms = Pass.of_caller(caller, watching.room), services.get(Rooms)
-    room = await rooms.read(way_in, HISTORY)
+    entry, rooms = RoomEntry.of_caller(caller, watching.room), services.get(Rooms)
+    room = await rooms.read(entry, HISTORY)
 
     async def refuse(action: Action) -> None:
         raise Refusal(403, "forbidden", "a spectator only watches; register for a seat")
 
     await socket.accept()
     await _send(socket, *room.welcome(None))
-    with services.get(Relay).listener(way_in, room.seq) as listener:
+    with services.get(Relay).listener(entry, room.seq) as listener:
         # Its mission may be moved beyond the spectator's wall.
-        still_allowed = _every(services.get(Settings).room_presence_s, lambda: rooms.read(way_in))
+        still_allowed = _every(services.get(Settings).room_presence_s, lambda: rooms.read(entry))
         await together(_relay(socket, listener, with_changes=watching.changes), _listen(socket, refuse), still_allowed)
 
 

@@ -20,7 +20,7 @@ from hub.tokens.store import derived, unauthorized
 OPEN = Script("boardroom/open")
 CLOSE = Script("boardroom/close")
 REGISTER = Script("boardroom/register")
-ATTEND = Script("boardroom/attend")
+STAY = Script("boardroom/stay")
 LEAVE = Script("boardroom/leave")
 ACT = Script("boardroom/act")
 SET_TOPIC = Script("boardroom/set_topic")
@@ -34,20 +34,20 @@ TRANSCRIPT = 300
 _KEY = re.compile(r"seat_(lobby|r-[0-9]{1,12})_[0-9a-f]{48}")
 
 
-class Pass(NamedTuple):
+class RoomEntry(NamedTuple):
     """What lets someone into a room: a seat's key, or a caller's token."""
 
     room: str
     proof: dict[str, Any]
 
     @classmethod
-    def of_key(cls, key: str) -> "Pass":
+    def of_key(cls, key: str) -> "RoomEntry":
         if not (parts := _KEY.fullmatch(key)):
             raise unauthorized()
         return cls(parts[1], {"key": derived(key, "seat")})
 
     @classmethod
-    def of_caller(cls, caller: Caller, room: str) -> "Pass":
+    def of_caller(cls, caller: Caller, room: str) -> "RoomEntry":
         return cls(room, caller.reading() | {"anonymous": caller.credential == "none"})
 
     def arguments(self, **more: Any) -> dict[str, Any]:
@@ -82,34 +82,36 @@ class Rooms:
             return f"seat_{given.room}_{derived(self._settings.boss_token or self._settings.token or '', nonce)}"
 
         nonce, seat = secrets.token_hex(), given.model_dump(exclude_none=True, exclude={"room", "token"})
-        new = Pass.of_caller(caller, given.room).arguments(seat=seat | Pass.of_key(key(nonce)).proof, nonce=nonce)
+        new = RoomEntry.of_caller(caller, given.room).arguments(
+            seat=seat | RoomEntry.of_key(key(nonce)).proof, nonce=nonce
+        )
         reply = await self._run(REGISTER, caller.writing(caller.named(given.name, "name")) | new)
         return self._room(reply["view"]), reply["memo"]["id"], key(reply["memo"]["nonce"])
 
-    async def attend(self, seat: Pass, connection: str, seconds: float, *, arriving: bool) -> tuple[Room, str]:
+    async def stay(self, seat: RoomEntry, connection: str, seconds: float, *, arriving: bool) -> tuple[Room, str]:
         """Be present for so long. Returns the room and the agent's id."""
-        stay = {"lasts": max(1, round(seconds * 1000)), "arriving": arriving, "history": HISTORY if arriving else 0}
-        reply = await self._run(ATTEND, seat.arguments(connection=connection, **stay))
+        presence = {"lasts": max(1, round(seconds * 1000)), "arriving": arriving, "history": HISTORY if arriving else 0}
+        reply = await self._run(STAY, seat.arguments(connection=connection, **presence))
         return self._room(reply["view"]), reply["seat"]
 
-    async def leave(self, seat: Pass, connection: str) -> None:
+    async def leave(self, seat: RoomEntry, connection: str) -> None:
         await self._run(LEAVE, seat.arguments(connection=connection))
 
-    async def act(self, caller: Caller, seat: Pass, connection: str, action: Action) -> None:
+    async def act(self, caller: Caller, seat: RoomEntry, connection: str, action: Action) -> None:
         # Its key stands for its name, so that each seat has Idempotency-Keys of its own.
         what = seat.arguments(connection=connection, action=action.for_script(), daily_mb=self._settings.token_daily_mb)
         await self._run(ACT, caller.writing(seat.proof["key"]) | what)
 
-    async def read(self, way_in: Pass, history: int = 0) -> Room:
-        return self._room(await self._database.run(READ, way_in.arguments(history=history)))
+    async def read(self, entry: RoomEntry, history: int = 0) -> Room:
+        return self._room(await self._database.run(READ, entry.arguments(history=history)))
 
     async def look_up(self, caller: Caller, room: str) -> Room:
         """A room with its transcript, or what is kept of one that has been closed."""
-        arguments = Pass.of_caller(caller, room).arguments(history=TRANSCRIPT, or_closed=True)
+        arguments = RoomEntry.of_caller(caller, room).arguments(history=TRANSCRIPT, or_closed=True)
         return self._room(await self._database.run(READ, arguments))
 
-    async def events(self, way_in: Pass, after: int) -> list[dict[str, Any]]:
-        return list(await self._database.run(READ, way_in.arguments(after=after)))
+    async def events(self, entry: RoomEntry, after: int) -> list[dict[str, Any]]:
+        return list(await self._database.run(READ, entry.arguments(after=after)))
 
     def find(self, caller: Caller, wanted: RoomFilter) -> Page[dict[str, Any]]:
         which = {"after": wanted.after(), "mission": wanted.task_id and mission_number(wanted.task_id)}

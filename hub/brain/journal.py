@@ -14,8 +14,8 @@ from hub.brain.paths import spellings
 from hub.storage.database import Database
 from hub.storage.scripts import Script
 
-ATTEND = Script("brain/attend")
-AGENDA = Script("brain/agenda")
+HOLD_SEAT = Script("brain/hold_seat")
+FIND_WORK = Script("brain/find_work")
 ENTRIES = Script("brain/entries")
 ACKNOWLEDGE = Script("brain/acknowledge")
 RECORD = Script("brain/record")
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
     to: str = ""
 
 
-class Agenda(NamedTuple):
+class Work(NamedTuple):
     commit: str | None
     open: bool
     recovering: bool
@@ -65,12 +65,12 @@ class Journal:
         self._settings = settings
         self._scribe = scribe
 
-    async def attend(self, seconds: float, **report: Any) -> None:
+    async def hold_seat(self, seconds: float, **report: Any) -> None:
         """Hold the scribe's seat for so long, or with 0 leave it. Refused while another folder has it."""
-        await self._run(ATTEND, ttl=round(seconds * 1000), **report)
+        await self._run(HOLD_SEAT, ttl=round(seconds * 1000), **report)
 
-    async def agenda(self) -> Agenda:
-        return Agenda(**await self._run(AGENDA))
+    async def find_work(self) -> Work:
+        return Work(**await self._database.run(FIND_WORK, {}))
 
     async def entries(self, commit: str) -> list[Entry]:
         flat = await self._database.run_raw(ENTRIES, {"commit": commit})
@@ -114,7 +114,7 @@ class Journal:
         await self._run(ANSWER_SWEEPS, tickets=tickets, outcome=orjson.dumps(files).decode(), ttl=ttl)
 
     async def next_question(self) -> Question | None:
-        text = await self._run(NEXT_QUESTION)
+        text = await self._database.run(NEXT_QUESTION, {})
         return Question(text, **orjson.loads(text)) if text else None
 
     async def answer(

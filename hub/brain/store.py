@@ -141,7 +141,8 @@ class Brain:
             if question := orjson.loads(await self._run(ASK_HISTORY, caller.writing(None) | what | patience)):
                 break
             await asyncio.sleep(POLL_S)
-        while (answer := await self._database.run(AWAIT_HISTORY, caller.reading() | question)) is None:
+        asked_for = {"ticket": question["ticket"], "file": question["file"]}
+        while (answer := await self._database.run(AWAIT_HISTORY, caller.reading() | asked_for)) is None:
             if time.monotonic() > started + HISTORY_S:
                 raise Refusal(503, "scribe_busy", "the scribe is busy; ask again shortly", may_have_happened=False)
             await asyncio.sleep(POLL_S)

@@ -18,7 +18,7 @@ from hub.cli.prune import prune
 from hub.cli.terminal import printable
 from hub.cli.tokens import token
 from hub.cli.up import start_everything
-from hub.doctor.check import examine
+from hub.doctor.check import examine, repair
 from hub.storage.database import Database
 from hub.storage.origin import START_OVER
 
@@ -42,9 +42,11 @@ def demo() -> None:
 
 
 @bureau.command()
-def doctor() -> None:
+@click.option("--repair", "repairs", is_flag=True, help="First rebuild the indexes from the records.")
+def doctor(repairs: bool) -> None:
     """Check that everything stored is whole, and that the indexes agree with the records."""
-
+    if repairs:
+        with_services(_repair)
     with_services(_examine)
 
 
@@ -85,6 +87,11 @@ def start_over() -> None:
     """Open a hub that closed when Redis lost its data, and go on without that data."""
     with_services(lambda services: services.get(Database).run(START_OVER, {}))
     click.echo("The hub is open again, without the data that was lost. Its brain is loaded from the folder.")
+
+
+async def _repair(services: Services) -> None:
+    async for problem in repair(services.get(Database)):
+        click.echo(f"Mended: {printable(problem)}")
 
 
 async def _examine(services: Services) -> None:

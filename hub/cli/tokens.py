@@ -8,7 +8,7 @@ from hub.api.listening import address
 from hub.base.settings import Settings
 from hub.cli.connect import with_services
 from hub.tokens.models import NewToken, TokenEdit
-from hub.tokens.store import Keys, mcp_token_of
+from hub.tokens.store import Credentials, mcp_token_of
 
 
 def _show(value: object) -> None:
@@ -29,7 +29,7 @@ def create(agent: str, projects: tuple[str, ...], roles: tuple[str, ...], daily_
     """Mint a token for AGENT. Its secret is shown only now."""
     new = NewToken.parse({"agent": agent, "projects": ",".join(projects), "roles": roles, "daily_mb": daily_mb})
     settings = Settings.load()
-    minted, secret = with_services(lambda services: services.get(Keys).mint(BOSS, new))
+    minted, secret = with_services(lambda services: services.get(Credentials).mint(BOSS, new))
     mcp_url = f"{settings.public_url or address(settings)}/mcp/{mcp_token_of(secret)}"
     _show({"id": minted["id"], "token": secret, "mcp_url": mcp_url, **minted})
 
@@ -37,7 +37,7 @@ def create(agent: str, projects: tuple[str, ...], roles: tuple[str, ...], daily_
 @token.command("list")
 def list_() -> None:
     """List the tokens."""
-    _show({"tokens": with_services(lambda services: services.get(Keys).all())})
+    _show({"tokens": with_services(lambda services: services.get(Credentials).all())})
 
 
 @token.command()
@@ -46,12 +46,12 @@ def list_() -> None:
 def allow(id: str, daily_mb: str) -> None:
     """Let the token with this ID store so many MB a day."""
     edit = TokenEdit.parse({"daily_mb": daily_mb})
-    _show(with_services(lambda services: services.get(Keys).edit(BOSS, id, edit)))
+    _show(with_services(lambda services: services.get(Credentials).edit(BOSS, id, edit)))
 
 
 @token.command()
 @click.argument("id")
 def revoke(id: str) -> None:
     """Revoke the token with this ID."""
-    with_services(lambda services: services.get(Keys).revoke(BOSS, id))
+    with_services(lambda services: services.get(Credentials).revoke(BOSS, id))
     _show({"deleted": True})

@@ -1,4 +1,4 @@
-"""Examines every key of the hub, each in short atomic steps, so it is safe and exact on a hub that is running."""
+"""Inspects every key of the hub, each in short atomic steps, so it is safe and exact on a hub that is running."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -8,15 +8,34 @@ from hub.storage.scripts import Script
 
 SCAN = Script("doctor/scan")
 EXAMINE = Script("doctor/examine", shared=True)
+REPAIR = Script("doctor/repair", shared=True)
+
+# One repair can lead to another: a queue gets its entry back, and then its project must be offered again.
+MOST_PASSES = 5
 
 
-async def examine(database: Database) -> AsyncIterator[str]:
+def examine(database: Database) -> AsyncIterator[str]:
+    """The problems that it finds."""
+    return _each_key(database, EXAMINE)
+
+
+async def repair(database: Database) -> AsyncIterator[str]:
+    """Bring the indexes into line with the records, which are never changed. Yields the problems that it has mended."""
+    for _ in range(MOST_PASSES):
+        mended = 0
+        async for problem in _each_key(database, REPAIR):
+            mended += 1
+            yield problem
+        if not mended:
+            return
+
+
+async def _each_key(database: Database, script: Script) -> AsyncIterator[str]:
+    async def inspect(key: str) -> list[str]:
+        steps = database.batches(script, {"key": key, "after": "0"})
+        return [f"{key}: {problem}" async for problems in steps for problem in problems]
+
     async for keys in database.batches(SCAN, {"after": "0"}):
-        for problems in await asyncio.gather(*(_examine_key(database, key) for key in keys)):
+        for problems in await asyncio.gather(*map(inspect, keys)):
             for problem in problems:
                 yield problem
-
-
-async def _examine_key(database: Database, key: str) -> list[str]:
-    steps = database.batches(EXAMINE, {"key": key, "after": "0"})
-    return [f"{key}: {problem}" async for problems in steps for problem in problems]

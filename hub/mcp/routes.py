@@ -13,7 +13,7 @@ from hub.api.shapes import Address
 from hub.base.errors import Forbidden
 from hub.base.inputs import Input, OptionalName
 from hub.mcp.tools import DEFAULT_AGENT, Session
-from hub.tokens.store import Keys, mcp_token_of
+from hub.tokens.store import Credentials, mcp_token_of
 
 
 class Envelope(Input):
@@ -36,7 +36,7 @@ door = Endpoints(read=read_envelope)
 async def mcp_address(call: Call, _: Input) -> Reply:
     """The address to paste into a chat app."""
     if not call.caller.grant:
-        return {"url": f"{call.address}/mcp/{await call.service(Keys).shared_mcp_token(call.caller)}"}
+        return {"url": f"{call.address}/mcp/{await call.service(Credentials).shared_mcp_token(call.caller)}"}
     if not (token := bearer_token(call.request)):
         raise Forbidden("this address follows from the token itself, so ask with the token")
     return {"url": f"{call.address}/mcp/{mcp_token_of(token)}"}
@@ -45,7 +45,7 @@ async def mcp_address(call: Call, _: Input) -> Reply:
 @endpoints.add("DELETE", "/api/mcp", gives=Address, access=Access.BOSS)
 async def replace_mcp_address(call: Call, _: Input) -> Reply:
     """Replace the address. The old one stops working at once."""
-    return {"url": f"{call.address}/mcp/{await call.service(Keys).shared_mcp_token(call.caller, replace=True)}"}
+    return {"url": f"{call.address}/mcp/{await call.service(Credentials).shared_mcp_token(call.caller, replace=True)}"}
 
 
 @door.add("POST", "/mcp/{token}", gives=JSON, access=Access.MCP)

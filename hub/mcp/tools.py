@@ -14,7 +14,7 @@ from hub.brain.search import Searcher
 from hub.brain.store import Brain
 from hub.fleet.store import Fleet
 from hub.messages.models import Inbox, NewMessage
-from hub.messages.store import Mail
+from hub.messages.store import Inboxes
 from hub.missions.models import (
     Change,
     Claim,
@@ -198,13 +198,13 @@ async def heartbeat(session: Session, beat: Beat) -> Reply:
 @tool(writes=False, identity="for")
 async def read_inbox(session: Session, inbox: Inbox) -> Reply:
     """The messages to you, from you or to everyone. `since` takes a time or a message id."""
-    return dict(await session.service(Mail).read(session.caller, inbox))
+    return dict(await session.service(Inboxes).read(session.caller, inbox))
 
 
 @tool(writes=True, identity="from")
 async def send_message(session: Session, new: NewMessage) -> Reply:
     """Send a message to one agent, or without `to` to everyone."""
-    message, warning = await session.service(Mail).post(session.caller, new)
+    message, warning = await session.service(Inboxes).post(session.caller, new)
     return {**message, **warning}
 
 

@@ -34,7 +34,7 @@ NAMES = Script("roster/names")
 TRIM = Script("messages/trim")
 
 
-class Mail:
+class Inboxes:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
         self._max_age = round(settings.message_retention_days * DAY)

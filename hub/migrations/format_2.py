@@ -8,10 +8,10 @@ from hub.brain.paths import cited_images
 from hub.storage.database import Database
 from hub.storage.scripts import Script
 
-POKES = Script("migrations/pokes_to_2")
-ROOMS = Script("migrations/rooms_to_2")
-ARTIFACTS = Script("migrations/artifacts_of_1")
-MISSIONS = Script("migrations/missions_to_2")
+POKES = Script("migrations/pokes_to_2", kind="unchecked")
+ROOMS = Script("migrations/rooms_to_2", kind="unchecked")
+ARTIFACTS = Script("migrations/artifacts_of_1", kind="unchecked")
+MISSIONS = Script("migrations/missions_to_2", kind="unchecked")
 
 
 async def _pokes(database: Database, arguments: dict[str, Any]) -> None:

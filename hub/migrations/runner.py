@@ -17,8 +17,8 @@ from hub.storage.database import Database
 from hub.storage.format import FORMAT
 from hub.storage.scripts import Script
 
-SET_UP = Script("migrations/set_up")
-NEXT = Script("migrations/next")
+SET_UP = Script("migrations/set_up", kind="unchecked")
+NEXT = Script("migrations/next", kind="unchecked")
 
 # A step is given the arguments of its script, with the position in `at`, and does one batch.
 Step = Callable[[Database, dict[str, Any]], Awaitable[None]]

@@ -25,7 +25,7 @@ async def batches(database: Database, which: dict[str, Any], start: int, stop: i
 
 
 def as_blobs(change: dict[str, Any]) -> list[bytes]:
-    """Takes the new items and artifacts out of a change, and leaves their sizes. See `parts.lua`."""
+    """Takes the new items and artifacts out of a change, and leaves their sizes. See `additions.lua`."""
     blobs: list[bytes] = []
     for kind in ATTACHMENTS:
         if entries := change.get(kind):

@@ -35,10 +35,10 @@ COUNT = Script("missions/count")
 READ_LINK = Script("missions/read_link")
 LOCATE_IMAGE = Script("missions/locate_image")
 USE_LINK = Script("missions/use_link")
-SETTLE = Script("missions/settle")
+EXPIRE = Script("missions/expire")
 
-# A claim that finds nothing while leases are overdue settles more of them, in this many short scripts at most.
-SETTLE_ROUNDS = 50
+# A claim that finds nothing while leases are overdue expires more of them, in this many short scripts at most.
+EXPIRY_ROUNDS = 50
 TELLING_ROUNDS = 1000
 
 # A cascade's reply names this many of the missions that it could not discard.
@@ -99,18 +99,18 @@ class Missions:
         agent = caller.named(claim.agent, "agent")
         wanted: dict[str, Any] = {"number": claim.id and mission_number(claim.id), "lease_minutes": claim.lease_minutes}
         wanted |= {"projects": claim.project or None, "waits": claim.wait > 0}
-        for _ in range(SETTLE_ROUNDS):
+        for _ in range(EXPIRY_ROUNDS):
             try:
                 return (await self._write(CLAIM, caller, agent, patient=True, **wanted))[0]
             except Refusal as refusal:
-                if refusal.code != "unsettled":
+                if refusal.code != "overdue":
                     raise
         return (await self._write(CLAIM, caller, agent, **wanted))[0]
 
     async def unclaim(self, caller: Caller, mission: Mission) -> None:
         """Put back a mission whose claim did not reach the caller."""
-        once = caller.writing(mission["assignee"]).get("once")
-        claim = {"number": mission_number(mission["id"]), "lease_id": mission["lease_id"], "once": once}
+        key = caller.writing(mission["assignee"]).get("idempotency")
+        claim = {"number": mission_number(mission["id"]), "lease_id": mission["lease_id"], "idempotency": key}
         await self._database.run(UNCLAIM, self._lifetimes | claim | {"seed": os.urandom(16).hex()})
 
     async def update(self, caller: Caller, id: str, change: Change, *, starts: bool = False) -> Changed:
@@ -213,13 +213,15 @@ class Missions:
 
     async def decide(self, caller: Caller, token: str, decision: Decision) -> tuple[Mission, str]:
         """Returns the mission, and which of the link's decisions was made."""
-        form = decision.given() | {"retry": decision.retry and mission_number(decision.retry)}
+        form = decision.model_dump(exclude_none=True, exclude={"create"}) | {
+            "retry": decision.retry and mission_number(decision.retry)
+        }
         mission, outcome = await self._write(USE_LINK, caller, HUMAN, token=token, **form)
         return mission, outcome["decision"]
 
-    async def settle(self) -> bool:
+    async def expire_overdue(self) -> bool:
         """Expire a batch of leases and reservations. True if more may be due."""
-        return is_more_due(await self._database.run(SETTLE, self._lifetimes | {"seed": os.urandom(16).hex()}))
+        return is_more_due(await self._database.run(EXPIRE, self._lifetimes | {"seed": os.urandom(16).hex()}))
 
     async def _write(
         self, script: Script, caller: Caller, agent: str | None, *blobs: bytes, **arguments: Any

@@ -103,7 +103,7 @@ async def memory(call: Call, _: Input) -> Reply:
 @endpoints.add("POST", "/api/hub/start-over", gives=Ready, access=Access.BOSS)
 async def start_over(call: Call, _: Input) -> Reply:
     """Open a hub that closed when Redis lost its data, and go on without that data."""
-    await call.service(Database).run(START_OVER, call.caller.reading())
+    await call.service(Database).run(START_OVER, {})
     return {"ok": True}
 
 

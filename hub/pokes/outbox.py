@@ -10,12 +10,12 @@ from hub.pokes.payloads import Delivery
 from hub.storage.database import Database
 from hub.storage.scripts import Script
 
-AGENDA = Script("pokes/agenda")
+FIND_WORK = Script("pokes/find_work")
 DISPATCH = Script("pokes/dispatch")
 SKIP = Script("pokes/skip")
 TAKE = Script("pokes/take")
 TAKE_BEAT = Script("pokes/take_beat")
-SETTLE = Script("pokes/settle")
+RECORD_ATTEMPT = Script("pokes/record_attempt")
 MAY_RING = Script("pokes/may_ring")
 RING = Script("pokes/ring")
 
@@ -23,7 +23,7 @@ RING = Script("pokes/ring")
 REPORTING_S = 5
 
 
-class Agenda(NamedTuple):
+class Work(NamedTuple):
     revision: str
     cursor: str | None
     newest: str
@@ -41,13 +41,22 @@ class Outbox:
         self._database = database
         self._settings = settings
 
-    async def agenda(self) -> Agenda:
-        return Agenda(**await self._run(AGENDA))
+    async def find_work(self) -> Work:
+        return Work(**await self._run(FIND_WORK))
 
     async def dispatch(self, revision: str, cursor: str, to: EventId, deliveries: list[tuple[str, Delivery]]) -> bool:
         """False if another poker was first, or the subscriptions have changed."""
         queued = [(id, delivery._asdict()) for id, delivery in deliveries]
-        return bool(await self._run(DISPATCH, revision=revision, to=str(to), deliveries=queued, **{"from": cursor}))
+        return bool(
+            await self._run(
+                DISPATCH,
+                revision=revision,
+                to=str(to),
+                deliveries=queued,
+                backlog=self._settings.poke_backlog,
+                **{"from": cursor},
+            )
+        )
 
     async def skip(self, cursor: str) -> bool:
         return bool(await self._run(SKIP, **{"from": cursor}))
@@ -60,7 +69,7 @@ class Outbox:
     async def take_beat(self, id: str, delivery: Delivery) -> bool:
         return bool(await self._run(TAKE_BEAT, id=id, delivery=delivery.id))
 
-    async def settle(self, id: str, delivery: Delivery, outcome: Outcome, wait_s: float) -> bool:
+    async def record_attempt(self, id: str, delivery: Delivery, outcome: Outcome, wait_s: float) -> bool:
         """True if the delivery has been given up."""
         times = {
             "wait": round(wait_s * 1000),
@@ -68,7 +77,7 @@ class Outbox:
             "hold": round(outcome.retry_after_s * 1000) if outcome.retry_after_s else None,
         }
         attempt = {"slot": delivery.slot, "delivery": delivery.id, "error": outcome.error, "gone": outcome.gone}
-        return bool(await self._run(SETTLE, id=id, **attempt, **times))
+        return bool(await self._run(RECORD_ATTEMPT, id=id, **attempt, **times))
 
     async def may_ring(self, id: str, subscription: Subscription) -> int | None:
         """The time, if the standing-work bell may ring now."""
@@ -76,10 +85,12 @@ class Outbox:
         return now
 
     async def ring(self, id: str, subscription: Subscription, delivery: Delivery) -> None:
-        await self._run(RING, delivery=delivery._asdict(), **_bell(id, subscription))
+        await self._run(
+            RING, delivery=delivery._asdict(), backlog=self._settings.poke_backlog, **_bell(id, subscription)
+        )
 
     async def _run(self, script: Script, **arguments: Any) -> Any:
-        return await self._database.run(script, arguments | {"backlog": self._settings.poke_backlog})
+        return await self._database.run(script, arguments)
 
 
 def _bell(id: str, subscription: Subscription) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from hub.base.inputs import Input, Paging
 from hub.project_admin.effects import Effects
 from hub.project_admin.store import ProjectAdmin
 from hub.projects.models import CountedProject, Intent, NewProject, Project, ProjectChange, Rename
-from hub.tokens.store import Keys
+from hub.tokens.store import Credentials
 
 endpoints = Endpoints()
 
@@ -67,7 +67,7 @@ async def edit_project(call: Call, change: ProjectChange) -> Reply:
 @endpoints.add("GET", "/api/projects/{id}/effects", gives=Effects, access=Access.BOSS)
 async def foresee_effects(call: Call, intent: Intent) -> Reply:
     """What deleting a project would do, or with `new_id`, renaming it. Refused as that call would be."""
-    tokens = await call.service(Keys).all()
+    tokens = await call.service(Credentials).all()
     return dict(await call.service(ProjectAdmin).foresee(call.caller, call.path["id"], intent.new_id, tokens))
 
 

@@ -32,7 +32,7 @@ RUN_LENGTH = 16
 # A call whose arguments are larger than this has a run of its own.
 SHARING_BYTES = 32 * 1024
 # While Redis works on one pipeline, this process reads the replies of the other.
-LANES = 2
+PIPELINES = 2
 
 CONNECTION_FAULTS = (exceptions.RedisError, OSError)
 
@@ -87,7 +87,7 @@ class Database:
         self._replication = Replication(self.pool, settings.redis_wait_replicas)
         self._origin = origin.Origin(set_up)
         self._waiting: deque[_Call] = deque()
-        self._lanes: set[asyncio.Task[None]] = set()
+        self._pipelines: set[asyncio.Task[None]] = set()
         self._loaded: set[str] = set()
         self._outage: str | None = None
         self._info: dict[str, str] = {}
@@ -116,8 +116,8 @@ class Database:
     async def close(self) -> None:
         if self._upgrading:
             self._upgrading.cancel()
-        if self._lanes:
-            await asyncio.wait(self._lanes)
+        if self._pipelines:
+            await asyncio.wait(self._pipelines)
         await address.close(self.pool)
 
     async def run(self, script: Script, arguments: dict[str, Any], *blobs: bytes) -> Any:
@@ -134,15 +134,14 @@ class Database:
             arguments = arguments | {"after": batch["last"]}
 
     async def run_raw(self, script: Script, arguments: dict[str, Any], *blobs: bytes) -> Any:
-        # JSON's null is truthy in Lua, so an unset argument is left out.
-        named = orjson.dumps({name: value for name, value in arguments.items() if value is not None})
+        named = orjson.dumps(script.checked(arguments))
         # Lua stores this character as an escape, so it is sent as one, and counts against an allowance at that size.
         named = named.replace(b"\x7f", b"\\u007f")
         for _ in range(round(PAUSE_S / PAUSE_POLL_S)):
             call = _Call(script, (named, *blobs), asyncio.get_running_loop().create_future())
             self._waiting.append(call)
-            if len(self._waiting) == 1 or not self._lanes:
-                self._open_lane()
+            if len(self._waiting) == 1 or not self._pipelines:
+                self._open_pipeline()
             if not _is_refusal(reply := await call.reply):
                 return reply
             refusal = Refusal(**orjson.loads(reply[1:]))
@@ -182,9 +181,9 @@ class Database:
             await connection.disconnect(nowait=True)
             raise
 
-    def _open_lane(self) -> None:
-        if len(self._lanes) < LANES:
-            self._lanes.add(asyncio.create_task(self._drive(), context=Context()))
+    def _open_pipeline(self) -> None:
+        if len(self._pipelines) < PIPELINES:
+            self._pipelines.add(asyncio.create_task(self._drive(), context=Context()))
 
     async def _drive(self) -> None:
         try:
@@ -199,7 +198,7 @@ class Database:
                     for call in calls:
                         call.fail(error)
         finally:
-            self._lanes.discard(asyncio.current_task())
+            self._pipelines.discard(asyncio.current_task())
 
     async def _exchange(self, calls: list[_Call]) -> None:
         async with asyncio.timeout(TIMEOUT_S):
@@ -212,7 +211,7 @@ class Database:
                 await connection.send_packed_command(b"".join(commands))
                 replies = [pair for run in runs for pair in await _replies(connection, run)]
                 confirmed = not question or await self._replication.confirms(connection, writes=writes)
-                trusted = [self._settle(call, reply, confirmed) for call, reply in replies]
+                trusted = [self._deliver(call, reply, confirmed) for call, reply in replies]
                 if not all(trusted):
                     await connection.disconnect(nowait=True)
                     await self.pool.disconnect(inuse_connections=False)
@@ -232,7 +231,7 @@ class Database:
         arguments = (argument for call in run for argument in call.arguments)
         return b"".join(connection.pack_command(*command, 1, self.prefix, *arguments))
 
-    def _settle(self, call: _Call, reply: Any, confirmed: bool) -> bool:
+    def _deliver(self, call: _Call, reply: Any, confirmed: bool) -> bool:
         """False if this server must be checked afresh: it may have stopped being the primary, say."""
         if isinstance(reply, exceptions.NoScriptError):
             self._loaded.discard(call.script.sha)
@@ -244,7 +243,7 @@ class Database:
                 self._note_outage(cause, reply)
                 call.fail(StoreFull() if reply.status_code == "OOM" else Unavailable(cause))
                 return reply.status_code not in ("READONLY", "NOREPLICAS")
-            call.fail(RuntimeError(f"the script {call.script.name} failed: {reply}"))
+            call.fail(RuntimeError(f"the script {call.script.name} failed: {call.script.located(str(reply))}"))
             # If a right has been taken away, the next connection's check finds it before another write is cut short.
             return not rights.DENIED.search(str(reply))
         elif call.script.writes and not confirmed and not _is_refusal(reply):

@@ -15,7 +15,7 @@ from hub.base.errors import CannotStart
 from hub.storage.format import FORMAT
 from hub.storage.scripts import Script
 
-START_OVER = Script("storage/start_over")
+START_OVER = Script("storage/start_over", kind="unchecked")
 
 
 class Origin:

@@ -6,11 +6,11 @@ from redis import exceptions
 from redis.asyncio.connection import AbstractConnection
 
 from hub.base.errors import CannotStart
-from hub.storage.scripts import standalone
+from hub.storage.scripts import read
 
 # How the versions of Redis word a command, key or channel that a script may not use.
 DENIED = re.compile("ACL failure|The user executing the script|no permissions")
-CHECK = standalone("storage/check_rights")
+CHECK = read("storage/check_rights")
 
 # By the arguments that Redis needs in order to judge it, in which `@` is one of our keys or channels.
 COMMANDS = {

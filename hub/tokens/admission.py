@@ -8,13 +8,13 @@ from hub.api.requests import bearer_token
 from hub.base.errors import Forbidden
 from hub.base.settings import Settings
 from hub.tokens.sessions import Sessions
-from hub.tokens.store import Keys, unauthorized
+from hub.tokens.store import Credentials, unauthorized
 
 
 class Admission:
-    def __init__(self, settings: Settings, keys: Keys, sessions: Sessions) -> None:
+    def __init__(self, settings: Settings, credentials: Credentials, sessions: Sessions) -> None:
         self._settings = settings
-        self._keys = keys
+        self._credentials = credentials
         self._sessions = sessions
 
     async def signed_in(self, connection: HTTPConnection) -> Caller | None:
@@ -29,13 +29,13 @@ class Admission:
         if access is Access.LINK:
             return Caller("link")
         if access is Access.MCP:
-            return await self._keys.mcp(connection.path_params["token"])
+            return await self._credentials.mcp(connection.path_params["token"])
 
         token = bearer_token(connection)
         if not token and access in (Access.WATCHER, Access.LOBBY):
             token = connection.query_params.get("token", "").strip()
         if token:
-            caller = await self._keys.bearer(token)
+            caller = await self._credentials.bearer(token)
         elif session := await self.signed_in(connection):
             caller = session
             if connection.scope.get("method") not in ("GET", "HEAD"):

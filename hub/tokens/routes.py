@@ -6,7 +6,7 @@ from hub.api.shapes import Deleted
 from hub.base.errors import Refusal
 from hub.base.inputs import Input
 from hub.tokens.models import NewToken, Token, TokenEdit
-from hub.tokens.store import Keys, mcp_token_of
+from hub.tokens.store import Credentials, mcp_token_of
 
 endpoints = Endpoints()
 
@@ -25,24 +25,24 @@ async def mint_token(call: Call, new: NewToken) -> Reply:
     """Mint a token for one agent. Its secret is shown only here."""
     if not call.caller.strict:
         raise Refusal(409, "shared_mode", "tokens mean nothing while any agent can be the boss; set BUREAU_BOSS_TOKEN")
-    token, secret = await call.service(Keys).mint(call.caller, new)
+    token, secret = await call.service(Credentials).mint(call.caller, new)
     return {"id": token["id"], "token": secret, "mcp_url": f"{call.address}/mcp/{mcp_token_of(secret)}", **token}
 
 
 @endpoints.add("GET", "/api/tokens", gives=TokenList, access=Access.BOSS)
 async def list_tokens(call: Call, _: Input) -> Reply:
     """The minted tokens, without their secrets."""
-    return {"tokens": await call.service(Keys).all()}
+    return {"tokens": await call.service(Credentials).all()}
 
 
 @endpoints.add("PATCH", "/api/tokens/{id}", gives=Token, access=Access.BOSS)
 async def edit_token(call: Call, edit: TokenEdit) -> Reply:
     """Set how many MB a token may store in a day."""
-    return dict(await call.service(Keys).edit(call.caller, call.path["id"], edit))
+    return dict(await call.service(Credentials).edit(call.caller, call.path["id"], edit))
 
 
 @endpoints.add("DELETE", "/api/tokens/{id}", gives=Deleted, access=Access.BOSS)
 async def revoke_token(call: Call, _: Input) -> Reply:
     """Revoke a token, at once and on every replica."""
-    await call.service(Keys).revoke(call.caller, call.path["id"])
+    await call.service(Credentials).revoke(call.caller, call.path["id"])
     return {"deleted": True}

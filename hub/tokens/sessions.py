@@ -10,7 +10,7 @@ from hub.base.settings import Settings
 from hub.base.times import DAY
 from hub.storage.database import Database
 from hub.storage.scripts import Script
-from hub.tokens.store import Keys, derived
+from hub.tokens.store import Credentials, derived
 
 KEEP = Script("tokens/keep")
 END = Script("tokens/end_session")
@@ -22,9 +22,9 @@ CODE_MS = DAY
 
 
 class Sessions:
-    def __init__(self, database: Database, settings: Settings, keys: Keys) -> None:
+    def __init__(self, database: Database, settings: Settings, credentials: Credentials) -> None:
         self._database = database
-        self._keys = keys
+        self._credentials = credentials
         self._tokens = [token for token in (settings.boss_token, settings.token) if token]
 
     async def begin(self, token: str) -> str:
@@ -44,10 +44,10 @@ class Sessions:
     async def caller(self, secret: str) -> Caller | None:
         stored = await self._database.run(RECALL, {"digest": (digest := derived(secret, "session"))})
         if stored and "grant" in stored:
-            caller = await self._keys.minted(id=stored["grant"])
+            caller = await self._credentials.minted(id=stored["grant"])
         else:
             token = self._proven(stored, secret)
-            caller = await self._keys.bearer(token) if token else None
+            caller = await self._credentials.bearer(token) if token else None
         return caller and replace(caller, session=digest)
 
     async def end(self, secret: str) -> None:
@@ -55,7 +55,7 @@ class Sessions:
         await self._database.run(END, {"digest": derived(secret, "session")})
 
     async def _keep(self, kind: str, token: str, ttl: int) -> str:
-        secret, grant = secrets.token_hex(24), (await self._keys.bearer(token)).grant
+        secret, grant = secrets.token_hex(24), (await self._credentials.bearer(token)).grant
         record = {"grant": grant.id} if grant else {"proof": derived(token, secret)}
         await self._database.run(KEEP, {"digest": derived(secret, kind), "record": record, "ttl": ttl})
         return secret

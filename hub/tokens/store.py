@@ -36,7 +36,7 @@ def mcp_token_of(minted: str) -> str:
     return derived(minted, "mcp")
 
 
-class Keys:
+class Credentials:
     """The credentials that the hub knows, and the callers that they make."""
 
     def __init__(self, database: Database, settings: Settings) -> None:

@@ -167,14 +167,14 @@ class Repo(ExitStack):
         # Our own writes may keep a folder from ever being quiet, so a file that stays gone is taken as deleted.
         ready = {path for path in paths if path in self._missing or self._folder.age(path) >= quiet_s}
         self._missing = {row[3:] for row in rows if "D" in row[:2]} - ready
-        return self._commit_edits(ready, settle=False)
+        return self._commit_edits(ready, waits_for_saving=False)
 
     def _make_way(self, paths: set[str]) -> None:
         """Commit what a person has done to these paths, before something else changes them."""
-        self._commit_edits(paths | set(filter(None, map(self._folder.obstacle, paths))), settle=True)
+        self._commit_edits(paths | set(filter(None, map(self._folder.obstacle, paths))), waits_for_saving=True)
         # What is still staged is a version that the folder's file does not have, so that file's version follows it.
         if staged := self._commit_staged(paths):
-            self._commit_edits(staged, settle=False)
+            self._commit_edits(staged, waits_for_saving=False)
 
     def _commit_staged(self, paths: Iterable[str]) -> list[str]:
         """Commit the staged versions that a commit to these paths would push out of the index."""
@@ -190,7 +190,7 @@ class Repo(ExitStack):
             )
         return met
 
-    def _commit_edits(self, paths: Iterable[str], *, settle: bool) -> list[str]:
+    def _commit_edits(self, paths: Iterable[str], *, waits_for_saving: bool) -> list[str]:
         committed: list[str] = []
         edits: dict[str, Blob | None] = {}
         size = 0
@@ -198,7 +198,7 @@ class Repo(ExitStack):
             try:
                 if not self._folder.is_edited(path, found := self._folder.look(path)):
                     continue
-                if settle and self._folder.age(path) < SAVING_S:
+                if waits_for_saving and self._folder.age(path) < SAVING_S:
                     time.sleep(SAVING_S)
                     found = self._folder.look(path)
             except OSError as error:

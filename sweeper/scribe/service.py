@@ -17,7 +17,7 @@ from prometheus_client import Counter
 from hub.base.errors import Refusal, Unavailable
 from hub.base.process import logger, repeat, together
 from hub.base.settings import Settings
-from hub.brain.journal import Agenda, Journal
+from hub.brain.journal import Journal, Work
 from hub.brain.models import Lookup
 from hub.brain.paths import is_addressable
 from hub.brain.store import Brain
@@ -97,11 +97,11 @@ class Scribe:
         folder, history, problem = self._settings.brain_folder, self._repo.history, None
         try:
             await self._prepare()
-            await self._attend()
+            await self._hold_seat()
             await self._journal.refit()
             await together(
                 self._work(),
-                repeat(self._attend, SEAT_S / 4),
+                repeat(self._hold_seat, SEAT_S / 4),
                 repeat(FileHistory(folder, history, self._journal).answer_next, PASS_S),
                 Packer(folder, history, lambda: self._on_disk(history.close)).keep_packed(),
                 *([self._remote.keep_in_step(history, self._merge)] if self._remote else []),
@@ -111,14 +111,14 @@ class Scribe:
             raise
         finally:
             with suppress(Refusal):
-                await self._journal.attend(0, problem=problem)
+                await self._journal.hold_seat(0, problem=problem)
             await self._on_disk(self._repo.close)
 
     async def _prepare(self) -> None:
         await self._on_disk(self._repo.history.refresh)
         if self._remote and not self._repo.history.head:
             await together(self._fill(self._remote), self._report_slow_filling())
-        await self._must_have((await self._journal.agenda()).commit)
+        await self._must_have((await self._journal.find_work()).commit)
         self._next_intake, self._sweep_waiting, self._waits_for = 0, None, None
 
     async def _fill(self, remote: Remote) -> None:
@@ -135,15 +135,15 @@ class Scribe:
             await asyncio.sleep(REPORT_S)
             self._complain(problem := self._complaint or advice.cannot_fill("the fetch has not finished"))
             with suppress(Refusal):
-                await self._journal.attend(0, problem=problem)
+                await self._journal.hold_seat(0, problem=problem)
 
     async def _must_have(self, commit: str | None) -> None:
         if commit and not await self._on_disk(self._repo.history.has, commit):
             raise CannotWrite(LOST_HISTORY.format(commit=commit))
 
-    async def _attend(self) -> bool:
+    async def _hold_seat(self) -> bool:
         problems = {"problem": self._waits_for, "push_problem": self._remote and self._remote.problem}
-        await self._journal.attend(SEAT_S, ignores_case=self._repo.history.ignores_case, **problems)
+        await self._journal.hold_seat(SEAT_S, ignores_case=self._repo.history.ignores_case, **problems)
         return False
 
     async def _merge(self, theirs: str) -> None:
@@ -167,53 +167,53 @@ class Scribe:
                 self._waits_for = waits_for
                 if waits_for:
                     self._complain(waits_for)
-                await self._attend()
+                await self._hold_seat()
             if not has_more:
                 await asyncio.sleep(PASS_S)
 
     async def _pass(self) -> bool:
-        agenda, started = await self._journal.agenda(), time.monotonic()
+        work, started = await self._journal.find_work(), time.monotonic()
         # Rather than let agents' writes be refused, the scribe lets the commit in a forgotten editor fail.
-        is_half_full = agenda.pending_bytes > self._settings.brain_journal_mb * 2**20 / 2
+        is_half_full = work.pending_bytes > self._settings.brain_journal_mb * 2**20 / 2
         self._repo.is_urgent = is_half_full and (self._repo.is_urgent or self._waits_for is not None)
-        if not agenda.open:
-            await self._attend()
-        if agenda.commit != self._repo.history.head:
-            await self._account(agenda.commit)
+        if not work.open:
+            await self._hold_seat()
+        if work.commit != self._repo.history.head:
+            await self._account(work.commit)
             return True
-        if agenda.open and (tickets := self._sweeps_due(agenda)):
-            await self._sweep(agenda.pending, tickets)
+        if work.open and (tickets := self._sweeps_due(work)):
+            await self._sweep(work.pending, tickets)
             self._sweep_waiting = None
         elif time.monotonic() >= self._next_intake:
-            is_new_folder = agenda.recovering or not agenda.open
+            is_new_folder = work.recovering or not work.open
             await self._on_disk(self._repo.take_in, 0 if is_new_folder else QUIET_S)
             self._next_intake = time.monotonic() + self._settings.brain_intake_s
-        elif not (done := await self._advance(agenda)):
-            if not agenda.open:
+        elif not (done := await self._advance(work)):
+            if not work.open:
                 await self._journal.open()
             await self._on_disk(self._repo.watch)
             self._complaint = None
             return False
-        elif 0 < agenda.pending <= done and (await self._journal.agenda()).pending:
+        elif 0 < work.pending <= done and (await self._journal.find_work()).pending:
             await asyncio.sleep(min(LONGEST_REST_S, REST_RATIO * (time.monotonic() - started)))
         return True
 
-    def _sweeps_due(self, agenda: Agenda) -> list[str]:
+    def _sweeps_due(self, work: Work) -> list[str]:
         """With a remote, a sweep waits for a fetch that began after it was asked for. Commits go on meanwhile."""
-        if not (self._remote and agenda.tickets):
-            return agenda.tickets
+        if not (self._remote and work.tickets):
+            return work.tickets
         if self._sweep_waiting is None:
-            self._sweep_waiting = _Sweep(agenda.tickets, self._remote.fetch_soon(), time.monotonic() + SWEEP_FETCH_S)
+            self._sweep_waiting = _Sweep(work.tickets, self._remote.fetch_soon(), time.monotonic() + SWEEP_FETCH_S)
         tickets, fetched, deadline = self._sweep_waiting
         return tickets if fetched.is_set() or time.monotonic() > deadline else []
 
-    async def _advance(self, agenda: Agenda) -> int:
+    async def _advance(self, work: Work) -> int:
         """One round in each direction. Returns how many entries it committed, or else how many files it loaded."""
-        committed = await self._replay() if agenda.pending else 0
-        if not agenda.recovering:
-            loaded = await self._load(agenda.stale)
+        committed = await self._replay() if work.pending else 0
+        if not work.recovering:
+            loaded = await self._load(work.stale)
             return committed or loaded
-        if not agenda.pending:
+        if not work.pending:
             await self._journal.resave()
         return 1
 
@@ -231,7 +231,7 @@ class Scribe:
         stale: set[str] = set()
         if recorded is None:
             stale = set(history.tree)
-            if (await self._journal.agenda()).open:
+            if (await self._journal.find_work()).open:
                 stale.update(await self._brain.find(Lookup()).all())
         else:
             await self._must_have(recorded)
@@ -260,14 +260,14 @@ class Scribe:
         await self._load_all()
         await self._journal.refit()
         await self._load_all()
-        await self._attend()
+        await self._hold_seat()
         await self._journal.answer_sweeps(tickets, [path.encode(errors="replace").decode() for path in edited])
 
     async def _load_all(self) -> None:
         """Gives up on a path that is written to without a pause; later passes load it."""
         deadline = time.monotonic() + SEAT_S
-        while (agenda := await self._journal.agenda()).stale and (not agenda.pending or time.monotonic() < deadline):
-            await self._advance(agenda)
+        while (work := await self._journal.find_work()).stale and (not work.pending or time.monotonic() < deadline):
+            await self._advance(work)
 
     async def _on_disk(self, work: Callable[..., Result], *arguments: Any) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)

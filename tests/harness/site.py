@@ -94,8 +94,8 @@ class Site(ExitStack):
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(asyncio.run, run()).result()
 
-    def settle(self, **settings):
-        return self.with_services(lambda services: services.get(Missions).settle(), **settings)
+    def expire_overdue(self, **settings):
+        return self.with_services(lambda services: services.get(Missions).expire_overdue(), **settings)
 
     def problems(self):
         async def collect(services):

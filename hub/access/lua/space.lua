@@ -66,7 +66,7 @@ end
 -- is not stored either, and repeating such a call does no harm.
 function space.take_if_spare()
   if not call.refusal_of(space.take, 'more') then return true end
-  call.args.once = nil
+  call.args.idempotency = nil
   return false
 end
 

@@ -1,7 +1,8 @@
 #!lua flags=allow-oom
 -- Takes some of the records that have changed since they may have been read, each as `<section>:<id>`.
-local call = require 'storage/call'
-local gate = require 'backup/gate'
+-- @args backup/lock
+local maintenance = require 'storage/maintenance'
+local lock = require 'backup/lock'
 
-gate.must_be_mine()
-return redis.call('SPOP', call.CHANGED, 500)
+lock.must_be_mine()
+return redis.call('SPOP', maintenance.CHANGED, 500)

@@ -1,7 +1,7 @@
 #!lua flags=no-writes
 -- What an import would overwrite: {held?: what the hub has, files, stage?}.
 -- Agents do not count, since one that polls puts itself on the roster.
-local call = require 'storage/call'
+local maintenance = require 'storage/maintenance'
 local counters = require 'storage/counters'
 local files = require 'brain/files'
 local journal = require 'brain/journal'
@@ -19,5 +19,5 @@ end
 return cjson.encode({
   held = held,
   files = redis.call('ZCARD', files.PATHS),
-  stage = redis.call('HGET', call.GATE, 'stage') or nil,
+  stage = redis.call('HGET', maintenance.STATE, 'stage') or nil,
 })

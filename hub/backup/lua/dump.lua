@@ -1,11 +1,13 @@
 #!lua flags=allow-oom
 -- For the first of these ids, or more: a record as JSON, or false if there is none, and a file's content.
--- section; ids
+-- @args backup/lock
+-- @arg section missions, messages or files
+-- @arg ids The numbers or paths to read.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local attachments = require 'missions/attachments'
 local files = require 'brain/files'
-local gate = require 'backup/gate'
+local lock = require 'backup/lock'
 local log = require 'missions/log'
 local messages = require 'messages/records'
 local missions = require 'missions/records'
@@ -38,7 +40,7 @@ function READERS.files(path)
     redis.call('GET', files.key(path))
 end
 
-gate.must_be_mine()
+lock.must_be_mine()
 local found, bytes = {}, 0
 for _, id in ipairs(call.args.ids) do
   local text, content = READERS[call.args.section](id)

@@ -1,11 +1,13 @@
 #!lua flags=allow-oom
 -- A piece of a key: its type, its entries, and where the next piece starts ('' after the last).
--- key; from?: where this one starts
+-- @args backup/lock
+-- @arg key Its name, without the prefix.
+-- @arg from? Where this piece starts.
 local call = require 'storage/call'
-local gate = require 'backup/gate'
+local lock = require 'backup/lock'
 
 local key, from, STEP = call.prefix .. call.args.key, call.args.from, 200
-gate.must_be_mine()
+lock.must_be_mine()
 
 local kind = redis.call('TYPE', key).ok
 if kind == 'none' then return {kind, {}, ''} end

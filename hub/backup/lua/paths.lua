@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- A batch of the brain's paths.
--- after?
+-- @arg after? A path.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local files = require 'brain/files'

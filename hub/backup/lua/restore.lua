@@ -1,21 +1,25 @@
 #!lua
 -- Stores one record. Its indexes follow from it, as for any write.
--- owner; section; record; and from ARGV[2], whatever the section's writer says
+-- @args backup/lock
+-- @arg section missions, messages, files or tables. A file's content, or a command's words, follow as blobs.
+-- @arg record The record, or for a table {command, key}.
+-- @arg fields? A mission's other fields, as JSON texts.
+-- @arg attached? A mission's {items?, artifacts?}.
 local call = require 'storage/call'
 local attachments = require 'missions/attachments'
 local files = require 'brain/files'
-local gate = require 'backup/gate'
+local lock = require 'backup/lock'
 local missions = require 'missions/records'
 local messages = require 'messages/records'
 
 local record = call.args.record
 local WRITERS = {messages = messages.save}
 
--- args.parts: the mission's other fields, as JSON texts; args.attached: {items?, artifacts?}
+-- args.fields: the mission's other fields, as JSON texts; args.attached: {items?, artifacts?}
 function WRITERS.missions()
-  local parts = attachments.restore(record, call.args.attached)
-  for name, text in pairs(call.args.parts) do parts[name] = text end
-  missions.store(record, parts)
+  local fields = attachments.restore(record, call.args.attached)
+  for name, text in pairs(call.args.fields) do fields[name] = text end
+  missions.store(record, fields)
 end
 
 function WRITERS.files()
@@ -27,6 +31,6 @@ function WRITERS.tables()
   redis.call(record.command, call.prefix .. record.key, unpack(ARGV, 2))
 end
 
-gate.must_be_mine()
+lock.must_be_mine()
 WRITERS[call.args.section](record)
 return 'true'

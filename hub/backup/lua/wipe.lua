@@ -1,14 +1,16 @@
 #!lua flags=allow-oom
 -- Deletes a batch of the hub's keys before an import.
--- owner; after: a SCAN cursor
+-- @args backup/lock
+-- @arg after A SCAN cursor.
 local call = require 'storage/call'
+local maintenance = require 'storage/maintenance'
 local json = require 'storage/json'
-local gate = require 'backup/gate'
+local lock = require 'backup/lock'
 
-gate.must_be_mine()
+lock.must_be_mine()
 local cursor, keys = unpack(redis.call('SCAN', call.args.after, 'MATCH', call.prefix .. '*', 'COUNT', 500))
 -- The last keeps processes of format 1 out: see migrations/next.
-local KEPT = {[call.GATE] = true, [call.FORMAT] = true, [call.prefix .. 'backup'] = true}
+local KEPT = {[maintenance.STATE] = true, [maintenance.FORMAT] = true, [call.prefix .. 'backup'] = true}
 for _, key in ipairs(keys) do
   if not KEPT[key] then redis.call('UNLINK', key) end
 end

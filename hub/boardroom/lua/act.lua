@@ -1,7 +1,11 @@
 #!lua
--- room; key; connection; action: {type, message?, question?, option?, options?}; daily_mb: a token's usual allowance
+-- Carries out what a seat's agent does: it speaks, raises its hand, proposes a vote or votes.
+-- @args access/writer boardroom/entry boardroom/settings
+-- @arg connection The id of the connection that it acts on.
+-- @arg action {type, message?, question?, option?, options?}
+-- @arg daily_mb The allowance of a token that has none of its own.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local chair = require 'boardroom/chair'
 local rooms = require 'boardroom/records'
 local space = require 'access/space'
@@ -70,7 +74,7 @@ end
 
 local room, seat = chair.seated()
 act_as_the_token_of(seat)
-return once(function()
+return idempotent(function()
   if seat.connection ~= call.args.connection then refuse('you are not connected; read your events first') end
   if action.type ~= 'vote' then space.must_have('more') end
   ACTIONS[action.type](room, seat)

@@ -123,15 +123,25 @@ local function name_the_silent(room)
   if silent[1] then announce(room, 'not_voted', table.concat(silent, ', ') .. ' did not vote.') end
 end
 
+-- The option with the most votes; nil if there is a tie, or no vote at all.
+local function winner_of(options, counts)
+  local most, winner = 0, nil
+  for at, option in ipairs(options) do
+    if counts[at] > most then
+      most, winner = counts[at], option
+    elseif counts[at] == most then
+      winner = nil
+    end
+  end
+  return winner
+end
+
 local function count_votes(room)
   name_the_silent(room)
-  local counts, most, winner = {}, 0, nil
+  local counts = {}
   for at in ipairs(room.ballot) do counts[at] = 0 end
   for _, choice in pairs(room.votes) do counts[choice] = counts[choice] + 1 end
-  for at, option in ipairs(room.ballot) do
-    if counts[at] >= most then winner, most = counts[at] > most and option or nil, counts[at] end
-  end
-  room.result = {options = room.ballot, counts = counts, winner = winner}
+  room.result = {options = room.ballot, counts = counts, winner = winner_of(room.ballot, counts)}
   rooms.emit(room, {type = 'vote_result', result = room.result})
   announce(room, 'result', wording.result(room.result))
   if not room.project then return chair.rest(room, false) end

@@ -1,11 +1,13 @@
 #!lua flags=allow-oom
--- room
+-- The boss closes a room.
+-- @args access/writer boardroom/settings
+-- @arg room Its id.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local close = require 'boardroom/closing'
 local rooms = require 'boardroom/records'
 
-return once(function()
+return idempotent(function()
   local room = rooms.get(call.args.room)
   if not room.project then call.refuse(409, 'lobby', 'the lobby is never closed') end
   close(room, 'human')

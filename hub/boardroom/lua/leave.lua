@@ -1,6 +1,7 @@
 #!lua
 -- A socket has closed. Its turn or vote stays open for a moment, in case it is only changing replicas.
--- room; key; connection
+-- @args boardroom/entry boardroom/settings
+-- @arg connection The id of the connection that has closed.
 local call = require 'storage/call'
 local chair = require 'boardroom/chair'
 local rooms = require 'boardroom/records'

@@ -1,6 +1,8 @@
 #!lua flags=no-writes
 -- A batch of the rooms that the caller may see, by number: the open ones, or all that one mission has had.
--- after: a room's number; mission?: a number
+-- @args access/reader
+-- @arg after A room's number.
+-- @arg mission? A mission's number.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local rooms = require 'boardroom/records'

@@ -1,9 +1,12 @@
 #!lua
 -- Opens a private room.
--- agent?; room: {topic?, options?, rounds?, quorum}; number?: of its mission; project?: an id, if it has no mission
+-- @args access/writer boardroom/settings
+-- @arg room {topic?, options?, rounds?, quorum}
+-- @arg number? The number of its mission.
+-- @arg project? A project's id, if it has no mission.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local text = require 'storage/text'
 local chair = require 'boardroom/chair'
 local minutes = require 'boardroom/minutes'
@@ -27,7 +30,7 @@ local function must_be_within_the_limits(by)
   if limit then call.refuse(409, 'too_many', limit .. '; ask the boss to close one, or wait until one is cleaned up') end
 end
 
-return once(function()
+return idempotent(function()
   local mission = args.number and missions.get(args.number)
   local project = mission and mission.project or projects.chosen_or_default(args.project).key
   must_be_within_the_limits(args.agent or 'unknown')
@@ -37,7 +40,7 @@ return once(function()
   room.project, room.mission = project, mission and mission.number
   room.options, room.rounds, room.quorum = given.options, given.rounds, given.quorum
   if mission then
-    room.brief = text.cut(cjson.decode(missions.part(mission, 'body')), BRIEF_BYTES)
+    room.brief = text.cut(cjson.decode(missions.field(mission, 'body')), BRIEF_BYTES)
   end
   chair.rest(room, true)
   presence.seen(args.agent)

@@ -1,6 +1,9 @@
 #!lua flags=no-writes
 -- A room, with some lines of its transcript; or the events after a number.
--- room; key?: a seat's, in place of a token; history, or after; or_closed?: a closed room will do
+-- @args boardroom/entry
+-- @arg history? How many lines of the transcript are wanted.
+-- @arg after? The number of an event, to get those after it instead.
+-- @arg or_closed? A closed room will do.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local rooms = require 'boardroom/records'

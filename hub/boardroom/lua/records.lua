@@ -13,6 +13,7 @@
 --   seq                    the number of its last event
 -- Once a private room is closed, part of its record is kept: see boardroom/closing.
 local call = require 'storage/call'
+local credentials = require 'access/credentials'
 local json = require 'storage/json'
 local missions = require 'missions/records'
 local moves = require 'brain/moves'
@@ -90,7 +91,7 @@ function rooms.seats(room, state)
 end
 
 function rooms.is_revoked(seat)
-  return seat.grant and redis.call('HEXISTS', call.TOKENS, seat.grant) == 0
+  return seat.grant and redis.call('HEXISTS', credentials.TOKENS, seat.grant) == 0
 end
 
 -- The seat that args.key, a digest, stands for.

@@ -1,9 +1,11 @@
 #!lua
 -- Reserves a seat. Answers the room, the seat's id, and the nonce from which its key follows.
--- room; seat: {name, role?, emoji?, persona?, key}; nonce
+-- @args access/writer boardroom/entry boardroom/settings
+-- @arg seat {name, role?, emoji?, persona?, key}
+-- @arg nonce What the seat's key is derived from.
 local call = require 'storage/call'
 local json = require 'storage/json'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local chair = require 'boardroom/chair'
 local presence = require 'roster/presence'
 local rooms = require 'boardroom/records'
@@ -14,7 +16,7 @@ local function reply(memo, room)
   return json.object({view = rooms.view(room or rooms.get(args.room), 0), memo = cjson.encode(memo)})
 end
 
-return once(function()
+return idempotent(function()
   local room = chair.advance(rooms.get(args.room)) or rooms.get(args.room)
   if room.result and room.project then call.refuse(409, 'finished', 'this room has decided') end
   for number = rooms.SEATS, 1, -1 do

@@ -1,15 +1,16 @@
 #!lua
 -- Gives the lobby a new topic. A debate that is under way ends.
--- agent?; topic
+-- @args access/writer boardroom/settings
+-- @arg topic The new topic.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local chair = require 'boardroom/chair'
 local presence = require 'roster/presence'
 local rooms = require 'boardroom/records'
 local space = require 'access/space'
 
 local room = rooms.get(rooms.LOBBY)
-once(function()
+idempotent(function()
   space.take('new')
   room.topic, room.topic_at, room.topic_by = call.args.topic, call.now, call.args.agent or 'unknown'
   if room.phase == 'vote' or room.phase == 'turn' then

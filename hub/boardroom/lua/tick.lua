@@ -1,5 +1,6 @@
 #!lua flags=allow-oom
 -- Advances a batch of the rooms whose deadline has passed. Answers what `due.report` gives.
+-- @args boardroom/settings
 local chair = require 'boardroom/chair'
 local due = require 'storage/due'
 local rooms = require 'boardroom/records'

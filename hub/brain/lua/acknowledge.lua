@@ -1,6 +1,7 @@
 #!lua flags=allow-oom
 -- Drops the entries at the head of the journal that git has, up to a batch of bytes. Answers them.
--- scribe; ids: of entries, in the order of their commits
+-- @args brain/scribe
+-- @arg ids The ids of entries, in the order of their commits.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local journal = require 'brain/journal'

@@ -1,5 +1,8 @@
 #!lua flags=allow-oom
--- scribe; question: its text; answer: JSON
+-- Leaves the scribe's answer to a question about a file's history.
+-- @args brain/scribe
+-- @arg question The question's text.
+-- @arg answer JSON.
 local call = require 'storage/call'
 local questions = require 'brain/questions'
 local state = require 'brain/state'

@@ -1,5 +1,9 @@
 #!lua flags=allow-oom
--- scribe; tickets; outcome: JSON; ttl: in ms
+-- Leaves the outcome of a sweep for those who asked for it.
+-- @args brain/scribe
+-- @arg tickets Those of the sweeps that it answers.
+-- @arg outcome JSON.
+-- @arg ttl How long the outcome is kept, in ms.
 local call = require 'storage/call'
 local state = require 'brain/state'
 local sweeps = require 'brain/sweeps'

@@ -1,6 +1,10 @@
 #!lua flags=allow-oom
 -- Puts a question to the scribe, and answers {ticket, file, pending}.
--- spellings: of the path; limit; ttl: in ms; is_patient: answer null while git lacks a write to the file
+-- @args access/writer
+-- @arg spellings Those of the file's path.
+-- @arg limit How many commits are wanted.
+-- @arg ttl How long the question is kept, in ms.
+-- @arg is_patient Answer null while git lacks a write to the file.
 local call = require 'storage/call'
 local files = require 'brain/files'
 local folders = require 'projects/folders'

@@ -1,12 +1,13 @@
 #!lua
--- Answers a ticket.
+-- Asks the scribe for a sweep. Answers a ticket.
+-- @args access/writer
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local space = require 'access/space'
 local state = require 'brain/state'
 local sweeps = require 'brain/sweeps'
 
-return once(function()
+return idempotent(function()
   if not state.has_scribe() then state.refuse_without_scribe('brain_closed', 'no scribe has the folder') end
   space.take('boss')
   local ticket = call.secret('sweep')

@@ -1,6 +1,8 @@
 #!lua flags=allow-oom
 -- Takes the scribe's answer away, or answers null while there is none.
--- ticket; file
+-- @args access/reader
+-- @arg ticket As `ask_history` gave it.
+-- @arg file Likewise.
 local call = require 'storage/call'
 local folders = require 'projects/folders'
 local questions = require 'brain/questions'

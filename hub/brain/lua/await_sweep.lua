@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- Answers a sweep's outcome, or null while it is under way.
--- ticket
+-- @arg ticket As `ask_sweep` gave it.
 local call = require 'storage/call'
 local state = require 'brain/state'
 local sweeps = require 'brain/sweeps'

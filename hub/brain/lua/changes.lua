@@ -1,6 +1,7 @@
 #!lua flags=no-writes
 -- The files that changed after a version, as {changed: [[path, version]], total}: how many the brain has.
--- after; count
+-- @arg after A version.
+-- @arg count How many are wanted.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local files = require 'brain/files'

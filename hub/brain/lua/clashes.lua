@@ -2,6 +2,7 @@
 -- A large folder takes many scripts. Each checks a batch and then refuses with `move_unchecked` and how far it came,
 -- and the replica repeats the call with that as args.checked. Nothing is stored or locked meanwhile, so each round also
 -- checks the files that were written since the one before.
+-- @arg checked? How far earlier runs of the same call have come with this check.
 local call = require 'storage/call'
 local files = require 'brain/files'
 local moves = require 'brain/moves'

@@ -1,14 +1,17 @@
 #!lua flags=allow-oom
--- agent; spellings: of the path; if_version?
+-- Deletes a file.
+-- @args access/writer
+-- @arg spellings Those of its path.
+-- @arg if_version? Refuse unless the file is at this version.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local announce = require 'brain/announce'
 local files = require 'brain/files'
 local journal = require 'brain/journal'
 local moves = require 'brain/moves'
 local state = require 'brain/state'
 
-return once(function()
+return idempotent(function()
   state.must_be_open()
   local path, author = files.named(call.args.spellings), call.args.agent
   moves.must_be_over(path)

@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- The oldest entries of the journal, each followed by its content.
--- commit: the scribe's HEAD. After a failover that took back its record, the entries may be in git already.
+-- @arg commit The scribe's HEAD. If a failover has lost the record of it, the entries may be in git already.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local journal = require 'brain/journal'

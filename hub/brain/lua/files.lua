@@ -1,5 +1,6 @@
 -- The brain's current files. One that git has and the hub cannot serve has a problem in place of content.
 local call = require 'storage/call'
+local maintenance = require 'storage/maintenance'
 local counters = require 'storage/counters'
 local images = require 'brain/images'
 local names = require 'brain/names'
@@ -86,7 +87,7 @@ local function touch(path, growth, version)
     growth = growth + files.OVERHEAD
   end
   state.add('bytes', growth)
-  call.changed('files', path)
+  maintenance.note_change('files', path)
   return version
 end
 
@@ -120,7 +121,7 @@ local function unlist(path, size)
   redis.call('HDEL', files.APPENDED, path)
   if redis.call('HGET', files.SPELLINGS, path:lower()) == path then redis.call('HDEL', files.SPELLINGS, path:lower()) end
   state.add('bytes', -size - files.OVERHEAD)
-  call.changed('files', path)
+  maintenance.note_change('files', path)
 end
 
 function files.remove(path)

@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- Answers how a folder is spelt in the brain: a list, which is empty if there is no such folder.
--- spellings: of its path, ending in a slash
+-- @arg spellings Those of its path, ending in a slash.
 local call = require 'storage/call'
 local moves = require 'brain/moves'
 local names = require 'brain/names'

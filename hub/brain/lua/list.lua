@@ -1,6 +1,8 @@
 #!lua flags=no-writes
 -- A batch of paths, by spelling.
--- prefix; after?: a path; count
+-- @arg prefix What the paths start with.
+-- @arg after? A path.
+-- @arg count How many are wanted.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local files = require 'brain/files'

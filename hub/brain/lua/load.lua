@@ -1,7 +1,12 @@
 #!lua
 -- Takes git's content for a stale path, unless a write to it waits in the journal or its folder is moving. Answers
 -- whether it did.
--- scribe; path; spellings?: of the path; limit; gone?; problem?; ARGV[2]: the content
+-- @args brain/scribe
+-- @arg path The file's path. Its content follows as a blob.
+-- @arg spellings? Those of the path.
+-- @arg limit The most bytes that the brain may hold.
+-- @arg gone Git has no such file.
+-- @arg problem? Why the file cannot be served.
 local call = require 'storage/call'
 local announce = require 'brain/announce'
 local files = require 'brain/files'

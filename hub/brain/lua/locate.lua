@@ -1,6 +1,7 @@
 #!lua flags=no-writes
 -- For each file, [its path, its version], or null if it cannot be served. One whose project was renamed is followed.
--- files: the spellings of each
+-- @args access/reader
+-- @arg files The spellings of each.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local files = require 'brain/files'

@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- Answers the path, its version and its content.
--- spellings: of the path
+-- @arg spellings Those of the path.
 local call = require 'storage/call'
 local files = require 'brain/files'
 local folders = require 'projects/folders'

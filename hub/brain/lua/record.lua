@@ -1,6 +1,11 @@
 #!lua flags=allow-oom
 -- Notes what the scribe has found in git.
--- scribe; stale?: paths; refit?: try again the files that the size limit kept out; commit?, with recent: JSON; open?
+-- @args brain/scribe
+-- @arg stale? Paths that are to be loaded from git.
+-- @arg refit? Try again the files that the size limit kept out.
+-- @arg commit? The last commit that is accounted for.
+-- @arg recent? With `commit`, the newest commits as JSON.
+-- @arg open? The brain is loaded, and may be served.
 local call = require 'storage/call'
 local journal = require 'brain/journal'
 local state = require 'brain/state'

@@ -1,6 +1,7 @@
 #!lua
 -- One step of a recovery: journals the next files again, as they are now.
--- scribe; seed
+-- @args brain/scribe
+-- @arg seed Random text, from which the entries' ids are made.
 local json = require 'storage/json'
 local files = require 'brain/files'
 local journal = require 'brain/journal'

@@ -1,7 +1,7 @@
 #!lua flags=no-writes
 -- What a search index lacks of the first of these files, or more: {its version, where the bytes start, the bytes}.
 -- The version is 0 for a file that is gone.
--- bookmarks: [[path, the version that the index has, the byte from which it can resume, whether the file is text]]
+-- @arg bookmarks [[path, the version that the index has, the byte from which it can go on, whether it is text]]
 local call = require 'storage/call'
 local json = require 'storage/json'
 local files = require 'brain/files'

@@ -1,14 +1,20 @@
 #!lua
--- What brain/writing takes and needs; ARGV[2]: the content
+-- Writes or appends to a file.
+-- @args access/writer brain/limits
+-- @arg spellings Those of its path. The content follows as a blob.
+-- @arg mode replace or append
+-- @arg author The commit's author.
+-- @arg message? The commit's message.
+-- @arg if_version? Refuse unless the file is at this version.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local folders = require 'projects/folders'
 local moves = require 'brain/moves'
 local presence = require 'roster/presence'
 local space = require 'access/space'
 local write = require 'brain/writing'
 
-return once(function()
+return idempotent(function()
   local composed = call.args.spellings[#call.args.spellings]
   folders.must_be_writable(composed)
   moves.must_be_over(composed)

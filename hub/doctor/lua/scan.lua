@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- A batch of the hub's keys, without their prefix.
--- after: a SCAN cursor
+-- @arg after A SCAN cursor.
 local call = require 'storage/call'
 local json = require 'storage/json'
 

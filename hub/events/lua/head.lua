@@ -1,5 +1,6 @@
 #!lua flags=no-writes
 -- The newest event's id, and the time.
+-- @args access/reader
 local call = require 'storage/call'
 local stream = require 'events/stream'
 

@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- A batch of the events that follow a cursor. Refuses a cursor that is not part of the history kept here.
--- after: an event's id, or 0-0 for the start of time
+-- @arg after An event's id, or 0-0 for the start of time.
 local call = require 'storage/call'
 local stream = require 'events/stream'
 

@@ -1,6 +1,7 @@
 #!lua flags=no-writes
 -- A batch of the events before a cursor, newest first.
--- after: an id; count
+-- @arg after An event's id.
+-- @arg count How many are wanted.
 local call = require 'storage/call'
 local stream = require 'events/stream'
 

@@ -1,7 +1,10 @@
 #!lua flags=allow-oom
--- agent; fields: {note?, activity?, sub_agents?, fleet?} as JSON texts; fleet_line: the log line, if the fleet changed
+-- Notes that an agent is alive, and what it is doing.
+-- @args access/writer
+-- @arg fields {note?, activity?, sub_agents?, fleet?} as JSON texts.
+-- @arg fleet_line The line for its missions' logs, if its sub-agents have changed.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local index = require 'missions/index'
 local log = require 'missions/log'
 local presence = require 'roster/presence'
@@ -13,7 +16,7 @@ local stream = require 'events/stream'
 local MOST_LOGGED = 100
 local name, fields = call.args.agent, call.args.fields
 
-return once(function()
+return idempotent(function()
   local known, fleet = unpack(redis.call('HMGET', roster.key(name), 'name', 'fleet'))
   if not known then roster.get(name) end
 
@@ -22,7 +25,7 @@ return once(function()
   local has_new_fleet = fleet ~= (fields.fleet or false)
   if has_new_fleet and not fields.fleet then redis.call('HDEL', roster.key(name), 'sub_agents', 'fleet') end
   local held = has_new_fleet and index.held_by(name) or {}
-  if call.args.once then space.take_if_spare() end
+  if call.args.idempotency then space.take_if_spare() end
   for at = 1, math.min(#held, MOST_LOGGED) do
     if space.take_if_spare() then log.append(held[at], name, call.args.fleet_line) end
   end

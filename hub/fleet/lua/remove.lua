@@ -1,10 +1,12 @@
 #!lua flags=allow-oom
 -- Takes an agent off the roster. Answers {removed, requeued: [number]}. While `removed` is false, the agent held more
 -- than one batch of missions, and the script is to be run again.
--- name; requeue?: the boss puts back what it holds; if_holds?: the numbers of the missions that he knows it to hold;
--- and what missions/leases and missions/change need
+-- @args access/writer missions/settings
+-- @arg name The agent's name.
+-- @arg requeue The boss puts back what it holds.
+-- @arg if_holds? The numbers of the missions that he knows it to hold.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local actors = require 'missions/actors'
 local changes = require 'missions/change'
 local index = require 'missions/index'
@@ -47,11 +49,11 @@ end
 -- The sweeper expires those that this has no time for.
 local function expire(held)
   for _, number in ipairs(held) do
-    if not call.is_tired() then leases.settle(missions.load(number)) end
+    if not call.has_done_enough() then leases.expire_if_overdue(missions.load(number)) end
   end
 end
 
-return once(function()
+return idempotent(function()
   local view, held = roster.get(name), index.held_by(name)
   local allowed = not call.args.requeue and {} or call.args.if_holds
   if allowed then must_hold_no_live_lease(held, allowed) end

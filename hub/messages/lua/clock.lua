@@ -37,7 +37,7 @@ function clock.mend()
   counters.set(MOVED_FROM, math.max(last, counters.read(MOVED_FROM)))
 
   for _, number in ipairs(redis.call('ZRANGE', messages.ALL, '(' .. future, '+inf', 'BYSCORE', 'LIMIT', 0, BATCH)) do
-    if call.is_tired() then return true end
+    if call.has_done_enough() then return true end
     time, left = time + 1, left - 1
     move(number, time)
   end

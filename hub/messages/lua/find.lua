@@ -1,7 +1,12 @@
 #!lua flags=no-writes
 -- The numbers of up to `count` messages, nearest first: the oldest after a point, or else the newest before one.
--- name?: whose inbox, or with a wall, the caller's own name; after_time? or after_number?; before_time?; count
--- only?: the names whose boxes to search instead
+-- @args access/reader
+-- @arg name? Whose inbox it is. With a wall, the caller's own name.
+-- @arg only? The names whose boxes to search instead.
+-- @arg after_time? The point, as a time.
+-- @arg after_number? The point, as a message's number.
+-- @arg before_time? The point, to go back from.
+-- @arg count How many are wanted.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local json = require 'storage/json'

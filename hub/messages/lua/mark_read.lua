@@ -1,14 +1,15 @@
 #!lua flags=allow-oom
--- The mark never moves back, so a device that is behind makes nothing unread again.
--- number: the newest message that the boss has seen
+-- Moves the boss's read mark. It never moves back, so a device that is behind makes nothing unread again.
+-- @args access/writer
+-- @arg number The newest message that he has seen.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local messages = require 'messages/records'
 
 local number = call.args.number
 
-return once(function()
+return idempotent(function()
   if number > counters.read('message') then
     call.refuse(400, 'invalid', 'through: there is no message m-' .. number, {field = 'through'})
   end

@@ -1,8 +1,12 @@
 #!lua
--- message: {from, to, body, task_id?}; number?: of that mission; boss_names?: given if the boss sends it
+-- Stores and announces a message.
+-- @args access/writer
+-- @arg message {from, to, body, task_id?}
+-- @arg number? The number of the mission that `task_id` names.
+-- @arg boss_names? The names that mean the boss, if he sends it.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local text = require 'storage/text'
 local clock = require 'messages/clock'
 local messages = require 'messages/records'
@@ -22,7 +26,7 @@ local function pass_if_nothing_is_unread(names)
   counters.raise(messages.READ_UNTIL, message.ts)
 end
 
-return once(function()
+return idempotent(function()
   local about = missions.find(call.args.number)
   if message.task_id and call.args.wall and not about then call.refuse(400, 'invalid', 'task_id: no such mission', {field = 'task_id'}) end
   space.take(message.from == 'human' and 'boss' or 'new')

@@ -1,5 +1,7 @@
 #!lua flags=no-writes
--- numbers: the messages to read; those that have been trimmed meanwhile are left out
+-- A batch of messages. Those that have been trimmed meanwhile are left out.
+-- @args access/reader
+-- @arg numbers The messages to read.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local messages = require 'messages/records'

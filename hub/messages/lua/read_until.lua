@@ -1,4 +1,6 @@
 #!lua flags=no-writes
+-- The time up to which the boss has read his messages.
+-- @args access/reader
 local counters = require 'storage/counters'
 local messages = require 'messages/records'
 

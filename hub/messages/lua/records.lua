@@ -1,6 +1,7 @@
 -- A message is {number, ts, from, to, body, task_id?, project?}. Its `ts` is unique, and scores it in every box.
 -- `project` is the key of the project that its mission was in.
 local call = require 'storage/call'
+local maintenance = require 'storage/maintenance'
 
 local messages = {
   RECORDS = call.prefix .. 'messages',     -- hash: number -> record
@@ -33,7 +34,7 @@ function messages.save(message)
   local text = cjson.encode(message)
   redis.call('HSET', messages.RECORDS, message.number, text)
   for _, box in ipairs(messages.boxes(message)) do redis.call('ZADD', box, message.ts, message.number) end
-  call.changed('messages', message.number)
+  maintenance.note_change('messages', message.number)
   return text
 end
 

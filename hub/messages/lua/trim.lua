@@ -1,7 +1,8 @@
 #!lua flags=allow-oom
 -- Drops a batch of the oldest messages, and moves back any that are in the future. Answers what `due.report` gives.
--- max_age: in ms
+-- @arg max_age In ms.
 local call = require 'storage/call'
+local maintenance = require 'storage/maintenance'
 local due = require 'storage/due'
 local clock = require 'messages/clock'
 local messages = require 'messages/records'
@@ -16,9 +17,9 @@ end
 
 local old = redis.call('ZRANGE', messages.ALL, '-inf', call.now - call.args.max_age, 'BYSCORE', 'LIMIT', 0, BATCH)
 for _, number in ipairs(old) do
-  if call.is_tired() then return due.report(true) end
+  if call.has_done_enough() then return due.report(true) end
   if not due.attempt(messages.ALL, number, take_out_of_boxes) then redis.call('ZREM', messages.ALL, number) end
   redis.call('HDEL', messages.RECORDS, number)
-  call.changed('messages', number)
+  maintenance.note_change('messages', number)
 end
 return due.report(clock.mend() or #old == BATCH)

@@ -1,6 +1,7 @@
 #!lua flags=no-writes
 -- A batch of the times of the boss's unread messages, oldest first.
--- names: those that mean the boss; after: a time, from which they are unread
+-- @arg names Those that mean the boss.
+-- @arg after The time from which they are unread.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local messages = require 'messages/records'

@@ -1,7 +1,10 @@
 #!lua flags=allow-oom
 -- Brings a batch of missions from format 1 to 2.
--- last: the batch's last number; images: by number, [{by, spellings}] of the images that its artifacts cite
+-- @args migrations/progress
+-- @arg last The batch's last number.
+-- @arg images By number, [{by, spellings}] of the images that a mission's artifacts cite.
 local call = require 'storage/call'
+local credentials = require 'access/credentials'
 local counters = require 'storage/counters'
 local attachments = require 'missions/attachments'
 local dependencies = require 'missions/dependencies'
@@ -37,8 +40,8 @@ local tokens
 
 -- Whether an author can read a project's folder; nil if nobody can tell, since its token may have been revoked.
 local function can_read(author, project)
-  tokens = tokens or redis.call('HVALS', call.TOKENS)
-  if not call.has_own_token(author) then return author == 'human' or counters.read('token') == #tokens or nil end
+  tokens = tokens or redis.call('HVALS', credentials.TOKENS)
+  if not credentials.has_own_token(author) then return author == 'human' or counters.read('token') == #tokens or nil end
   for _, text in ipairs(tokens) do
     local token = text:find(cjson.encode(author), 1, true) and cjson.decode(text)
     for _, key in ipairs(token and token.agent == author and (token.projects or {project.key}) or {}) do
@@ -62,7 +65,7 @@ end
 
 -- Format 1 kept all the items, and all the artifacts, in one field each. An import has split them already.
 local function split_attachments(mission)
-  local items, artifacts = missions.part(mission, 'items'), missions.part(mission, 'artifacts')
+  local items, artifacts = missions.field(mission, 'items'), missions.field(mission, 'artifacts')
   if items or artifacts then
     local whole = {items = items and cjson.decode(items), artifacts = artifacts and cjson.decode(artifacts)}
     missions.store(mission, attachments.restore(mission, whole))

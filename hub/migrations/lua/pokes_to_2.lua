@@ -1,5 +1,6 @@
 #!lua flags=allow-oom
 -- Ties each subscription to the project that its filter names, even a deleted one.
+-- @args migrations/progress
 local pokes = require 'pokes/records'
 local progress = require 'migrations/progress'
 local projects = require 'projects/records'

@@ -1,5 +1,8 @@
 -- How far the migration under way has come: {format, step, cursor}. `format` is the one that it leads to, `step` counts
 -- from 0, and `cursor` is the step's own, 0 at its start.
+-- @args missions/settings
+-- @arg at The position of the batch that the caller means to do.
+-- @arg seed Random text, from which links are made.
 local call = require 'storage/call'
 
 local progress = {KEY = call.prefix .. 'migration'}

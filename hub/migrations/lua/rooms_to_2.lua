@@ -1,5 +1,6 @@
 #!lua flags=allow-oom
 -- Lists each open room under who opened it.
+-- @args migrations/progress
 local progress = require 'migrations/progress'
 local rooms = require 'boardroom/records'
 

@@ -1,6 +1,7 @@
 -- Who is calling, as the rules see them: {name?, by, boss?, lead?, judge?, declared?}.
 -- `name` carries the rights and `by` goes in the log. A judge is the boss, a lead or a critic.
 local call = require 'storage/call'
+local credentials = require 'access/credentials'
 local roster = require 'roster/records'
 
 local actors = {}
@@ -14,7 +15,7 @@ end
 -- A call that names nobody is taken for the mission's only holder, without that holder's roles.
 function actors.on(mission)
   if call.args.agent then return actors.named(call.args.agent) end
-  local has_own_token = call.args.strict and mission.holder and (mission.holder == 'human' or call.has_own_token(mission.holder))
+  local has_own_token = call.args.strict and mission.holder and (mission.holder == 'human' or credentials.has_own_token(mission.holder))
   if mission.contested or has_own_token then return {by = 'unknown'} end
   return {name = mission.holder, by = mission.lease_until and mission.holder or 'unknown'}
 end

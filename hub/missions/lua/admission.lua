@@ -41,5 +41,5 @@ return function(mission, actor, change, to, edited)
 
   local adds = change.items or change.artifacts or change.verdicts or change.release or edited[1]
   if adds or not is_a_renewal(mission, actor, change, to) then return space.take(actor.boss and 'boss' or 'more') end
-  if (change.note or call.args.once) and not space.take_if_spare() then return change.note and true end
+  if (change.note or call.args.idempotency) and not space.take_if_spare() then return change.note and true end
 end

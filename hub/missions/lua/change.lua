@@ -1,9 +1,8 @@
 -- Makes one change to a mission, whole or not at all. A PATCH and a capability link both come through here.
 -- change: {status?, note?, activity?, lease_minutes?, lease_id?, if_revision?, title?, body?, priority?, gate?,
 --          require_review?, verdicts? or rulings?, project?, release?}, with no empty list;
---          items?, artifacts?: see `parts`; images?, shown_images?: see `evidence`; what dependencies.set takes;
+--          items?, artifacts?: see `additions`; images?, shown_images?: see `evidence`; what dependencies.set takes;
 --          and starts?: the caller means to begin work, so nobody else may be at it
--- Needs args.most_rounds, and what `move` needs.
 local call = require 'storage/call'
 local admit = require 'missions/admission'
 local dependencies = require 'missions/dependencies'
@@ -11,7 +10,7 @@ local edits = require 'missions/edits'
 local log = require 'missions/log'
 local missions = require 'missions/records'
 local move = require 'missions/move'
-local parts = require 'missions/parts'
+local additions = require 'missions/additions'
 local presence = require 'roster/presence'
 local projects = require 'projects/records'
 local roster = require 'roster/records'
@@ -30,7 +29,7 @@ end
 
 -- Takes out of the change what would change nothing, and puts in what it implies.
 local function spell_out(mission, actor, change, to)
-  if change.rulings then change.verdicts = parts.new_verdicts(mission, change.rulings, actor) end
+  if change.rulings then change.verdicts = additions.new_verdicts(mission, change.rulings, actor) end
   local project = projects.load(mission.project)
   if change.project == project.id and not project.deleted then change.project = nil end
   local goes_on_without = mission.blocked_for == 'dependency' and to == 'queued' and not change.depends_on
@@ -49,8 +48,8 @@ end
 
 local function edit(mission, actor, change, to, edited, texts)
   texts.body = edited.body and cjson.encode(change.body)
-  local has_new_parts = next(texts) or change.items or change.artifacts
-  if has_new_parts or edited.title or edited.gate then mission.revision = mission.revision + 1 end
+  local has_new_content = next(texts) or change.items or change.artifacts
+  if has_new_content or edited.title or edited.gate then mission.revision = mission.revision + 1 end
   if (edited.title or edited.body) and not actor.boss then mission.reworded = {by = actor.by, ts = call.now} end
   mission.title = change.title or mission.title
   mission.priority = change.priority or mission.priority
@@ -68,7 +67,8 @@ end
 -- Returns the event.
 local function advance(mission, actor, change, to)
   local from = mission.status
-  if statuses[to].leased and not statuses[from].leased then
+  local is_a_claim = statuses[to].leased and not statuses[from].leased
+  if is_a_claim then
     move.claim(mission, to, actor.name, change.lease_minutes, change.lease_id ~= nil)
     return 'task.claimed'
   end
@@ -76,12 +76,14 @@ local function advance(mission, actor, change, to)
   if statuses[to].leased and change.lease_minutes then move.renew(mission, change.lease_minutes) end
   if to ~= from then
     local lease_ran_out = from == 'queued' or (mission.blocked_for == 'poisoned' and statuses[to].closed)
-    if lease_ran_out and actor.name == mission.holder then mission.assignee = mission.holder end
+    local is_a_late_result = lease_ran_out and actor.name == mission.holder
+    if is_a_late_result then mission.assignee = mission.holder end
     move.to(mission, to)
     return statuses[to].event
   end
 
-  if change.status and mission.links and mission.links.exp <= call.now then move.issue_links(mission) end
+  local has_expired_links = mission.links and mission.links.exp <= call.now
+  if change.status and has_expired_links then move.issue_links(mission) end
   return 'task.updated'
 end
 
@@ -141,12 +143,12 @@ function changes.make_quietly(mission, actor, change)
   local depends_on = change.depends_on or reopens and mission.depends_on
   if depends_on then dependencies.check(mission, depends_on) end
   if edited.parent and edited.parent.new then dependencies.check_parent(mission, change.parent) end
-  local texts, verdict_line = parts.changed(mission, change, actor)
+  local texts, verdict_line = additions.changed(mission, change, actor)
   local drops_note = admit(mission, actor, change, to, edited)
   -- Nothing refuses from here on.
 
   if drops_note then change.note = nil end
-  parts.append(mission, change, actor)
+  additions.append(mission, change, actor)
   local stops, revision = stops_the_holder(mission, actor, change, to), actor.boss and missions.revision(mission)
   local sends_back = statuses[from].parked and to == 'queued' and actor.name ~= mission.holder
   local fails_review, went_round = rounds.fails_review(mission, actor, to), rounds.count(mission, actor, to)
@@ -167,7 +169,8 @@ function changes.make_quietly(mission, actor, change)
   if stops or sends_back then move.stop(mission, actor.by, change.note and line, not stops) end
   if fails_review then rounds.note_send_back(mission, actor, change.note and line) end
   local asked = rounds.note_what_was_said(mission, actor, change, event, line)
-  if actor.boss and to == from and not asked then note_own_edit(mission, change, revision, missions.revision(mission, texts)) end
+  local is_his_own_edit = actor.boss and to == from and not asked
+  if is_his_own_edit then note_own_edit(mission, change, revision, missions.revision(mission, texts)) end
 
   presence.seen(actor.by)
   missions.save(mission, texts)
@@ -175,7 +178,8 @@ function changes.make_quietly(mission, actor, change)
     by = actor.by, prev_status = from, note = change.note, activity = change.activity, left_project = left_project or nil,
   })
   if change.activity and roster.has(actor.by) then roster.set(actor.by, {activity = cjson.encode(change.activity)}) end
-  if was_waiting and to == 'queued' and not statuses.is_waiting(mission) then dependencies.emit_ready(mission) end
+  local has_become_ready = was_waiting and to == 'queued' and not statuses.is_waiting(mission)
+  if has_become_ready then dependencies.emit_ready(mission) end
   dependencies.park_or_release(mission)
   if went_round then rounds.park_after_too_many(mission) end
 
@@ -186,7 +190,8 @@ end
 function changes.make(mission, actor, change)
   local outcome = changes.make_quietly(mission, actor, change)
   local from, to = outcome.prev_status, mission.status
-  if to ~= from and (statuses[to].closed or statuses[from].closed) then dependencies.tell_dependants(mission) end
+  local closes_or_reopens = to ~= from and (statuses[to].closed or statuses[from].closed)
+  if closes_or_reopens then dependencies.tell_dependants(mission) end
   return outcome
 end
 

@@ -1,11 +1,15 @@
 #!lua
--- agent; number?: the mission to claim, else the best that the pool has; lease_minutes?
--- projects?: the ids to choose among; waits?: an empty answer also says which announcements of work concern the caller
--- patient?: refuse with `unsettled` rather than answer "nothing" while deadlines are still overdue
+-- Gives the caller a mission, under a lease.
+-- @args access/writer missions/settings
+-- @arg number? The mission to claim. With none, it is the best in the pool.
+-- @arg lease_minutes? The lease's length.
+-- @arg projects? The ids of the projects to choose among.
+-- @arg waits An empty answer also says which announcements of work concern the caller.
+-- @arg patient? While deadlines are overdue, refuse with `overdue` rather than answer that there is nothing.
 local call = require 'storage/call'
 local memory = require 'storage/memory'
 local actors = require 'missions/actors'
-local answer = require 'missions/answer'
+local write_and_reply = require 'missions/reply'
 local dependencies = require 'missions/dependencies'
 local index = require 'missions/index'
 local lease_rules = require 'missions/lease_rules'
@@ -19,14 +23,14 @@ local queue = require 'missions/queue'
 local roster = require 'roster/records'
 local space = require 'access/space'
 
-local SETTLE = 8
+local EXPIRED_FIRST = 8
 -- An idle fleet that polls would otherwise write to the disk with every empty claim.
 local IDLE_SEEN_MS = 60000
 local args = call.args
 
 local function by_id()
   local mission = missions.find(args.number) or call.refuse(409, 'not_found', 'not_found')
-  leases.settle(mission)
+  leases.expire_if_overdue(mission)
   if mission.status ~= 'queued' then lease_rules.refuse_as_taken(mission) end
   return mission
 end
@@ -51,14 +55,14 @@ local function from_the_pool()
   local among = args.projects and {} or args.wall
   for at, id in ipairs(args.projects or {}) do among[at] = projects.chosen(id).key end
 
-  local unsettled = leases.settle_due(SETTLE)
+  local has_overdue = leases.expire_overdue(EXPIRED_FIRST)
   local head, has_work
   repeat
     head, has_work = queue.next_for(args.agent, among, queue.has_goals() and takes_goals())
     local mission = head and checked(head)
     if mission then return mission end
-  until not head or call.is_tired()
-  if (unsettled or head) and args.patient then call.refuse(409, 'unsettled', 'unsettled') end
+  until not head or call.has_done_enough()
+  if (has_overdue or head) and args.patient then call.refuse(409, 'overdue', 'overdue') end
 
   -- An empty answer is no fault of the caller's, so it still counts as a sign of life.
   if not (roster.has(args.agent) or memory.is_past('new')) then roster.join(args.agent) end
@@ -68,7 +72,7 @@ local function from_the_pool()
   call.refuse(409, reason, reason, {interest = reserved and {among = among, reserved = reserved, goals = takes_goals()} or nil})
 end
 
-return answer(function()
+return write_and_reply(function()
   local mission = args.number and by_id() or from_the_pool()
   space.take('more')
   -- Only a claim that waits is put back if its caller has hung up.

@@ -1,6 +1,7 @@
 #!lua flags=no-writes
 -- How many missions match each filter, from the sizes of the indexes.
--- filters: a list, of status, gate, project and needs_boss alone
+-- @args access/reader
+-- @arg filters A list of filters, on status, gate, project and needs_boss alone.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local filters = require 'missions/filter'

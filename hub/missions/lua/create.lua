@@ -1,10 +1,12 @@
 #!lua
--- agent: who files it, if known; mission: {title, body, priority, project?, gate?, require_review?}, and what
--- dependencies.set takes; shown_images?: see `evidence`
+-- Files a mission.
+-- @args access/writer missions/settings
+-- @arg mission {title, body, priority, project?, gate?, require_review?}, and what `dependencies.set` takes.
+-- @arg shown_images? See `evidence`.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local actors = require 'missions/actors'
-local answer = require 'missions/answer'
+local write_and_reply = require 'missions/reply'
 local dependencies = require 'missions/dependencies'
 local evidence = require 'missions/evidence'
 local missions = require 'missions/records'
@@ -21,7 +23,7 @@ local function require_review(project)
   return given.require_review or implied or nil
 end
 
-return answer(function()
+return write_and_reply(function()
   local project = projects.chosen_or_default(given.project)
   if given.gate == 'critic' then rules.may_set_critic_gate(args.agent and actors.named(args.agent) or {}) end
   if given.depends_on then dependencies.check(nil, given.depends_on) end

@@ -159,7 +159,7 @@ end
 local function tell_from(moved, after)
   local key = index.dependants(moved.number)
   for _, number in ipairs(redis.call('ZRANGE', key, '(' .. after, '+inf', 'BYSCORE')) do
-    if call.is_tired() then
+    if call.has_done_enough() then
       redis.call('ZADD', dependencies.UNTOLD, after, moved.number)
       dependencies.has_left_some = true
       return false

@@ -1,9 +1,11 @@
 #!lua flags=allow-oom
 -- Discards a batch of the open missions under a discarded one, each under the ordinary rules.
 -- Answers {discarded, kept: [{number, error}], path}: where to go on from, which is empty at the end.
--- number: the discarded mission; agent?; path: [[parent, the last of its children that was looked at, or 0]]
+-- @args access/writer missions/settings
+-- @arg number The discarded mission.
+-- @arg path [[parent, the last of its children that was looked at, or 0]]
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local actors = require 'missions/actors'
 local changes = require 'missions/change'
 local dependencies = require 'missions/dependencies'
@@ -30,12 +32,12 @@ local function next_descendant()
   end
 end
 
-return once(function()
+return idempotent(function()
   local root = missions.get(call.args.number)
   if root.status ~= 'discarded' then path = {} end
   local actor, discarded, kept = actors.on(root), {}, {}
   for _ = 1, BATCH do
-    local mission = not call.is_tired() and next_descendant()
+    local mission = not call.has_done_enough() and next_descendant()
     if not mission then break end
     if wall.admits(mission.project) then
       if mission.is_parent then path[#path + 1] = {mission.number, 0} end

@@ -22,7 +22,7 @@ end
 local function edit_of(mission, field, new)
   local old = mission[field]
   if field == 'body' then
-    old = cjson.decode(missions.part(mission, 'body'))
+    old = cjson.decode(missions.field(mission, 'body'))
   elseif field == 'require_review' then
     old = missions.requires_review(mission)
   elseif field == 'project' then

@@ -100,31 +100,43 @@ end
 
 local NOWHERE = {places = {}}
 
+-- Returns whether its score changed in a set that it stays in.
+local function move_between_sets(number, old, new)
+  local is_reranked = false
+  for key in pairs(old) do
+    if not new[key] then redis.call('ZREM', key, number) end
+  end
+  for key, score in pairs(new) do
+    if old[key] ~= score then
+      redis.call('ZADD', key, string.format('%d', score), number)
+      is_reranked = is_reranked or old[key] ~= nil
+    end
+  end
+  return is_reranked
+end
+
+-- Tells the queue of each lane that the mission has left or entered, and of each slot that it has freed or taken.
+local function refresh_the_queue(old, new, is_reranked)
+  local changes_project = old.project ~= new.project
+  local changes_lane = changes_project or old.lane ~= new.lane
+  if old.lane and changes_lane then queue.refresh(old.project, old.lane) end
+  if new.lane and (changes_lane or is_reranked) then queue.refresh(new.project, new.lane) end
+
+  local frees_a_slot = old.uses_slot and (changes_project or not new.uses_slot)
+  local takes_a_slot = new.uses_slot and (changes_project or not old.uses_slot)
+  -- A project's slots are counted whenever its pool is refreshed, so that is not done twice.
+  local pool_was_refreshed = not changes_project and (old.lane == queue.POOL or new.lane == queue.POOL)
+  if pool_was_refreshed then return end
+  if frees_a_slot then queue.refresh(old.project) end
+  if takes_a_slot then queue.refresh(new.project) end
+end
+
 -- `old` is nil for a new mission.
 function index.update(mission, old, new)
   local number = string.format('%d', mission.number)
   if not old then redis.call('HSET', index.VIEWS, mission.view_token, number) end
   old = old or NOWHERE
-
-  local reranked
-  for key in pairs(old.places) do
-    if not new.places[key] then redis.call('ZREM', key, number) end
-  end
-  for key, score in pairs(new.places) do
-    if old.places[key] ~= score then
-      redis.call('ZADD', key, string.format('%d', score), number)
-      reranked = reranked or old.places[key]
-    end
-  end
-
-  local moved = old.project ~= new.project
-  local relaned, reslotted = moved or old.lane ~= new.lane, moved or old.uses_slot ~= new.uses_slot
-  if old.lane and relaned then queue.refresh(old.project, old.lane) end
-  if new.lane and (relaned or reranked) then queue.refresh(new.project, new.lane) end
-  -- A project's slots are counted whenever its pool is refreshed.
-  if reslotted and old.uses_slot and (moved or new.lane ~= queue.POOL) then queue.refresh(old.project) end
-  if reslotted and new.uses_slot and (moved or old.lane ~= queue.POOL) then queue.refresh(new.project) end
-
+  refresh_the_queue(old, new, move_between_sets(number, old.places, new.places))
   if old.links or new.links then relink(number, old.links, new.links) end
 end
 

@@ -44,7 +44,7 @@ end
 
 local function has_lost_it(mission, actor, change, to)
   if actor.boss or not actor.name or acts_in_its_role(mission, actor, change, to) then return false end
-  if actor.name ~= mission.holder then return mission.contested and missions.part(mission, 'held:' .. actor.name) end
+  if actor.name ~= mission.holder then return mission.contested and missions.field(mission, 'held:' .. actor.name) end
   return move.has_stopped(mission, actor.name) and not (was_sent_back(mission, actor) and statuses[to].leased)
 end
 

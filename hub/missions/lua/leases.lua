@@ -1,4 +1,4 @@
--- Deadlines that have passed. The sweeper settles them, and so does any call that they would mislead.
+-- Deadlines that have passed. The sweeper acts on them, and so does any call that they would mislead.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local dependencies = require 'missions/dependencies'
@@ -10,8 +10,8 @@ local stranding = require 'missions/stranding'
 
 local leases = {}
 
--- The clock stands still during a run, so what has been settled stays settled.
-local all_settled
+-- The clock stands still during a run, so once nothing is overdue, nothing becomes so.
+local none_is_overdue
 
 -- args.poison_after expiries in a row park the mission for the boss.
 local function expire(mission)
@@ -54,14 +54,14 @@ local function meet_deadlines(mission)
   return has_expired or has_lapsed or has_come
 end
 
-function leases.settle(mission)
+function leases.expire_if_overdue(mission)
   dependencies.catch_up(mission)
   meet_deadlines(mission)
 end
 
 -- Settles up to `most` of each kind. Returns whether more may be due.
-function leases.settle_due(most)
-  if all_settled then return false end
+function leases.expire_overdue(most)
+  if none_is_overdue then return false end
   local more = false
   for _, deadlines in ipairs({index.LEASES, index.LAPSES, index.DELAYS}) do
     more = due.each(deadlines, most, function(number)
@@ -69,7 +69,7 @@ function leases.settle_due(most)
       if not (mission and meet_deadlines(mission)) then index.mend(deadlines, number, mission) end
     end) or more
   end
-  all_settled = not more
+  none_is_overdue = not more
   return more
 end
 

@@ -1,6 +1,11 @@
 #!lua flags=no-writes
 -- A batch of missions, by age.
--- filter: see missions/filter; after: a mission's number, or 0; count; newest_first?; summary?
+-- @args access/reader
+-- @arg filter See `filter`.
+-- @arg after A mission's number, or 0.
+-- @arg count How many are wanted.
+-- @arg newest_first Otherwise the oldest come first.
+-- @arg summary Leave out the brief, the log, items and artifacts.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local filters = require 'missions/filter'

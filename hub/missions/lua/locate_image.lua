@@ -1,6 +1,8 @@
 #!lua flags=no-writes
 -- Answers the path in the brain of an image that a mission cites.
--- view_token, or the token of a link; path: as it was cited
+-- @arg path The image's path, as it was cited.
+-- @arg view_token? The token of the mission's record page.
+-- @arg token? Or else the token of a link.
 local call = require 'storage/call'
 local evidence = require 'missions/evidence'
 local index = require 'missions/index'
@@ -9,5 +11,5 @@ local missions = require 'missions/records'
 
 local args = call.args
 local mission = args.token and links.find(args.token) or missions.load(args.view_token and redis.call('HGET', index.VIEWS, args.view_token))
-local path = mission and evidence.locate(missions.part(mission, 'images'), args.path)
+local path = mission and evidence.locate(missions.field(mission, 'images'), args.path)
 return cjson.encode(path or call.refuse(404, 'not_found', 'not_found: this link shows no such image'))

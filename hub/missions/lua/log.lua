@@ -1,6 +1,7 @@
 -- A mission's log is a list of [time, by, note, activity?, facts?], so a write does not slow down as it grows.
 -- facts: {from?, to?, changes?}: the statuses between which the line moved the mission, and its edits (see `edits`).
 local call = require 'storage/call'
+local maintenance = require 'storage/maintenance'
 local lists = require 'storage/lists'
 
 local log = {}
@@ -15,7 +16,7 @@ end
 
 -- Returns the new line's position, from 1.
 function log.append(number, by, note, facts, activity)
-  call.changed('missions', number)
+  maintenance.note_change('missions', number)
   local line = {call.now, by, note, activity or facts and cjson.null, facts}
   lengths[tonumber(number)] = redis.call('RPUSH', log.key(number), cjson.encode(line))
   return log.length(number)

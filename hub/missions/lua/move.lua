@@ -1,5 +1,4 @@
 -- The one way that a mission changes status. Claims, PATCHes, links and expiries all come through here.
--- Needs args.seed, and args.reservation_ttl and args.link_ttl in ms.
 local call = require 'storage/call'
 local index = require 'missions/index'
 local log = require 'missions/log'
@@ -32,7 +31,7 @@ function move.issue_links(mission)
   end
 end
 
--- Whether it lapses with time is settled now, so that a later change of the agent's kind cannot alter it.
+-- Whether it lapses with time is decided now, so that a later change of the agent's kind cannot alter it.
 local function reserve(mission)
   local pooled = roster.is_pooled(mission.assignee)
   if pooled == nil and mission.assignee ~= 'human' then return end
@@ -64,12 +63,14 @@ function move.to(mission, status, expired)
   move.unreserve(mission)
   mission.links, mission.ask, mission.cleared_by, mission.blocked_for = nil, nil, nil, nil
   mission.own_edits, mission.before_claim = nil, nil
-  mission.expired_from = expired and status == 'queued' and from or nil
+  local may_report_late = expired and status == 'queued'
+  mission.expired_from = may_report_late and from or nil
 
   if not statuses[status].leased then mission.lease_until = nil end
   if statuses[status].parked then move.issue_links(mission) end
   if status == 'queued' then
-    if mission.assignee and (expired or statuses[from].parked) then reserve(mission) end
+    local was_interrupted = expired or statuses[from].parked
+    if mission.assignee and was_interrupted then reserve(mission) end
     mission.assignee = nil
   end
 end
@@ -82,7 +83,9 @@ end
 -- A stop is `mild` if it interrupted no work, as when a question is answered: a PATCH may then make the new claim.
 function move.stop(mission, by, line, mild)
   mission.expired_from = nil
-  if not mission.holder or (mild and move.has_stopped(mission, mission.holder) and not mission.stop.mild) then return end
+  if not mission.holder then return end
+  local is_stopped_for_good = move.has_stopped(mission, mission.holder) and not mission.stop.mild
+  if mild and is_stopped_for_good then return end
   mission.stop = {holder = mission.holder, by = by, status = mission.status, line = line, mild = mild or nil}
 end
 

@@ -1,5 +1,9 @@
 #!lua flags=no-writes
--- number, or view_token; tail?: see `log`
+-- Reads one mission.
+-- @args access/reader
+-- @arg number? Its number.
+-- @arg view_token? Or else the token of its record page.
+-- @arg tail? How much of its log is wanted: see `log`.
 local call = require 'storage/call'
 local index = require 'missions/index'
 local missions = require 'missions/records'

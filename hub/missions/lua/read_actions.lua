@@ -1,6 +1,9 @@
 #!lua flags=no-writes
 -- Answers {mission, actions}, read in one step, so that the actions are for the revision that is shown.
--- number; agent?: with none, there are no actions
+-- @args access/reader
+-- @arg number The mission's number.
+-- @arg agent? Who would act. With none, there are no actions.
+-- @arg strict The hub is in strict mode.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local actions = require 'missions/actions'

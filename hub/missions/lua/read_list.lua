@@ -1,7 +1,11 @@
 #!lua flags=no-writes
 -- A batch of a mission's log lines, items or artifacts, as {entries, total, image_versions?}; or null if the caller
 -- has no such mission.
--- number; list: log, items or artifacts; start, stop: positions from 0, the second excluded
+-- @args access/reader
+-- @arg number The mission's number.
+-- @arg list log, items or artifacts
+-- @arg start The first position, counted from 0.
+-- @arg stop The position after the last.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local lists = require 'storage/lists'

@@ -1,6 +1,7 @@
 #!lua flags=allow-oom
 -- Looks again at a batch of the missions that wait for an agent. Answers whether there were any.
--- who; and what missions/stranding needs
+-- @args missions/settings
+-- @arg who The agent's name.
 local call = require 'storage/call'
 local rechecks = require 'missions/rechecks'
 

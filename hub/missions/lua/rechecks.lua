@@ -38,7 +38,7 @@ function rechecks.after_change_of(who)
   local waiting = WAITING_FOR[who] or index.by_reservation(who)
   local numbers = index.merge({waiting}, tonumber(after), BATCH)
   local done = 0
-  while done < #numbers and not (done > 0 and call.is_tired()) do
+  while done < #numbers and not (done > 0 and call.has_done_enough()) do
     done = done + 1
     due.attempt(waiting, numbers[done], recheck)
   end
@@ -57,7 +57,7 @@ function rechecks.run_due()
   end)
   local changed = redis.call('ZRANGE', presence.CHANGES, 0, BATCH - 1)
   for _, who in ipairs(changed) do
-    if not call.is_tired() then rechecks.after_change_of(who) end
+    if not call.has_done_enough() then rechecks.after_change_of(who) end
   end
   return more or changed[1] ~= nil
 end

@@ -25,10 +25,11 @@
 --   own_edits      {from, to, ruled?}: revisions between which only the boss changed it; `ruled` if he gave verdicts
 --   depends_on     the numbers of other missions; `waiting_on` are not done, and `failed_on` never will be
 --   delayed        not_before has not come yet
---   has_images     it has an `images` part
+--   has_images     it has an `images` field
 --   is_parent      some mission names it as its parent
 --   require_review is nil while the mission follows its project
 local call = require 'storage/call'
+local maintenance = require 'storage/maintenance'
 local text = require 'storage/text'
 local attachments = require 'missions/attachments'
 local evidence = require 'missions/evidence'
@@ -71,29 +72,29 @@ function missions.get(number)
   return missions.find(number) or call.refuse(404, 'not_found', 'not_found')
 end
 
--- Writes the mission exactly as it is. parts?: other fields of its hash, as JSON texts
-function missions.store(mission, parts)
+-- Writes the mission exactly as it is. fields?: other fields of its hash, as JSON texts
+function missions.store(mission, fields)
   local key = missions.key(mission.number)
   local before = placements[mission] or texts[mission] and index.placement(cjson.decode(texts[mission]))
   texts[mission], placements[mission] = cjson.encode(mission), index.placement(mission)
   local command = {'HSET', key, 'record', texts[mission]}
-  for part, value in pairs(parts or {}) do
-    command[#command + 1] = part
+  for field, value in pairs(fields or {}) do
+    command[#command + 1] = field
     command[#command + 1] = value
   end
   redis.call(unpack(command))
   call.spend(missions.SAVE_BYTES)
-  call.changed('missions', mission.number)
+  maintenance.note_change('missions', mission.number)
   index.update(mission, before, placements[mission])
 end
 
-function missions.save(mission, parts)
+function missions.save(mission, fields)
   stranding.assess(mission)
-  missions.store(mission, parts)
+  missions.store(mission, fields)
 end
 
-function missions.part(mission, part)
-  return redis.call('HGET', missions.key(mission.number), part)
+function missions.field(mission, field)
+  return redis.call('HGET', missions.key(mission.number), field)
 end
 
 function missions.requires_review(mission)
@@ -101,10 +102,10 @@ function missions.requires_review(mission)
   return mission.require_review
 end
 
--- Grows whenever something changes that a decision rests on. parts?: those that are about to be saved
-function missions.revision(mission, parts)
+-- Grows whenever something changes that a decision rests on. fields?: those that are about to be saved
+function missions.revision(mission, fields)
   if not mission.has_images then return mission.revision end
-  return mission.revision + evidence.changes(parts and parts.images or missions.part(mission, 'images') or '[]')
+  return mission.revision + evidence.changes(fields and fields.images or missions.field(mission, 'images') or '[]')
 end
 
 local function children(mission)
@@ -134,7 +135,7 @@ end
 
 -- As JSON; nil for a mission that cites no image.
 function missions.image_versions(mission)
-  return mission.has_images and evidence.versions(missions.part(mission, 'images') or '[]')
+  return mission.has_images and evidence.versions(missions.field(mission, 'images') or '[]')
 end
 
 function missions.summary(mission)
@@ -150,7 +151,7 @@ function missions.view(mission, log_length)
     .. member('ask', log.line(number, mission.ask)) .. member('answer', log.line(number, mission.answer))
     .. member('boss_note', log.line(number, mission.boss_note))
     .. member('image_versions', mission.artifacts_total and missions.image_versions(mission))
-    .. string.format(',"log_total":%d,"body":', log_length) .. missions.part(mission, 'body')
+    .. string.format(',"log_total":%d,"body":', log_length) .. missions.field(mission, 'body')
     .. ',"log":[' .. table.concat(log.tail(number, log_length), ',') .. ']}'
 end
 

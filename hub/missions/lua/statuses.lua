@@ -1,19 +1,22 @@
 -- What each status means. `rules` says who may move a mission; `move` does it.
-local statuses = {
-  --             is held         awaits a decision  is over         what arriving here emits
-  queued      = {                                                   event = 'task.requeued'},
-  claimed     = {leased = true,                                     event = 'task.updated'},
-  in_progress = {leased = true,                                     event = 'task.updated'},
-  blocked     = {                parked = true,                     event = 'task.blocked'},
-  review      = {                parked = true,                     event = 'task.review'},
-  done        = {                                   closed = true,  event = 'task.done'},
-  failed      = {                                   closed = true,  event = 'task.failed'},
-  discarded   = {                                   closed = true,  event = 'task.updated'},
+-- A `leased` mission is held by an agent, a `parked` one waits for a decision, and a `closed` one is over. `event` is
+-- what arriving at the status emits.
+local MEANINGS = {
+  {name = 'queued', event = 'task.requeued'},
+  {name = 'claimed', leased = true, event = 'task.updated'},
+  {name = 'in_progress', leased = true, event = 'task.updated'},
+  {name = 'blocked', parked = true, event = 'task.blocked'},
+  {name = 'review', parked = true, event = 'task.review'},
+  {name = 'done', closed = true, event = 'task.done'},
+  {name = 'failed', closed = true, event = 'task.failed'},
+  {name = 'discarded', closed = true, event = 'task.updated'},
 }
 
-statuses.OPEN = {'queued', 'claimed', 'in_progress', 'blocked', 'review'}
-statuses.CLOSED = {'done', 'failed', 'discarded'}
-statuses.ALL = {'queued', 'claimed', 'in_progress', 'blocked', 'review', 'done', 'failed', 'discarded'}
+local statuses = {ALL = {}, OPEN = {}, CLOSED = {}}
+for at, status in ipairs(MEANINGS) do
+  statuses[status.name], statuses.ALL[at] = status, status.name
+  table.insert(status.closed and statuses.CLOSED or statuses.OPEN, status.name)
+end
 statuses.GATES = {'boss', 'critic'}
 
 -- A queued mission that waits for another, or for its time. It is indexed apart, under the status `waiting`.

@@ -1,6 +1,10 @@
 #!lua flags=allow-oom
 -- Puts a mission back as it was before a claim that never reached its caller.
--- number; lease_id; once?: of that claim; and what missions/move needs
+-- @args missions/settings
+-- @arg number The mission's number.
+-- @arg lease_id That of the claim.
+-- @arg idempotency? The claim's Idempotency-Key, which is forgotten.
+-- @arg seed Random text, from which links are made.
 local call = require 'storage/call'
 local dependencies = require 'missions/dependencies'
 local missions = require 'missions/records'
@@ -10,9 +14,9 @@ local args = call.args
 
 local mission = missions.load(args.number)
 if not (mission and mission.before_claim) or move.lease_id(mission) ~= args.lease_id then return 'false' end
-if args.once then
+if args.idempotency then
   -- If a retry has been given this claim, it did arrive. If not, a retry must claim afresh.
-  local key = call.prefix .. 'once:' .. args.once.key
+  local key = call.prefix .. 'once:' .. args.idempotency.key
   if cjson.decode(redis.call('GET', key) or '{}').replayed then return 'false' end
   redis.call('DEL', key)
 end

@@ -1,17 +1,21 @@
 #!lua flags=allow-oom
--- number; agent?; change: see missions/change; retry?: the number of a failed dependency to reopen instead
+-- Changes one mission.
+-- @args access/writer missions/settings
+-- @arg number The mission's number.
+-- @arg change See `change`.
+-- @arg retry? The number of a failed dependency to reopen instead.
 local call = require 'storage/call'
 local actors = require 'missions/actors'
-local answer = require 'missions/answer'
+local write_and_reply = require 'missions/reply'
 local changes = require 'missions/change'
 local leases = require 'missions/leases'
 local missions = require 'missions/records'
 
 local args = call.args
 
-return answer(function()
+return write_and_reply(function()
   local mission = missions.get(args.number)
-  leases.settle(mission)
+  leases.expire_if_overdue(mission)
   local actor = actors.on(mission)
   if args.retry then return changes.retry_dependency(mission, actor, args.retry, args.change), {prev_status = mission.status} end
   return mission, changes.make(mission, actor, args.change)

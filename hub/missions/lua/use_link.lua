@@ -1,11 +1,16 @@
 #!lua flags=allow-oom
 -- The boss's decision, made on a capability page.
--- token; note?; revision?: the one that the form showed; approve?: on an answer link, close the mission instead
--- On the answer link of a mission whose dependency failed: retry?, that dependency's number; choice?: go_on or discard
--- rulings: [{id, verdict?, comment?}], one for each item on the form, changed or not
+-- @args access/writer missions/settings
+-- @arg token The link's token.
+-- @arg note? What he wrote.
+-- @arg revision? The revision that the form showed.
+-- @arg approve On an answer link, close the mission instead.
+-- @arg retry? If a dependency failed: its number, to try it again.
+-- @arg choice? If a dependency failed: go_on or discard.
+-- @arg rulings [{id, verdict?, comment?}], one for each item on the form, changed or not.
 local call = require 'storage/call'
 local actors = require 'missions/actors'
-local answer = require 'missions/answer'
+local write_and_reply = require 'missions/reply'
 local changes = require 'missions/change'
 local links = require 'missions/links'
 
@@ -19,7 +24,7 @@ local DECISIONS = {
   discard = {status = 'discarded', note = 'discarded, since a dependency failed'},
 }
 
-return answer(function()
+return write_and_reply(function()
   local mission, kind = links.open(args.token)
   local boss = actors.named('human')
   if (args.retry or args.choice) and mission.blocked_for ~= 'dependency' then

@@ -1,4 +1,5 @@
 #!lua flags=no-writes
+-- The samples of the last 24 hours.
 local json = require 'storage/json'
 local hours = require 'overview/hours'
 

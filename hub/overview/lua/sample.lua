@@ -1,4 +1,5 @@
 #!lua flags=allow-oom
+-- Notes this hour's figures, and that a sweeper is running.
 local hours = require 'overview/hours'
 
 local queued, text = hours.count('queued'), redis.call('HGET', hours.KEY, hours.current)

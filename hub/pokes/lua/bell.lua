@@ -1,4 +1,7 @@
--- Needs args.id, args.every and, with args.within, args.agents. Times are in ms.
+-- @arg id The subscription's id.
+-- @arg every The least time between two rings, in ms.
+-- @arg agents? The bell stays quiet if one of these agents has been seen lately.
+-- @arg within? What counts as lately, in ms.
 local call = require 'storage/call'
 local pokes = require 'pokes/records'
 local roster = require 'roster/records'

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Makes the subscriptions that come from BUREAU_POKES these and no others.
--- configs: id -> JSON
+-- @arg configs Each subscription as JSON, by its id.
 local call = require 'storage/call'
 local pokes = require 'pokes/records'
 

@@ -1,7 +1,11 @@
 #!lua
 -- Queues the deliveries of some events and moves the cursor past them, unless another poker has done so or the
 -- subscriptions have changed. Answers whether it did.
--- from, to: event ids; revision; deliveries: [[subscription, delivery]]; backlog
+-- @arg from The cursor that the poker read from.
+-- @arg to The id of the last event that it read.
+-- @arg revision That of the subscriptions, as the poker knows them.
+-- @arg deliveries [[subscription, delivery]]
+-- @arg backlog How many deliveries may wait for one receiver.
 local call = require 'storage/call'
 local deliveries = require 'pokes/deliveries'
 local pokes = require 'pokes/records'

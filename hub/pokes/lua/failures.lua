@@ -1,4 +1,5 @@
 #!lua flags=no-writes
+-- The deliveries that gave up, newest first.
 local json = require 'storage/json'
 local deliveries = require 'pokes/deliveries'
 

@@ -1,4 +1,5 @@
 #!lua flags=no-writes
+-- The subscriptions, and their revision.
 local json = require 'storage/json'
 local pokes = require 'pokes/records'
 

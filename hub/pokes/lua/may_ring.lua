@@ -1,5 +1,6 @@
 #!lua flags=no-writes
--- Answers the time if the bell may ring, or else null. Takes what pokes/bell needs.
+-- Answers the time if the bell may ring, or else null.
+-- @args pokes/bell
 local call = require 'storage/call'
 local may_ring = require 'pokes/bell'
 

@@ -1,5 +1,8 @@
 #!lua
--- delivery; backlog; and what pokes/bell needs
+-- Queues a ring of the bell, unless another poker has just done so.
+-- @args pokes/bell
+-- @arg delivery See `deliveries`.
+-- @arg backlog How many deliveries may wait for one receiver.
 local call = require 'storage/call'
 local deliveries = require 'pokes/deliveries'
 local may_ring = require 'pokes/bell'

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Moves a cursor whose events were trimmed at the ceiling on to the oldest that is kept, and records the loss.
--- from: that cursor
+-- @arg from That cursor.
 local call = require 'storage/call'
 local deliveries = require 'pokes/deliveries'
 local pokes = require 'pokes/records'

@@ -1,13 +1,16 @@
 #!lua
 -- The same subscription made again is the same subscription, and is enabled if it was not.
--- id; config: JSON; most
+-- @args access/writer
+-- @arg id The subscription's id.
+-- @arg config The subscription as JSON.
+-- @arg most How many subscriptions a hub may hold.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local pokes = require 'pokes/records'
 
 local args = call.args
 
-once(function()
+idempotent(function()
   if not pokes.field(args.id, 'config') and redis.call('SCARD', pokes.IDS) >= args.most then
     call.refuse(400, 'too_many', 'a hub holds at most ' .. args.most .. ' subscriptions; delete one')
   end

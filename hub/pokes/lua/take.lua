@@ -1,6 +1,7 @@
 #!lua flags=allow-oom
 -- Takes a delivery that is due, or answers null. It comes due again after `lease`, in case this poker dies with it.
--- id; lease: in ms
+-- @arg id The subscription's id.
+-- @arg lease In ms.
 local call = require 'storage/call'
 local deliveries = require 'pokes/deliveries'
 

@@ -1,6 +1,7 @@
 #!lua
 -- Every poker hears every heartbeat. Answers true to the first that asks for this delivery.
--- id; delivery: its id
+-- @arg id The subscription's id.
+-- @arg delivery The delivery's id.
 local call = require 'storage/call'
 local pokes = require 'pokes/records'
 

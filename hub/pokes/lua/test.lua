@@ -1,14 +1,17 @@
 #!lua
 -- Enables a subscription and queues a delivery to it. Answers the delivery's id.
--- id; delivery; backlog
+-- @args access/writer
+-- @arg id The subscription's id.
+-- @arg delivery? See `deliveries`. There is none if the subscription is unknown.
+-- @arg backlog How many deliveries may wait for one receiver.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local deliveries = require 'pokes/deliveries'
 local pokes = require 'pokes/records'
 
 local args = call.args
 
-return once(function()
+return idempotent(function()
   pokes.must_exist(args.id)
   pokes.enable(args.id)
   deliveries.add(args.id, args.delivery)

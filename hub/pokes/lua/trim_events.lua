@@ -1,6 +1,9 @@
 #!lua flags=allow-oom
 -- Drops a batch of the oldest events. Answers whether more are due.
--- max_age: in ms; ceiling, most_bytes: how many, and how much, may be kept; floor: how many are kept however old or large
+-- @arg max_age In ms.
+-- @arg ceiling How many events may be kept.
+-- @arg most_bytes How much memory they may take.
+-- @arg floor How many are kept, however old or large.
 local call = require 'storage/call'
 local memory = require 'storage/memory'
 local pokes = require 'pokes/records'

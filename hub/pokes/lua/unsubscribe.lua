@@ -1,12 +1,14 @@
 #!lua flags=allow-oom
--- id
+-- Deletes a subscription and its backlog.
+-- @args access/writer
+-- @arg id The subscription's id.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local pokes = require 'pokes/records'
 
 local id = call.args.id
 
-return once(function()
+return idempotent(function()
   pokes.must_exist(id)
   if pokes.field(id, 'declared') then
     call.refuse(409, 'declared', 'this subscription comes from BUREAU_POKES; take it out there, and restart the pokers')

@@ -1,9 +1,12 @@
 #!lua
--- Answers [the project, the folder to which a deleted project's notes have moved?].
--- project: {id, label, capacity, entity?, repo?, require_review?}
--- proposal?: the number of a mission to close with it; if_revision?, note?: for that mission; and what missions/change needs
+-- Creates a project. Answers [the project, the folder to which a deleted project's notes have moved?].
+-- @args access/writer brain/clashes missions/settings
+-- @arg project {id, label, capacity, entity?, repo?, require_review?}
+-- @arg proposal? The number of a mission to close with it.
+-- @arg if_revision? Refuse unless that mission is at this revision.
+-- @arg note? For that mission's log.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local actors = require 'missions/actors'
 local changes = require 'missions/change'
 local leases = require 'missions/leases'
@@ -25,13 +28,13 @@ local function close_proposal(number)
   if statuses[mission.status].closed then
     call.refuse(409, 'closed', 't-' .. number .. ' is already ' .. mission.status .. ', so nothing was created')
   end
-  leases.settle(mission)
+  leases.expire_if_overdue(mission)
   local note = 'created the project ' .. project.id .. (call.args.note and '\n\n' .. call.args.note or '')
   local change = {status = 'done', if_revision = call.args.if_revision, note = note}
   changes.make(mission, actors.named('human'), change)
 end
 
-return once(function()
+return idempotent(function()
   if projects.find(project.id) then
     call.refuse(409, 'exists', 'project "' .. project.id .. '" already exists; give another id')
   end

@@ -1,11 +1,13 @@
 #!lua flags=allow-oom
--- id
+-- Deletes a project that has no open mission.
+-- @args access/writer
+-- @arg id The project's id.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local plan_deleting = require 'project_admin/deleting'
 local projects = require 'projects/records'
 
-return once(function()
+return idempotent(function()
   local delete = plan_deleting(projects.get(call.args.id))
   delete()
   return 'true'

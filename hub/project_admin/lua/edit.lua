@@ -1,8 +1,11 @@
 #!lua
--- Answers [the project, what `renaming` returns?].
--- id; change: {label?, capacity?, entity?, repo?, require_review?}, where '' clears a field; new_id?
+-- Changes a project. Answers [the project, what `renaming` returns?].
+-- @args access/writer brain/clashes
+-- @arg id The project's id.
+-- @arg change {label?, capacity?, entity?, repo?, require_review?}, where '' clears a field.
+-- @arg new_id? Rename it too.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local plan_renaming = require 'project_admin/renaming'
 local projects = require 'projects/records'
 local queue = require 'missions/queue'
@@ -15,7 +18,7 @@ local function changed(project)
   return project
 end
 
-return once(function()
+return idempotent(function()
   local project = projects.get(args.id)
   local rename = args.new_id and args.new_id ~= args.id and plan_renaming(project, args.new_id)
 

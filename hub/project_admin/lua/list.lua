@@ -1,6 +1,8 @@
 #!lua flags=no-writes
 -- A batch of projects in the order of their ids, each with its counts.
--- after: an id, or ''; count
+-- @args access/reader
+-- @arg after An id, or ''.
+-- @arg count How many are wanted.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local index = require 'missions/index'

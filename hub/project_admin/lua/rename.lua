@@ -1,12 +1,14 @@
 #!lua
--- Answers what `renaming` returns.
--- from, to: project ids
+-- Renames a project. Answers what `renaming` returns.
+-- @args access/writer brain/clashes
+-- @arg from Its id.
+-- @arg to Its new id.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local plan_renaming = require 'project_admin/renaming'
 local projects = require 'projects/records'
 
-return once(function()
+return idempotent(function()
   local rename = plan_renaming(projects.get(call.args.from), call.args.to)
   return cjson.encode(rename())
 end)

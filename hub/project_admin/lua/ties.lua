@@ -1,6 +1,8 @@
 #!lua flags=no-writes
 -- Counts what a rename, or else a deletion, would touch. It refuses whatever that call would refuse.
--- id; new_id?
+-- @args access/reader brain/clashes
+-- @arg id The project's id.
+-- @arg new_id? Its new id, for a rename.
 local call = require 'storage/call'
 local index = require 'missions/index'
 local moves = require 'brain/moves'

@@ -1,5 +1,7 @@
 #!lua flags=no-writes
--- id
+-- Reads one project.
+-- @args access/reader
+-- @arg id The project's id.
 local call = require 'storage/call'
 local projects = require 'projects/records'
 

@@ -1,11 +1,13 @@
 #!lua flags=allow-oom
--- number
+-- Deletes one closed mission for good.
+-- @args access/writer
+-- @arg number The mission's number.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local deletion = require 'pruning/deletion'
 local missions = require 'missions/records'
 
-return once(function()
+return idempotent(function()
   local mission = missions.get(call.args.number)
   local code, why = deletion.obstacle(mission)
   if code then call.refuse(409, code, why) end

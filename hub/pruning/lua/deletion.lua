@@ -1,5 +1,5 @@
 -- Deletes a closed mission for good. Closed missions that name it as their parent or dependency go on naming it.
-local call = require 'storage/call'
+local maintenance = require 'storage/maintenance'
 local counters = require 'storage/counters'
 local attachments = require 'missions/attachments'
 local index = require 'missions/index'
@@ -43,7 +43,7 @@ function deletion.delete(mission)
     redis.call('ZREM', rooms.CLOSED_BY_MISSION, id)
   end
   if mission.status == 'done' then counters.next('deleted-done') end
-  call.changed('missions', number)
+  maintenance.note_change('missions', number)
 end
 
 return deletion

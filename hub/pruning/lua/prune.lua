@@ -1,9 +1,15 @@
 #!lua flags=allow-oom
 -- Deletes, or only counts, those of a batch of closed missions that closed before a time.
 -- Answers {counts, examples: [{id, status, title}], kept, closed_before, last?}; there is no `last` at the end.
--- filter: {status, project?}; closed_before or older_than, in ms; after: a mission's number; dry_run?; examples: how many
+-- @args access/writer
+-- @arg filter {status, project?}
+-- @arg closed_before? A time, in ms.
+-- @arg older_than Or else an age, in ms.
+-- @arg after A mission's number.
+-- @arg dry_run Only count them.
+-- @arg examples How many to name.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local text = require 'storage/text'
 local deletion = require 'pruning/deletion'
 local filters = require 'missions/filter'
@@ -31,7 +37,7 @@ local function announce(by_project)
   end
 end
 
-return once(function()
+return idempotent(function()
   if args.filter.project and not projects.keys_meant_by(args.filter.project)[1] then projects.chosen(args.filter.project) end
   local batch = {counts = {}, examples = {}, kept = 0, closed_before = args.closed_before or call.now - args.older_than}
   local numbers, by_project = index.merge(filters.sources(args.filter), args.after, BATCH), {}

@@ -1,6 +1,8 @@
 #!lua flags=no-writes
 -- A batch of [position, agent] in the order they joined.
--- after: a position; count; only?: the one name to list
+-- @arg after A position.
+-- @arg count How many are wanted.
+-- @arg only? The one name to list.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local roster = require 'roster/records'

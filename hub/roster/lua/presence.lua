@@ -2,6 +2,7 @@
 -- In an agent's hash, `reach` is {lead?, judge?, projects?} as of its last call: its roles, and its wall. An ordinary
 -- agent has none. `missed` is set while some work is stranded by its silence.
 local call = require 'storage/call'
+local credentials = require 'access/credentials'
 local roster = require 'roster/records'
 
 local presence = {
@@ -57,7 +58,7 @@ function presence.seen(name, within)
 
   local new_reach = callers_reach(capabilities)
   -- The boss can act under any name, and that says nothing of the agent's own token.
-  if new_reach ~= reach and not call.args.grant and call.has_own_token(name) then new_reach = reach end
+  if new_reach ~= reach and not call.args.grant and credentials.has_own_token(name) then new_reach = reach end
   if new_reach ~= reach then
     leave_roles(name, reach)
     if new_reach then redis.call('HSET', key, 'reach', new_reach) else redis.call('HDEL', key, 'reach') end

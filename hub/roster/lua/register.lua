@@ -1,12 +1,14 @@
 #!lua flags=allow-oom
--- agent; fields: {kind?, capabilities?} as JSON texts
+-- Puts an agent on the roster, or changes what it registered with.
+-- @args access/writer
+-- @arg fields {kind?, capabilities?} as JSON texts.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local presence = require 'roster/presence'
 local roster = require 'roster/records'
 local space = require 'access/space'
 
-return once(function()
+return idempotent(function()
   -- An agent that restarts registers first, and that only replaces what is stored.
   if roster.has(call.args.agent) then space.take_if_spare() else space.take('new') end
   local view = roster.register(call.args.agent, call.args.fields)

@@ -23,7 +23,7 @@ end
 function due.each(key, most, handle)
   local members = redis.call('ZRANGE', key, '-inf', call.now, 'BYSCORE', 'LIMIT', 0, most)
   for _, member in ipairs(members) do
-    if call.is_tired() then return true end
+    if call.has_done_enough() then return true end
     if not due.attempt(key, member, handle) then redis.call('ZADD', key, 'XX', call.now + RETRY_MS, member) end
   end
   return #members == most

@@ -1,41 +1,73 @@
--- One step of the examination of one key, and the tools that each subject's checks use.
+-- One step of the doctor's inspection of one key, and the tools for the checks in each subject's `keys.lua`.
+--
+-- That file maps each family of the subject's keys to what is done with them. A key's family is its name up to the
+-- first colon. A family is a table of:
+--   check    a function of the rest of the name, which calls `inspection.expect`
+--   export   how its keys reach an export:
+--              copy      as they are
+--              records   in a section of their own, which `backup/dump` writes
+--              rebuild   not at all, since an import rebuilds them from the records
+--              never     not at all, since they expire, or belong to this one Redis
+--   keys     for a family that is copied and has many keys: a function that calls its argument with each of them
+--   type     for an index that is rebuilt: its Redis type, if that is not `zset`
 local call = require 'storage/call'
 
-local exam = {}
+local inspection = {}
 
-function exam.begin()
-  exam.key, exam.problems, exam.cursor = call.prefix .. call.args.key, {}, '0'
+function inspection.begin(key, cursor, repairs)
+  inspection.key, inspection.cursor, inspection.repairs = call.prefix .. key, cursor, repairs
+  inspection.problems, inspection.next_cursor = {}, '0'
 end
 
-function exam.expect(holds, problem)
-  if not holds then exam.problems[#exam.problems + 1] = cjson.encode(problem) end
+-- `repair` puts the problem right, and may change only indexes and counters. A repair reports only what it has mended.
+function inspection.expect(holds, problem, repair)
+  if holds or (inspection.repairs and not repair) then return holds end
+  if inspection.repairs then repair() end
+  inspection.problems[#inspection.problems + 1] = cjson.encode(problem)
   return holds
+end
+
+-- A repair that is one Redis command.
+function inspection.command(...)
+  local words = {...}
+  return function() redis.call(unpack(words)) end
 end
 
 local function step(command, check)
   local flat
-  exam.cursor, flat = unpack(redis.call(command, exam.key, call.args.after, 'COUNT', 100))
+  inspection.next_cursor, flat = unpack(redis.call(command, inspection.key, inspection.cursor, 'COUNT', 100))
   for at = 1, #flat, 2 do check(flat[at], flat[at + 1]) end
 end
 
-function exam.each_member(check)
+function inspection.each_member(check)
   step('ZSCAN', function(member, score) check(member, tonumber(score)) end)
 end
 
-function exam.each_field(check)
+function inspection.each_field(check)
   step('HSCAN', check)
 end
 
-function exam.score(key, member)
+-- Repairs that take an entry out of the key in hand.
+function inspection.drop_member(member)
+  return inspection.command('ZREM', inspection.key, member)
+end
+
+function inspection.drop_field(field)
+  return inspection.command('HDEL', inspection.key, field)
+end
+
+function inspection.score(key, member)
   return tonumber(redis.call('ZSCORE', key, member))
 end
 
-function exam.is_a(kind)
-  return function() exam.expect(redis.call('TYPE', exam.key).ok == kind, 'is not a ' .. kind) end
+function inspection.is_a(type)
+  return function() inspection.expect(redis.call('TYPE', inspection.key).ok == type, 'is not a ' .. type) end
 end
 
-function exam.expires()
-  exam.expect(redis.call('PTTL', exam.key) >= 0, 'never expires')
-end
+-- The family of keys that expire by themselves.
+inspection.EXPIRING = {
+  export = 'never',
+  check = function() inspection.expect(redis.call('PTTL', inspection.key) >= 0, 'never expires') end,
+}
 
-return exam
+return inspection

@@ -12,17 +12,17 @@ end
 
 -- A field that is false or nil is left out.
 function json.object(fields)
-  local parts = {}
+  local members = {}
   for name, text in pairs(fields) do
-    if text then parts[#parts + 1] = '"' .. name .. '":' .. text end
+    if text then members[#members + 1] = '"' .. name .. '":' .. text end
   end
-  return '{' .. table.concat(parts, ',') .. '}'
+  return '{' .. table.concat(members, ',') .. '}'
 end
 
 -- The first `count` entries that `read` turns into text, as {records, more}. `read` may pass an entry over.
 function json.batch(entries, count, read)
   local texts, seen = {}, 0
-  while seen < math.min(#entries, count) and not (seen > 0 and call.is_tired()) do
+  while seen < math.min(#entries, count) and not (seen > 0 and call.has_done_enough()) do
     seen = seen + 1
     local text = read(entries[seen])
     if text then

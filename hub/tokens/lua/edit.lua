@@ -1,13 +1,15 @@
 #!lua flags=allow-oom
--- Answers the token.
--- id; daily_mb
+-- Sets a token's allowance. Answers the token.
+-- @args access/writer
+-- @arg id The token's id.
+-- @arg daily_mb How much it may store in a day.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local stream = require 'events/stream'
 local tokens = require 'tokens/records'
 
 local token = tokens.get(call.args.id)
-once(function()
+idempotent(function()
   token.daily_mb = call.args.daily_mb
   redis.call('HSET', tokens.RECORDS, token.id, cjson.encode(token))
   stream.emit('token.changed', cjson.encode({id = token.id, agent = token.agent}))

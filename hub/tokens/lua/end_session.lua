@@ -1,9 +1,11 @@
 #!lua flags=allow-oom
--- digest
+-- Ends a browser session, and tells its event streams.
+-- @arg digest That of its secret.
 local call = require 'storage/call'
+local credentials = require 'access/credentials'
 local stream = require 'events/stream'
 
-if redis.call('DEL', call.SESSIONS .. call.args.digest) == 1 then
+if redis.call('DEL', credentials.SESSIONS .. call.args.digest) == 1 then
   stream.announce('session.ended', cjson.encode({session = call.args.digest}))
   -- Every boardroom socket looks again at whether it may stay.
   redis.call('PUBLISH', call.prefix .. 'rooms', '* ')

@@ -1,6 +1,7 @@
 #!lua flags=no-writes
 -- Answers a minted token, or null.
--- digest, or id
+-- @arg digest? That of its secret, or of its MCP address.
+-- @arg id? Or else its id.
 local call = require 'storage/call'
 local tokens = require 'tokens/records'
 

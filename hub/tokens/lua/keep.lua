@@ -1,7 +1,10 @@
 #!lua flags=allow-oom
 -- Keeps a browser session or a sign-in code for a while.
--- digest; record; ttl: in ms
+-- @arg digest That of its secret.
+-- @arg record What it stands for.
+-- @arg ttl In ms.
 local call = require 'storage/call'
+local credentials = require 'access/credentials'
 
-redis.call('SET', call.SESSIONS .. call.args.digest, cjson.encode(call.args.record), 'PX', call.args.ttl)
+redis.call('SET', credentials.SESSIONS .. call.args.digest, cjson.encode(call.args.record), 'PX', call.args.ttl)
 return 'true'

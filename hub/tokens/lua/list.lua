@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- A batch of tokens, in no order.
--- after: an HSCAN cursor
+-- @arg after An HSCAN cursor.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local tokens = require 'tokens/records'

@@ -1,11 +1,12 @@
 #!lua flags=allow-oom
 -- Answers the token of the shared MCP address, which is made on first use.
--- seed; replace?
+-- @args access/writer
+-- @arg replace Make a new one.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 
 local key = call.prefix .. 'mcp-token'
-once(function()
+idempotent(function()
   if call.args.replace or redis.call('EXISTS', key) == 0 then redis.call('SET', key, call.secret('mcp')) end
   return true
 end)

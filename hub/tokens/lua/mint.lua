@@ -1,10 +1,12 @@
 #!lua
 -- Answers {token, nonce}. With the boss token, the nonce gives the secret again for a retry.
--- token: {agent, roles?, projects?: ids, daily_mb?, digests}; nonce
+-- @args access/writer
+-- @arg token {agent, roles?, projects?: ids, daily_mb?, digests}
+-- @arg nonce What the secret is derived from.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local json = require 'storage/json'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local projects = require 'projects/records'
 local stream = require 'events/stream'
 local tokens = require 'tokens/records'
@@ -16,7 +18,7 @@ local function reply(memo)
   return json.object({token = tokens.view(minted), nonce = cjson.encode(memo.nonce)})
 end
 
-return once(function()
+return idempotent(function()
   for at, id in ipairs(token.projects or {}) do token.projects[at] = projects.chosen(id).key end
   token.id, token.created_at = 'k-' .. counters.next('token'), call.now
   redis.call('HSET', tokens.RECORDS, token.id, cjson.encode(token))

@@ -1,6 +1,7 @@
 #!lua flags=no-writes
 -- Answers a browser session, or null.
--- digest
+-- @arg digest That of its secret.
 local call = require 'storage/call'
+local credentials = require 'access/credentials'
 
-return redis.call('GET', call.SESSIONS .. call.args.digest) or 'null'
+return redis.call('GET', credentials.SESSIONS .. call.args.digest) or 'null'

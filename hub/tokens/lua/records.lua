@@ -1,12 +1,13 @@
 -- A minted token is {id, agent, roles?, projects?, daily_mb?, created_at, digests}. Only digests of its two secrets are kept.
 local call = require 'storage/call'
+local credentials = require 'access/credentials'
 local json = require 'storage/json'
 local projects = require 'projects/records'
 local space = require 'access/space'
 
 local tokens = {
-  RECORDS = call.TOKENS,                       -- hash: id -> record
-  OWNERS = call.TOKEN_OWNERS,                  -- hash: agent -> how many it has
+  RECORDS = credentials.TOKENS,                       -- hash: id -> record
+  OWNERS = credentials.OWNERS,                  -- hash: agent -> how many it has
   DIGESTS = call.prefix .. 'token-digests',    -- hash: digest -> id
 }
 

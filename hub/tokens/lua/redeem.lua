@@ -1,6 +1,7 @@
 #!lua flags=allow-oom
 -- Uses up a sign-in code. Answers it, or null.
--- digest
+-- @arg digest That of the code.
 local call = require 'storage/call'
+local credentials = require 'access/credentials'
 
-return redis.call('GETDEL', call.SESSIONS .. call.args.digest) or 'null'
+return redis.call('GETDEL', credentials.SESSIONS .. call.args.digest) or 'null'

@@ -1,12 +1,14 @@
 #!lua flags=allow-oom
--- id
+-- Revokes a token.
+-- @args access/writer
+-- @arg id The token's id.
 local call = require 'storage/call'
-local once = require 'storage/once'
+local idempotent = require 'storage/idempotent'
 local space = require 'access/space'
 local stream = require 'events/stream'
 local tokens = require 'tokens/records'
 
-return once(function()
+return idempotent(function()
   local token = tokens.get(call.args.id)
   redis.call('HDEL', tokens.RECORDS, token.id)
   redis.call('HDEL', space.USAGE, token.id)

@@ -1,0 +1,15 @@
+-- Who calls. A script that takes these arguments refuses a caller whose token or session has ended. It does so in the
+-- same step as the call, so that a revocation leaves no gap.
+-- @arg grant? The id of the caller's minted token.
+-- @arg roles? The roles that the token was minted with.
+-- @arg wall? The keys of the projects that the token may see. With none, it sees them all.
+-- @arg session? The digest of the browser session that the call came by.
+local call = require 'storage/call'
+local credentials = require 'access/credentials'
+
+call.before_each(function()
+  local args = call.args
+  local is_revoked = args.grant and redis.call('HEXISTS', credentials.TOKENS, args.grant) == 0
+  local is_signed_out = args.session and redis.call('EXISTS', credentials.SESSIONS .. args.session) == 0
+  if is_revoked or is_signed_out then call.refuse(401, 'unauthorized', 'unauthorized') end
+end)

@@ -1,0 +1,5 @@
+-- The room that a call is about, and what lets the caller in: a seat's key, or else its token.
+-- @args access/reader
+-- @arg room The room's id.
+-- @arg key? The digest of a seat's key.
+-- @arg anonymous? The caller has no token, so it may enter only the lobby.

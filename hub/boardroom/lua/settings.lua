@@ -1,0 +1,4 @@
+-- The settings of every script that can advance a room, and so file its minutes.
+-- @args brain/limits
+-- @arg rules {gather, turn, vote, rejoin, grace, keep} in ms, and the usual number of `rounds`.
+-- @arg seed Random text, from which ids are made.

@@ -1,0 +1,4 @@
+-- The settings of every script that can write to the brain.
+-- @arg limit The most bytes that the brain may hold.
+-- @arg journal_limit The most bytes that may wait for git.
+-- @arg file_limit The most bytes in one file.

@@ -1,0 +1,2 @@
+-- Which scribe calls. Only the one that holds the seat may change anything: see `state`.
+-- @arg scribe The id of its folder.

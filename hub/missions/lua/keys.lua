@@ -1,0 +1,140 @@
+local attachments = require 'missions/attachments'
+local counters = require 'storage/counters'
+local dependencies = require 'missions/dependencies'
+local inspection = require 'storage/inspection'
+local index = require 'missions/index'
+local missions = require 'missions/records'
+local projects = require 'projects/records'
+local queue = require 'missions/queue'
+local statuses = require 'missions/statuses'
+
+local expect = inspection.expect
+
+local function is_coherent(mission)
+  local status, project = statuses[mission.status], projects.load(mission.project)
+  expect(project and (status.closed or not project.deleted), 'has no project')
+  expect(not status.leased or (mission.assignee and mission.lease_until), 'is ' .. mission.status .. ' without a lease')
+  expect(status.leased or not mission.lease_until, 'has a lease while ' .. mission.status)
+  expect(mission.status ~= 'queued' or not mission.assignee, 'is queued with an assignee')
+  expect(mission.status == 'queued' or not mission.reserved_for, 'is reserved while ' .. mission.status)
+  expect(mission.status == 'queued' or mission.status == 'review' or not mission.stranded, 'is stranded while ' .. mission.status)
+  expect(not status.parked == not mission.links, 'has the wrong links for ' .. mission.status)
+  expect((mission.status == 'blocked') == (mission.blocked_for ~= nil), 'is wrong about why, or whether, it is blocked')
+  expect(not (status.leased and mission.stop and mission.stop.holder == mission.assignee), 'is held by an agent that was stopped')
+  local parent = missions.load(mission.parent)
+  expect(not parent or parent.is_parent, 'has a parent that does not know it')
+  if not (status.closed or dependencies.untold(mission)[1]) then
+    local unfinished, failed = dependencies.unfinished(mission)
+    expect(cjson.encode(unfinished) == cjson.encode(mission.waiting_on), 'waits on the wrong missions')
+    expect(cjson.encode(failed) == cjson.encode(mission.failed_on), 'is wrong about which dependencies failed')
+    expect(not failed or mission.status ~= 'queued', 'waits for ever on a mission that did not end done')
+    expect(failed or mission.blocked_for ~= 'dependency', 'is parked for a dependency that has not failed')
+  end
+  expect(missions.field(mission, 'body'), 'has no brief')
+  expect(not mission.has_images == not missions.field(mission, 'images'), 'is wrong about whether it cites images')
+  for _, kind in ipairs(attachments.KINDS) do
+    local stored = redis.call('LLEN', attachments.key(kind, mission.number))
+    expect(stored == (mission[kind .. '_total'] or 0), 'has another number of ' .. kind .. ' than its record says')
+    expect(stored == 0 or mission[kind .. '_bytes'], 'does not know the size of its ' .. kind)
+  end
+end
+
+local function check_mission(number)
+  expect(tonumber(number) <= counters.read('mission'), 'is beyond the counter, so its id would be reused', function() counters.set('mission', number) end)
+  local mission = missions.load(number)
+  if not expect(mission, 'has no record') then return end
+  local function reindex() index.update(mission, nil, index.placement(mission)) end
+  is_coherent(mission)
+  for key, score in pairs(index.places(mission)) do
+    expect(inspection.score(key, number) == score, 'is missing from, or misplaced in, ' .. key, reindex)
+  end
+  expect(redis.call('HGET', index.VIEWS, mission.view_token) == number, 'cannot be found by its view token', reindex)
+  for _, kind in ipairs(index.LINK_KINDS) do
+    local token = mission.links and mission.links[kind]
+    expect(not token or redis.call('HGET', index.LINKS, token) == number, 'cannot be found by its ' .. kind .. ' link', reindex)
+  end
+end
+
+local function check_log(number)
+  expect(missions.load(number), 'belongs to no mission')
+  inspection.is_a('list')()
+end
+
+local function holds_its_own()
+  inspection.each_member(function(number)
+    local mission = missions.load(number)
+    expect(mission and index.places(mission)[inspection.key], 'holds t-' .. number .. ', which does not belong here', inspection.drop_member(number))
+  end)
+end
+
+local function has_right_heads(project, lane)
+  local function refresh() queue.refresh(project, lane) end
+  local best = queue.best(queue.key(project, lane))
+  expect(inspection.score(queue.heads_key(lane), project) == best, 'project ' .. project .. ' has the wrong head', refresh)
+  if queue.READY[lane] then
+    local offered = best and queue.has_room(project) and best or nil
+    expect(inspection.score(queue.READY[lane], project) == offered, 'project ' .. project .. ' is wrongly offered or withheld', refresh)
+  end
+end
+
+local function check_queue(rest)
+  holds_its_own()
+  has_right_heads(rest:match('^(%d+):(.*)$'))
+end
+
+local function check_heads(lane)
+  inspection.each_member(function(project) has_right_heads(project, lane) end)
+end
+
+local function check_ready()
+  check_heads(queue.POOL)
+end
+
+local function check_ready_goals()
+  check_heads(queue.GOALS)
+end
+
+local INDEX = {export = 'rebuild', check = holds_its_own}
+
+local function check_views()
+  inspection.each_field(function(token, number)
+    local mission = missions.load(number)
+    expect(mission and mission.view_token == token, 'holds a token that t-' .. number .. ' does not have', inspection.drop_field(token))
+  end)
+end
+
+local function check_links()
+  inspection.each_field(function(token, number)
+    local links = (missions.load(number) or {}).links or {}
+    expect(links.approve == token or links.sendback == token or links.answer == token,
+      'holds a link that t-' .. number .. ' does not have', inspection.drop_field(token))
+  end)
+end
+
+return {
+  mission = {export = 'records', check = check_mission},
+  log = {export = 'records', check = check_log},
+  items = {export = 'records', check = check_log},
+  artifacts = {export = 'records', check = check_log},
+  untold = {export = 'copy', check = inspection.is_a('zset')},
+  queue = {export = 'rebuild', check = check_queue},
+  heads = {export = 'rebuild', check = check_heads},
+  ready = {export = 'rebuild', check = check_ready},
+  ['ready-goals'] = {export = 'rebuild', check = check_ready_goals},
+  views = {export = 'rebuild', check = check_views, type = 'hash'},
+  links = {export = 'rebuild', check = check_links, type = 'hash'},
+  ['used-link'] = inspection.EXPIRING,
+  ['by-status'] = INDEX,
+  ['by-project'] = INDEX,
+  ['by-assignee'] = INDEX,
+  ['by-reservation'] = INDEX,
+  ['by-parent'] = INDEX,
+  dependants = INDEX,
+  slots = INDEX,
+  leases = INDEX,
+  lapses = INDEX,
+  delays = INDEX,
+  rechecks = INDEX,
+  goals = INDEX,
+  ['left-for-later'] = INDEX,
+}

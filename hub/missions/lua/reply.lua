@@ -1,0 +1,44 @@
+-- Runs a write to a mission at most once for each Idempotency-Key, and answers {mission, outcome, untold?}.
+-- A replay shows the mission as that write left it, so a claim's replay never shows a later holder's lease.
+local idempotent = require 'storage/idempotent'
+local call = require 'storage/call'
+local dependencies = require 'missions/dependencies'
+local log = require 'missions/log'
+local missions = require 'missions/records'
+
+local function reply(mission, outcome, log_length)
+  return '{"mission":' .. missions.view(mission, log_length) .. ',"outcome":' .. (outcome and cjson.encode(outcome) or '{}')
+    .. (dependencies.has_left_some and ',"untold":true}' or '}')
+end
+
+local function memo(mission, outcome)
+  local record = cjson.decode(cjson.encode(mission))
+  record.view_token, record.links = nil, nil
+  return {
+    record = record,
+    outcome = outcome,
+    log_length = log.length(mission.number),
+    links_exp = mission.links and mission.links.exp,
+  }
+end
+
+local function replay(remembered)
+  local record = remembered.record
+  local current = missions.find(record.number)
+    or call.refuse(404, 'not_found', 'not_found: this call was carried out before, and its mission is gone since')
+  record.view_token = current.view_token
+  -- A verdict since may have added a comment.
+  record.items_bytes, record.artifacts_bytes = current.items_bytes, current.artifacts_bytes
+  if current.links and current.links.exp == remembered.links_exp and current.status == record.status then
+    record.links = current.links
+  end
+  return reply(record, remembered.outcome, remembered.log_length)
+end
+
+-- `write` returns the mission and, if there is more to say, a small outcome.
+return function(write)
+  return idempotent(function()
+    local mission, outcome = write()
+    return reply(mission, outcome), call.args.idempotency and memo(mission, outcome)
+  end, replay)
+end

@@ -1,0 +1,27 @@
+-- Whether the data may be used just now. Every ordinary script looks here first: see `serve`.
+local call = require 'storage/call'
+
+local maintenance = {
+  -- A string: the stored format's number, or `1>2` while it is being migrated.
+  FORMAT = call.prefix .. 'format',
+  -- A string: a random mark by which a loss of the data is noticed. See storage/origin.py.
+  BIRTH = call.prefix .. 'birth',
+  -- A hash. While it exists, its `stage` is one of:
+  --   reading    the data is being copied, so writes note what they change
+  --   paused     writes wait
+  --   importing  every call is refused, since the data is being replaced
+  --   lost       every call is refused, since Redis came back empty
+  STATE = call.prefix .. 'backup-stage',
+  -- A set of `<section>:<id>`: the records that have changed while the data was being copied.
+  CHANGED = call.prefix .. 'backup-changed',
+  -- `serve` sets these two: the format that this code knows, and the stage when this run began.
+  known_format = nil,
+  stage = nil,
+}
+
+-- Tells a copy that is under way to read this record again.
+function maintenance.note_change(section, id)
+  if maintenance.stage then redis.call('SADD', maintenance.CHANGED, section .. ':' .. id) end
+end
+
+return maintenance

@@ -1,0 +1,75 @@
+-- Runs a script's body for each call of one run. The loader wraps every script in this: see storage/scripts.py.
+local call = require 'storage/call'
+local maintenance = require 'storage/maintenance'
+
+-- The stored format is checked in the same step as the call, so a process that outlives an upgrade cannot damage
+-- newer data.
+local function must_know(stored_format)
+  local known = maintenance.known_format
+  if stored_format == nil or tonumber(stored_format) == known then return end
+  if not stored_format then call.refuse(503, 'no_data', 'no_data') end
+  if tonumber(stored_format:match('%d+$')) <= known then call.refuse(503, 'old_format', 'old_format') end
+  call.refuse(503, 'newer_format', 'a newer Bureau has upgraded the data, so this process must be replaced')
+end
+
+local function must_be_open(kind)
+  local stage = maintenance.stage
+  if stage == 'importing' then
+    call.refuse(503, 'importing', 'an import is under way, or was cut off and must be run again')
+  elseif stage == 'lost' then
+    call.refuse(503, 'data_lost', 'data_lost', {birth = redis.call('HGET', maintenance.STATE, 'birth')})
+  elseif stage == 'paused' and kind == 'write' then
+    call.refuse(503, 'paused', 'paused')
+  end
+end
+
+-- Called where a fault is raised, while the stack still says where that was. A command that fails gives no line of its
+-- own, and Redis has no `debug` library, but `error` can be asked to name any level of the stack.
+local function with_its_line(fault)
+  if type(fault) == 'table' and fault.refusal then return fault end
+  local words = call.describe(fault)
+  for level = 3, 5 do
+    if words:find(':%d+: ') then break end
+    words = select(2, pcall(error, words, level))
+  end
+  return words
+end
+
+-- kind: `read` or `write` for an ordinary script; `maintenance` for one that runs while those wait; `unchecked` for
+-- one that may also meet another stored format.
+-- If it is `shared`, each of ARGV is the arguments of one call, and the calls that get no reply are to be sent again.
+-- Otherwise the rest of ARGV are the first call's blobs.
+return function(format, kind, shared, body)
+  local stored_format
+  if kind ~= 'unchecked' then stored_format = redis.call('GET', maintenance.FORMAT) end
+  maintenance.known_format = format
+  maintenance.stage = (kind == 'read' or kind == 'write') and redis.call('HGET', maintenance.STATE, 'stage')
+
+  local function checked()
+    must_know(stored_format)
+    must_be_open(kind)
+    for _, check in ipairs(call.checks) do check() end
+    return body()
+  end
+
+  -- A refusal is `!` and JSON. A fault is an error reply, which fails no other call of the run.
+  local function answer()
+    local ok, result = xpcall(checked, with_its_line)
+    if ok then return result end
+    return type(result) == 'table' and '!' .. cjson.encode(result.refusal) or {err = 'ERR ' .. result}
+  end
+
+  if not shared then
+    for _, text in ipairs(ARGV) do call.bytes = call.bytes + #text end
+    return answer()
+  end
+  local replies = {}
+  for at, text in ipairs(ARGV) do
+    if at > 1 then call.args = cjson.decode(text) end
+    call.bytes = #text
+    replies[at] = answer()
+    call.spend(#replies[at])
+    if call.has_done_enough() then break end
+  end
+  return replies
+end

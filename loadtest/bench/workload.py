@@ -1,0 +1,84 @@
+"""The mission cycle that is measured: create, claim, heartbeat, progress note and done, by 32 agents in 50 projects."""
+
+import asyncio
+import os
+from pathlib import Path
+
+from hub.access.callers import Caller
+from hub.missions.models import Change, Claim, NewMission
+from hub.missions.store import Missions
+from loadtest.bench.wire import rate
+from tests.harness.waiting import until
+
+PROJECTS = 50
+AGENTS = 32
+REQUESTS = 5
+BRIEF = "Make the nightly import skip rows that it has seen, and say how many it skipped. " * 5
+
+
+def mission(number, priority=3):
+    return {"title": f"Mission {number}", "body": BRIEF, "project": f"p{number % PROJECTS}", "priority": priority}
+
+
+def prepare(boss):
+    for number in range(PROJECTS):
+        boss.project(f"p{number}", capacity=9)
+    for lane in range(AGENTS):
+        boss.register(f"agent-{lane}", kind="cowork")
+
+
+async def cycle(wire, lane, turn):
+    name = f"agent-{lane}"
+    await wire.ok("POST", "/api/tasks", mission(lane + turn))
+    path = f"/api/tasks/{(await wire.ok('POST', '/api/tasks/claim', {'agent': name}))['task']['id']}"
+    await wire.ok("POST", "/api/agents/heartbeat", {"name": name, "activity": "editing"})
+    await wire.ok("PATCH", path, {"agent": name, "status": "in_progress", "note": "halfway"})
+    await wire.ok("PATCH", path, {"agent": name, "status": "done", "note": "verified"})
+
+
+def cpu_s(process):
+    """Linux only."""
+    user, system = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+async def cycles(server, redis, seconds):
+    """Cycles a second, and the microseconds of CPU that a request takes in the server and in Redis."""
+    before, count = (cpu_s(server), cpu_s(redis)), 0
+
+    async def counted(*step):
+        nonlocal count
+        await cycle(*step)
+        count += REQUESTS
+
+    per_second = await rate(server, counted, seconds)
+    return per_second, *(
+        (cpu_s(process) - start) / count * 1e6 for process, start in zip((server, redis), before, strict=True)
+    )
+
+
+def resident_mb(process):
+    return int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 2**20
+
+
+def seed(site, count, *, closed=False):
+    """Through the store, as the routes do it, but without HTTP."""
+
+    async def fill(services):
+        caller = Caller("agents")
+
+        async def lane(first):
+            for number in range(first, count, 400):
+                id = (await services.get(Missions).create(caller, NewMission(**mission(number, 1 + number % 5))))["id"]
+                if closed:
+                    await services.get(Missions).claim(caller, Claim(agent="agent-0", id=id))
+                    await services.get(Missions).update(
+                        caller, id, Change(agent="agent-0", status="done", note="verified")
+                    )
+
+        await asyncio.gather(*map(lane, range(400)))
+
+    site.redis.client.config_set("appendfsync", "no")
+    site.with_services(fill)
+    site.redis.client.config_set("appendfsync", "always")
+    until(lambda: not site.redis.client.info()["aof_rewrite_in_progress"], patience=600)

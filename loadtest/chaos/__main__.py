@@ -1,0 +1,23 @@
+"""`make chaos`. With PLANT=1 writes do not wait for a replica of Redis, which the checker must catch."""
+
+import os
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+from loadtest.chaos.checker import problems
+from loadtest.chaos.faults import FAULTS
+from loadtest.chaos.run import run
+
+seed, planted = int(os.environ.get("SEED") or 1), bool(os.environ.get("PLANT"))
+faults = ["cut off the primary"] if planted else random.Random(seed).sample([*FAULTS] * 3, len(FAULTS) * 3)
+with tempfile.TemporaryDirectory(prefix="bureau-chaos-") as folder:
+    settings = {"BUREAU_REDIS_WAIT_REPLICAS": 0} if planted else {}
+    evidence, figures = run(Path(folder), faults, agents=16, seed=seed, say=print, **settings)
+found = list(problems(evidence))
+print("\n| Chaos | |\n|---|---|")
+for name, figure in (figures | {"Problems": len(found)}).items():
+    print(f"| {name} | {figure:,} |")
+print(*found[:20], sep="\n")
+sys.exit(1 if found else 0)
