@@ -1,5 +1,9 @@
 import re
 
 
+def code_blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
 def shell_blocks(page):
-    return re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
+    return code_blocks(page, "sh")
