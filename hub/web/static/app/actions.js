@@ -1,8 +1,8 @@
-// The words for the actions that the hub offers on a mission. Which of them a caller has is the hub's to say.
+// The wording of the actions that the hub offers on a mission. The hub decides which of them a caller may take.
 import { call, get } from "./api.js";
 
-// label: on the button. told: after it, following the mission's id. missing: when it needs a note and has none.
-// asks: the question before it, for one that is pressed outside a decision's form.
+// label: on the button. told: shown afterwards, following the mission's id. note: logged if the user writes none.
+// missing: shown if the action needs a note and has none. asks: a question to confirm first. prompts: asks for a reason.
 const WORDS = {
   send_back: { label: "Send back", told: "sent back", missing: "Write a note that says what to change." },
   approve: { label: "Approve", told: "approved", note: "approved" },
@@ -30,7 +30,7 @@ function worded(action, task) {
   return { ...action, ...words, label: about ? `${words.label} ${about}` : words.label };
 }
 
-// A mission, with this caller's `actions`, and `may(name)`.
+// Reads a mission with the `actions` that this caller may take on it. `may(name)` says whether one is among them.
 export async function readMission(app, id, query) {
   const path = `/api/tasks/${encodeURIComponent(id)}`;
   const { task, actions } = await get(path, { tail: 1, actions: 1, agent: app.me.agent, ...query });
@@ -40,7 +40,7 @@ export async function readMission(app, id, query) {
 
 export const changeMission = (app, task, fields) => call("PATCH", `/api/tasks/${task.id}`, { agent: app.me.agent, ...fields });
 
-// Every action names the revision that it was decided on.
+// Sends the revision that the user saw, so the hub refuses the action if the mission has changed since.
 export async function perform(app, task, action, { note, revision = task.revision, ...more } = {}) {
   const reply = await changeMission(app, task, { ...action.change, ...more, note: note || action.note, if_revision: revision });
   const { discarded, kept_total: kept } = reply.cascade ?? {};

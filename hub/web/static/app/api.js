@@ -5,7 +5,7 @@ const WRITE_ATTEMPTS = 4;
 const RETRY_MS = 700;
 const TIMEOUT_MS = 20_000;
 
-// The hub words these for programs.
+// The hub's own messages for these codes are written for programs, so people are shown these instead.
 const PLAIN_WORDS = {
   not_found: "That no longer exists, or this token may not see it.",
   unauthorized: "You are signed out.",
@@ -19,13 +19,13 @@ export class Refusal extends Error {
     const detail = body?.error?.replace(/^not_found:? ?/, "").replace(/^\w+(?=: )/, (name) => name.replaceAll("_", " "));
     const plain = body?.code === "not_found" && detail ? undefined : PLAIN_WORDS[body?.code];
     super(plain ?? detail ?? "The hub cannot be reached. Try again: nothing will be done twice.");
-    // A refusal is passing if the same call may succeed later, or may even have gone through.
+    // Passing means temporary: the same call may succeed later, and this one may even have gone through.
     Object.assign(this, { status, code: body?.code, body, isPassing: !body || (status >= 500 && body.code !== "store_full") });
   }
 }
 
-// Says "unauthorized" when the session is over, and "written" after a write that may have changed something.
-// Its `loss` is the hub's explanation, for as long as the hub is closed because it has lost its data.
+// Emits "unauthorized" when the sign-in has ended, and "written" after a write that may have changed something. While
+// the hub is closed because it has lost its data, `loss` holds the hub's explanation.
 export const calls = new EventTarget();
 
 export function hash(text) {
@@ -45,7 +45,7 @@ export function withQuery(path, fields = {}) {
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
-// One attempt.
+// Sends one request, with no retry. Throws a Refusal if the hub refuses it or cannot be reached.
 export async function request(method, path, body, headers) {
   const options = { method, headers, body: body && JSON.stringify(body), signal: AbortSignal.timeout(TIMEOUT_MS) };
   const response = await fetch(path, options).catch(() => null);
@@ -60,8 +60,9 @@ export async function request(method, path, body, headers) {
 
 export const get = (path, query) => request("GET", withQuery(path, query));
 
-// A write. Its Idempotency-Key is kept until the hub has answered, so the same write happens once, whether it is retried
-// here, by a second press, or after a reload. Another write to the same address ends that: the first is then no retry.
+// Sends a write, and retries it after a temporary failure. Its Idempotency-Key is kept until the hub has answered, so
+// the write happens only once, whether it is repeated here, by a second press, or after a reload. A different write to
+// the same address replaces the key, and after that the first one would count as a new write.
 export async function call(method, path, body) {
   const [slot, content] = [`key ${method} ${path}`, `${hash(JSON.stringify(body ?? null))}-`];
   const key = kept.get(slot)?.startsWith(content) ? kept.get(slot) : content + crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -83,7 +84,7 @@ export async function call(method, path, body) {
   }
 }
 
-// Runs `work` at once, and then at most once in each interval for as long as it is asked for.
+// Gives a function that runs `work` at once. Calls made before `interval` has passed become one more run at its end.
 export function throttled(interval, work) {
   let resting = false;
   let asked = false;

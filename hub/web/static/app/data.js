@@ -23,7 +23,7 @@ class Query {
   error;
   isFailing = false;
   isReading = false;
-  // The number of gaps in the stream that the value is known to cover.
+  // What `Data.gaps` was when the last read began. If that has grown since, the value may have missed an event.
   gaps = -1;
 
   // read(): gives the value.
@@ -37,7 +37,8 @@ class Query {
     this.timer = every && setInterval(() => this.outdate(), every);
   }
 
-  // Reads it again now, as when its `read` would ask for something else. Resolves once that has been tried.
+  // Reads it again without the usual pause, for example after a limit has changed. Resolves when that read has ended,
+  // even if it failed.
   refresh() {
     this.outdate();
     this.wake?.();
@@ -46,7 +47,8 @@ class Query {
 
   outdate() {
     this.isOutdated = true;
-    // Nothing is read until the stream is open or given up on, so no change falls between the two.
+    // The first read waits until the event stream has opened or failed. Otherwise a change made after the read, but
+    // before the stream opened, would be missed.
     if (!this.isRunning && this.data.isLive !== undefined) queueMicrotask(() => this.run());
   }
 
@@ -99,7 +101,7 @@ export class Data {
   gaps = 0;
   // Undefined until the stream has opened or failed to.
   isLive;
-  // What the banner says: "offline", "polling", or nothing while the page is true.
+  // What the banner says: "offline", "polling", or nothing while the page is up to date.
   trouble;
 
   constructor(onChange) {
@@ -135,7 +137,7 @@ export class Data {
     this.changed();
   }
 
-  // A banner goes only once everything shown has been read again with the stream open.
+  // Updates the banner and redraws. The banner stays until the stream is open and every query has been read again.
   changed() {
     const queries = [...this.queries];
     const isBehind = queries.some((query) => query.value !== undefined && query.gaps < this.gaps);

@@ -1,5 +1,5 @@
-// Pages describe what they show with `h`, and `render` changes only what differs. Elements that stay are never
-// replaced and values are only ever defaults, so what someone is typing survives every event.
+// Pages describe what they show with `h`, and `render` changes only what differs. An element that stays on the page is
+// never replaced, and `value` sets only a control's default, so a redraw never loses what someone is typing.
 
 const SVG = "http://www.w3.org/2000/svg";
 const NOT_ATTRIBUTES = new Set(["key", "html", "mount"]);
@@ -42,7 +42,8 @@ function update(element, node) {
   else if (node.props.html === undefined) render(element, node.children);
 }
 
-// A child is known by its key, or else by its place among its siblings, shown or not.
+// Makes the children of `parent` match `children`. A child is matched to its element by its key, or else by its
+// position. Hidden children (null, false or "") count as positions, so showing one does not shift the others.
 export function render(parent, children) {
   let places = 0;
   const wanted = children.flatMap((node) => {
@@ -59,7 +60,7 @@ export function render(parent, children) {
   let next = parent.firstChild;
   for (const [name, node] of wanted) {
     const element = kept.get(name) ?? Object.assign(create(node, parent), { known: name });
-    // Moving an element would take the focus from it, so those before it are moved instead.
+    // Moving an element makes it lose the focus. So the focused one stays, and those in its way move to the end.
     while (element !== next && element.parentNode && element.contains(document.activeElement)) {
       const passed = next;
       next = next.nextSibling;

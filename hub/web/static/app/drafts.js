@@ -8,7 +8,7 @@ const slot = (name) => `draft ${name}`;
 // The values of the controls that were touched, by their names; a checkbox is true or false. Undefined if there are none.
 export const draft = (name) => JSON.parse(kept.get(slot(name))) ?? undefined;
 
-// The rest of the names of the drafts that start with `prefix`.
+// The names of the drafts that start with `prefix`, with the prefix removed.
 export const draftsUnder = (prefix) =>
   kept.keys().flatMap((key) => (key.startsWith(slot(prefix)) ? [key.slice(slot(prefix).length)] : []));
 
@@ -26,7 +26,7 @@ addEventListener("input", ({ target }) => {
 function restore(control, value) {
   if (control.type === "checkbox") control.checked = value;
   else if (control.type === "radio") control.checked = control.value === value;
-  // Its options may not have arrived yet.
+  // A select's options may not have loaded yet. Returning false has the next redraw try again.
   else if (control.options && ![...control.options].some((option) => option.value === value)) return false;
   else control.value = value;
   return true;
@@ -50,7 +50,7 @@ export function changes(form, record) {
   return Object.fromEntries(Object.entries(draft(form.dataset.draft) ?? {}).filter(([name, value]) => !isSame(value, record[name])));
 }
 
-// Once a form has been sent or cancelled.
+// Drops a form's draft, resets it and closes its drawer. Call it once the form has been sent or cancelled.
 export function finish(form) {
   if (form.dataset.draft) kept.delete(slot(form.dataset.draft));
   form.reset();

@@ -26,7 +26,7 @@ export function editor(app, task, { save, close }) {
     not_before: task.not_before ? localTime(task.not_before) : "",
   };
 
-  // The draft remembers which title and brief the edit began from.
+  // The draft keeps a hash of the title and brief that the edit began from, to notice if someone else changes them.
   const [name, wording] = [editDraft(task.id), hash(JSON.stringify([task.title, task.body]))];
   const isOvertaken = (draft(name)?.began ?? wording) !== wording;
   const oninput = () => addToDraft(name, { began: draft(name)?.began ?? wording });

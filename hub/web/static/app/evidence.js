@@ -46,7 +46,7 @@ function item(app, entry, isRuling) {
 export const items = (app, task, isRuling) =>
   task.items && h("div.items", task.items.map((entry) => item(app, entry, isRuling)));
 
-// Every item as the form has it. The hub works out which of them are new verdicts.
+// The verdict and comment of every item in the form, changed or not. The hub works out which of them are new.
 export const rulings = (task, values) =>
   (task.items ?? [])
     .filter(({ id }) => values[`v_${id}`])

@@ -96,7 +96,7 @@ function memoryBanner(memory) {
   return warning(memory.state === "filling" ? "polling" : "offline", `Redis is ${share}% full. ${MEMORY[memory.state]} ${advice}`);
 }
 
-// Before the hub has said who is signed in.
+// The page that is shown while the hub cannot be asked who is signed in.
 export const waiting = () => h("main", warning("offline", calls.loss || "The hub cannot be reached. This page keeps trying."));
 
 export function frame(app) {

@@ -38,12 +38,12 @@ const app = {
     return unread?.value;
   },
 
-  // How full Redis is; likewise.
+  // How full Redis is; undefined for anyone but the boss.
   get memory() {
     return memory?.value;
   },
 
-  // What this token may do to missions that it does not hold.
+  // Whether this token may manage missions that it does not hold.
   get leads() {
     return app.me.boss || app.me.roles.includes("lead");
   },
@@ -86,7 +86,7 @@ const app = {
     Object.assign(app, { me, data: me.signed_in ? new Data(app.redraw) : null });
     counts = app.data?.query(() => get("/api/tasks/counts"), { on: isAbout("task"), pause: 1000 });
     projects = app.data?.query(() => get("/api/projects", { limit: 500 }), { on: isAbout("project"), pause: 1000 });
-    // Reading on another device makes no event.
+    // Marking messages as read on another device emits no event, so the count is also polled.
     const mail = { on: (type, record) => type === "message.posted" && record.for_boss, every: CLOCK_MS };
     unread = me.boss ? app.data.query(() => get("/api/messages/unread"), mail) : undefined;
     memory = me.boss ? app.data.query(() => get("/api/hub/memory"), { every: MEMORY_MS }) : undefined;
@@ -120,7 +120,7 @@ function leave() {
 function show() {
   const [, section, ...rest] = location.pathname.split("/");
   leave();
-  // Not with `tell`, which would draw while no page is shown.
+  // An error belongs to the page that was left. `tell` is not used to clear it, since it would redraw with no page.
   if (app.toast?.tone === "bad") app.toast = null;
   app.shown = {
     section,
@@ -137,7 +137,7 @@ function show() {
       return !this.problem && this.needed.every((query) => query.value !== undefined);
     },
   };
-  // Unlike decodeURIComponent, this takes a stray % as it is.
+  // Decoded with URLSearchParams, because decodeURIComponent throws on a stray %.
   const id = new URLSearchParams(`id=${rest.join("/").replace(/[+&]/g, encodeURIComponent)}`).get("id");
   app.shown.page = (PAGES.find(({ path }) => path === section) ?? PAGES[0]).page(app, id);
   app.redraw();

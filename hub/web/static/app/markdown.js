@@ -8,11 +8,11 @@ const BATCH_LENGTH = 250_000;
 const BATCH_TEXTS = 1000;
 const REMEMBERED = 2000;
 
-// Text -> {html, namesImages}, across pages, so that going back to one does not flash its source.
+// Text -> {html, namesImages}. It is kept across pages, so that going back to one does not flash raw markdown.
 const remembered = new Map();
 const renderers = new WeakMap();
 
-// Whether an event may change what an image's path shows.
+// Whether an event may change which image a path refers to.
 export const movesImages = isAbout("knowledge", "project");
 
 function* batches(texts) {
@@ -41,7 +41,8 @@ export async function render(texts, file) {
 
 function renderer(app) {
   const shown = new Map();
-  // The texts that the page has drawn since the last read. The others are let go, since a page may stay open for days.
+  // The texts that the page has drawn since the last read. The others are forgotten, since a page may stay open for
+  // days.
   const drawn = new Set();
   async function read() {
     for (const text of drawn.size ? shown.keys() : []) if (!drawn.has(text)) shown.delete(text);
@@ -67,7 +68,7 @@ export function markdown(app, text, props = {}) {
   const { shown, drawn, query } = renderers.get(app.shown);
   drawn.add(text);
   if (!shown.has(text) && text.length <= BATCH_LENGTH) {
-    // An image may have been replaced since, and the old one must not be shown for it.
+    // Remembered HTML is not reused if it has images, because one of them may have been replaced since.
     const known = remembered.get(text);
     shown.set(text, known?.namesImages ? undefined : known);
     if (!shown.get(text)) query.refresh();

@@ -36,7 +36,7 @@ function avatar(name) {
   return h("span.avatar", { "aria-hidden": "true", style: { "--hue": hash(name) % 360 } }, initial);
 }
 
-// Only the boss has the badge, so no agent's name can pass for him.
+// The boss is shown as a badge and an agent as an avatar, so no agent can pass for the boss by its choice of name.
 export function person(name) {
   return h("span.person", name === "human" ? h("span.boss", "boss") : [avatar(name), h("bdi", agentName(name))]);
 }
@@ -53,8 +53,9 @@ export function table(headings, rows) {
   return h("table.list", head, h("tbody", rows.map(([key, ...cells]) => h("tr", { key }, cells.map(cell)))));
 }
 
-// A handler for a form or a button. Until the page shows its outcome, a second press does nothing. A refusal is shown,
-// and wipes nothing.
+// Makes a handler for a form or a button. `work` is given the form's values, and the form or the button. A second press
+// does nothing until the page shows the outcome of the first. If the hub refuses, its message is shown and what was
+// typed stays.
 export function action(app, work) {
   return async (event) => {
     event.preventDefault();
@@ -63,7 +64,7 @@ export function action(app, work) {
     target.ariaBusy = "true";
     if (app.toast?.tone === "bad") app.tell(null);
     const form = target instanceof HTMLFormElement;
-    // What is typed while the form is on its way would be cleared with the rest, unsent.
+    // The fields are locked while the form is being sent. Text typed then would be cleared without having been sent.
     const locked = form ? [...target.querySelectorAll(":is(input, textarea):read-write")] : [];
     for (const control of locked) control.readOnly = true;
     try {
@@ -87,7 +88,8 @@ export function dangerous(app, label, question, work) {
 // A <details> whose button opens a form.
 export const drawer = (label, form, open) => h("details.drawer", { open }, h("summary", label), form);
 
-// For a query that reads as many rows as `app.remembered[name]` says, so that Back and a reload show as many again.
+// A button that sets `app.remembered[name]` to `limit` and reads the query again. The query takes its number of rows
+// from there, so Back and a reload show the same rows.
 export function showMore(app, query, name, limit) {
   const more = action(app, () => {
     app.remember({ [name]: limit });

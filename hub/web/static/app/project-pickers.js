@@ -1,4 +1,5 @@
-// Controls that choose among all the projects. Each is made once for a page, and gives a view.
+// Controls that choose among all the projects. Call each once for a page: it starts a query, and gives a function that
+// draws the control.
 import { get } from "./api.js";
 import { isAbout } from "./data.js";
 import { h } from "./dom.js";
@@ -11,12 +12,12 @@ const PREFIX = "project ";
 const allProjects = (app) => app.query(async () => (await get("/api/projects")).projects, { on: isAbout("project") });
 const named = ({ id, label }) => (label.toLowerCase() === id ? label : `${label} (${id})`);
 
-// One project or any, as `project` in the form with this draft.
+// A select named `project`, for one project or "Any project". `draftName` is the `data-draft` of its form.
 export function oneProject(app, draftName) {
   const projects = allProjects(app);
   return () => {
     const options = [["", "Any project"], ...projects.value.map((project) => [project.id, named(project)])];
-    // Otherwise a choice whose project has been renamed or deleted would turn into "Any project" unnoticed.
+    // A chosen project that was renamed or deleted stays listed, or the choice would silently become "Any project".
     const chosen = draft(draftName)?.project;
     if (chosen && !options.some(([id]) => id === chosen)) options.push([chosen, `${chosen} (renamed or deleted)`]);
     return field("Project", select({ name: "project" }, options, ""));
@@ -43,7 +44,7 @@ export function someProjects(app, draftName) {
       h("input", { type: "checkbox", name: PREFIX + project.id }),
       h("bdi", named(project)),
     );
-  // Otherwise a ticked project that has been renamed or deleted would be left out unnoticed.
+  // A ticked project that was renamed or deleted stays listed, or it would silently be left out.
   const gone = () =>
     chosenProjects(Object.fromEntries(Object.entries(draft(draftName) ?? {}).filter(([name, on]) => on && name.startsWith(PREFIX))))
       .filter((id) => !projects.value.some((project) => project.id === id))

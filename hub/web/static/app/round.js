@@ -1,4 +1,4 @@
-// A round of work as the boss meets it: what was asked or said, the evidence, the items, and his decision.
+// The form in which the boss decides on a mission: what was asked or said, the evidence, the items and the buttons.
 import { perform } from "./actions.js";
 import { Refusal } from "./api.js";
 import { h } from "./dom.js";
@@ -9,7 +9,7 @@ import { action, missionLink, person } from "./parts.js";
 
 const DRAFTS = "round ";
 const LATER_NOTES = 3;
-// The actions that answer a waiting mission, in the order of their buttons. The last that it has is the usual one.
+// The actions that answer a waiting mission, in the order of their buttons. The last one on offer is highlighted.
 const DECISIONS = ["send_back", "go_on_without", "retry_dependency", "offer_to_all", "release", "answer", "approve"];
 
 export const isWaiting = (task) => !!task.needs_boss || task.status === "review";
@@ -35,13 +35,15 @@ function conversation(task) {
 function decisions(task, isOnItsPage) {
   const named = (name) => task.actions.filter((each) => each.name === name);
   const usual = isWaiting(task) ? DECISIONS.flatMap(named) : [];
-  // Its own page has Discard among its tools, and room for one more way to close it.
+  // The mission's own page already has Discard at the top, so it offers `close_as_done` here instead. A card offers
+  // Discard, unless the mission waits for a review or an answer.
   const isAboutItsWork = usual.some((each) => each.needs_note);
   const closing = isOnItsPage ? named("close_as_done") : isAboutItsWork ? [] : named("discard");
   return [...(isWaiting(task) ? closing : []), ...named("rule_on_items"), ...usual];
 }
 
-// What each mission's revision was when it was first shown: {revision, wasWaiting, afterOwnEdit?}. A page keeps one of these.
+// The revision that each mission had when the page first showed it, by id. A decision is sent with that revision, so
+// the hub refuses it if the mission changed while the boss was reading. A page keeps one of these.
 export class Seen extends Map {
   of(task) {
     if (!this.has(task.id)) {
@@ -56,7 +58,8 @@ export class Seen extends Map {
     return task.revision === revision || task.revision === afterOwnEdit;
   }
 
-  // Runs an edit of his own, which is then no news to him. The hub still checks what he first saw.
+  // Runs the boss's own edit, and notes the revision that it makes, so that he is not warned of his own change. His
+  // decision is still sent with the revision that he first saw.
   async edit(task, change) {
     const wasCurrent = this.isCurrent(task);
     const reply = await change();
@@ -67,7 +70,8 @@ export class Seen extends Map {
 export function round(app, task, seen, { isOnItsPage = false } = {}) {
   const name = DRAFTS + task.id;
   const typed = draft(name);
-  // A mission that waits for nothing changes all the time, and its items are ruled on as they are shown.
+  // The first revision is held on to only while the mission waits for a decision, or something has been typed. A
+  // mission that is being worked on changes all the time, so verdicts on its items go by the revision now shown.
   if (!typed && !(isWaiting(task) && seen.of(task).wasWaiting)) seen.delete(task.id);
   const shown = seen.of(task);
   const choices = decisions(task, isOnItsPage);
@@ -86,7 +90,7 @@ export function round(app, task, seen, { isOnItsPage = false } = {}) {
     try {
       shown.revision = (await perform(app, task, choice, fields)).task.revision;
     } catch (refusal) {
-      // He has now been told, so the next press goes by what this one was shown.
+      // The refusal tells the boss of the change, so his next press uses the revision that was on screen for this one.
       if (refusal.code === "stale_revision") shown.revision = task.revision;
       if (typed) addToDraft(name, { revision: shown.revision });
       throw refusal;

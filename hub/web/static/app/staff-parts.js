@@ -7,7 +7,7 @@ import { ASKING, doing, presence } from "./staff.js";
 
 const IDS_NAMED = 5;
 
-// A browser would resolve the names "." and ".." as a path, even encoded. The hub ignores a space after a name.
+// A browser treats the names "." and ".." as path steps, even when encoded. So a space is added, which the hub trims.
 const inPath = (name) => encodeURIComponent(/^\.\.?$/.test(name) ? `${name} ` : name);
 
 export const agentAddress = (name) => `/agents/${inPath(name)}`;
@@ -38,7 +38,8 @@ function warning(name, ids) {
   return `Take ${name} off the roster, and put its work back in the queue?\n\nThis stops it on ${named}. ${rejoins}`;
 }
 
-// Work is put back only once the boss has been told of it, even work that was claimed after the page was drawn.
+// The hub requeues only the missions that the boss was warned of. If the agent has claimed another since the page was
+// drawn, the hub refuses, and he is asked again with the new list.
 async function remove(app, name, ids) {
   if (!confirm(warning(agentName(name), ids))) return;
   try {

@@ -1,4 +1,4 @@
-// The roster and the missions that are held, and what they say of an agent. The Roster and the office show these.
+// The agents on the roster, the missions that they hold, and what each is doing. For the Roster and Office pages.
 import { get, now, throttled } from "./api.js";
 import { since } from "./format.js";
 
@@ -6,7 +6,7 @@ const SILENT_MS = 5 * 60_000;
 const GONE_MS = 30 * 60_000;
 const REDRAW_MS = 500;
 const HELD = 5000;
-// Some calls count as being seen and emit no event, such as a claim that finds nothing.
+// How often the roster is polled. Some calls update an agent's `last_seen` with no event, such as an empty claim.
 export const UNANNOUNCED_MS = 60_000;
 
 // The verbs with which an agent asks for a person.
@@ -18,8 +18,9 @@ export function presence(agent) {
   return silence > SILENT_MS || agent.activity === "idle" ? "idle" : "active";
 }
 
-// Its verb, or "working", "silent" or "gone". A verb is believed only while the agent is heard from, except one that
-// asks: an agent that waits for a person may send nothing until it is answered.
+// The agent's verb (the activity that it last reported), or else "working", "idle", "silent" or "gone". A verb is
+// dropped once the agent falls silent, unless it is one of ASKING: an agent that waits for a person may send nothing
+// until it is answered.
 export function doing(agent, holdsWork) {
   const silence = since(agent.last_seen);
   if (silence > GONE_MS) return "gone";
@@ -43,7 +44,8 @@ function applyToHeld(held, type, record) {
   return record.lease_until ? held.set(record.id, record) : held.delete(record.id);
 }
 
-// Both change with every heartbeat or renewal in the fleet, so events are applied to them and redraws are spaced out.
+// The agents and the held missions change with every heartbeat and lease renewal, which is too often to read them
+// again. So each event is applied to the copy here, and redraws are throttled.
 export function staffOf(app) {
   const redraw = throttled(REDRAW_MS, app.redraw);
   const calmly = (apply) => (...event) => {

@@ -1,5 +1,5 @@
-// A button marked `data-steady` takes no press for a moment after it has appeared or moved. Otherwise, when a card leaves,
-// the next one slides under the pointer and takes a press that was meant for the one before.
+// A button marked `data-steady` ignores presses for a moment after it has appeared or moved. Otherwise, when a card is
+// removed, the next one slides under the pointer and gets a press that was meant for the removed one.
 
 const STEADY_MS = 1000;
 const PIXELS = 8;
@@ -21,7 +21,7 @@ function placeInPage(button) {
   return { x: x + scrollX, y: y + scrollY };
 }
 
-// Runs something that changes the page.
+// Runs `change`, which redraws the page, and briefly disables the buttons that it added or moved.
 export function steadily(change) {
   const before = new Map(steadyButtons().map((button) => [button, button.getBoundingClientRect()]));
   change();

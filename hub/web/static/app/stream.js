@@ -17,8 +17,9 @@ async function* blocks(response) {
   }
 }
 
-// `onLive(true)` says that events arrive as they happen. A stream whose greeting came late is being held back by a proxy,
-// and never counts as live.
+// Calls `onLive(true)` when events arrive as they happen, and `onLive(false)` when they do not. If the hub's greeting
+// comes late, a proxy may be buffering the stream, so that connection never counts as live. Gives a function that stops
+// following.
 export function follow({ onEvent, onLive }) {
   let connection;
   let isStopped = false;
@@ -35,7 +36,7 @@ export function follow({ onEvent, onLive }) {
         clearTimeout(greeting);
         clearTimeout(silence);
         silence = setTimeout(() => connection.abort(), SILENCE_MS);
-        // A greeting may be late only because the hub was slow, so such a stream is tried afresh.
+        // The greeting may have been late only because the hub was slow, so connect again to find out.
         if (isLate) return connection.abort();
         if (!isGreeted) onLive((isGreeted = true));
         const event = /(?:^|\n)event: ([^\n]*)\ndata: ([^\n]*)/.exec(block);

@@ -34,7 +34,8 @@ export function closeButton(app, room) {
   return room.actions.includes("close") && dangerous(app, "Close room", question, close);
 }
 
-// subject(values): what the room is about, as the hub takes it. first: the fields that ask for that.
+// The form that opens a room. `first` is the fields that ask what the room is about, and `subject` turns the form's
+// values into the matching fields of the request.
 export function openingForm(app, { draft, subject, first }) {
   const open = action(app, async (values, form) => {
     const options = values.options.split("\n").map((option) => option.trim()).filter(Boolean);

@@ -13,7 +13,7 @@ function winner({ result, proposed_by: proposer }) {
   return h("p", "“", h("bdi.strong", result.winner), "” won", source, ".");
 }
 
-// Call it once for a page. It gives a view function of the mission.
+// Call it once for a page. It gives a function that draws the section for the mission.
 export default function debates(app, missionId) {
   const isAboutThem = (type, record) =>
     (type.startsWith("room.") && record.task_id === missionId.toLowerCase()) ||

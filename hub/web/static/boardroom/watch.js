@@ -1,8 +1,9 @@
-// A room as the hub has it. The spectator socket only says when to read it again, so nothing is lost with a frame.
+// Keeps a room up to date. The spectator socket only signals when to read the room again, so a lost frame loses no
+// data.
 import { get, withQuery } from "../app/api.js";
 
 const RETRY_MS = 1500;
-// A socket can die without a word.
+// A socket can die without closing, so the room is also polled.
 const CHECK_MS = 15_000;
 
 // Gives the query, whose value is the room with `endsAt`, and a function that ends the watch.
@@ -13,7 +14,7 @@ export function watchRoom(app, id) {
     const address = `${location.origin.replace("http", "ws")}/ws/spectator`;
     socket = new WebSocket(withQuery(address, { room: id, changes: 1 }));
     socket.onmessage = () => query.outdate();
-    // The next read connects again, so where sockets do not get through, this polls.
+    // The next read opens a new socket. Where sockets are blocked, each one closes at once, which amounts to polling.
     socket.onclose = () => {
       socket = undefined;
       setTimeout(() => query.outdate(), RETRY_MS);

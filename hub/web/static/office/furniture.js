@@ -9,7 +9,7 @@ export const INK = "#262738";
 const WOOD = "#b07f4f";
 const DARK_WOOD = "#7d5634";
 
-// pen(colour, x, y, width, height), from an origin.
+// Gives a pen: a function that fills a rectangle, placed relative to (left, top).
 export function penAt(context, left, top) {
   return (colour, x, y, width = 1, height = 1) => {
     context.fillStyle = colour;
@@ -115,7 +115,7 @@ const SCREENS = {
   },
 };
 
-// Drawn after whoever sits at it.
+// Call it after drawing whoever sits at the desk, so that the desk is in front.
 export function drawDesk(pen, verb, tick) {
   pen("#0002", -16, 0, 33, 1);
   for (const x of [-15, 13]) pen(DARK_WOOD, x, -5, 2, 5);

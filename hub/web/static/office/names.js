@@ -1,4 +1,4 @@
-// Fits each name on a tag of two short lines. What does not fit is cut where the name is like the others.
+// Fits each name on a tag of two short lines. A name that is too long is cut so that it still differs from the others.
 
 const LETTERS_BEFORE = 3;
 // A longer text is not worth measuring.

@@ -13,7 +13,7 @@ import { survey } from "./survey.js";
 const DESKS = 240;
 const PAUSE_MS = 1000;
 
-// The hub says what is in each list, so a wall is the same after a reload as before it.
+// The filter for each group of notes. They are read from the hub, not built from events, so a reload shows the same.
 const LISTS = {
   door: { needs_boss: 1, limit: 200 },
   whiteboard: { status: "queued", needs_boss: 0, order: "newest", limit: 40 },

@@ -66,7 +66,7 @@ function bubble(pen, glyph, colour) {
   GLYPHS[glyph].forEach((row, y) => [...row].forEach((dot, x) => dot === "1" && pen(colour, 6 + x, -29 + y)));
 }
 
-// What each verb adds to a body. Those at a desk are drawn again in front of it, for their hands.
+// The arms and props that each verb adds to a body. At a desk they are drawn last, so that the hands lie on top.
 const POSES = {
   editing(pen, looks, tick) {
     for (const side of [-1, 1]) {

@@ -42,7 +42,7 @@ function area(x, y, columns, size, fill = (column) => column) {
   };
 }
 
-// The nth note on a desk. None overlaps another, so a click opens the one that it is on.
+// Where the nth note on a desk lies. Notes do not overlap, so a click always opens the one under the pointer.
 export const onDesk = (desk, n) => ({ x: desk.x - 17, y: desk.y - 16 - n * (NOTE.height + 1) });
 
 // A rectangle on the wall that holds notes.

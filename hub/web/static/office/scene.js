@@ -14,9 +14,10 @@ const FRAME_MS = 33;
 const CROWD = 100;
 // In the office's pixels a second.
 const SPEEDS = { walking: 70, carried: 160, drifting: 32 };
-// Where an idle agent goes, in turn, from its own spot.
+// An idle agent strolls to each of these offsets from its spot in turn.
 const STROLL = [0, -7, 2, 7];
-// A mission can leave one list a moment before it is read in the next. Its note then travels on from where it was.
+// The lists are read separately, so a mission that moves can be in none of them for a moment. Its note's position is
+// kept for this long, so that the note moves on from there and does not jump.
 const BETWEEN_LISTS_MS = 5000;
 // In the screen's pixels: the room that a name leaves on its tag and between tags.
 const TAG_MARGIN = 8;
@@ -28,7 +29,7 @@ const isThere = ({ verb }) => verb !== "gone";
 const isStrolling = ({ verb, x, y, home }) =>
   verb === "idle" && Math.hypot(x - home.x, y - home.y) <= Math.max(...STROLL);
 
-// Everyone keeps the spot that they have, and a newcomer takes the first that is free.
+// Everyone keeps the spot that they have, and a newcomer takes the first free one. Gives how many spots are needed.
 function assign(spots, names) {
   const wanted = new Set(names);
   for (const name of spots.keys()) if (!wanted.has(name)) spots.delete(name);
@@ -44,7 +45,7 @@ function assign(spots, names) {
 function approach(sprite, seconds) {
   const [dx, dy] = [sprite.to.x - sprite.x, sprite.to.y - sprite.y];
   const distance = Math.hypot(dx, dy);
-  // A long way takes little longer than a short one.
+  // A sprite that is far from its place moves faster, so a long trip takes little longer than a short one.
   const step = stillness.matches ? Infinity : Math.max(sprite.speed, (distance * sprite.speed) / 120) * seconds;
   sprite.moving = distance > step;
   sprite.x = sprite.moving ? sprite.x + (dx * step) / distance : sprite.to.x;

@@ -19,8 +19,7 @@ function notesOf(lists) {
   return [...notes.values()];
 }
 
-// lists: {door, held, critic, whiteboard, shipped}, each of missions.
-// A person's `waiting` are its missions that need the boss, and `onDesk` counts the notes that belong on its desk.
+// Gives a person for each agent, and a note for each mission in the lists.
 export function survey(agents, lists) {
   const notes = notesOf(lists);
   const byOwner = Map.groupBy(notes, ({ task }) => ownerOf(task));

@@ -1,4 +1,5 @@
-// The forms that write a note. Both name the version that they saw, so neither overwrites what its user has not read.
+// The forms that edit and create a note. Both send the version that they started from, so neither can overwrite text
+// that the user has not seen.
 import { call } from "../api.js";
 import { h } from "../dom.js";
 import { addToDraft, draft, finish } from "../drafts.js";
@@ -6,7 +7,7 @@ import { action, field } from "../parts.js";
 import { address, replaceWith } from "./addresses.js";
 import { merge } from "./merge.js";
 
-// A draft holds the text twice, and the browser keeps only so much.
+// A draft holds both the original text and the edited one, and the browser's storage is limited.
 export const EDITABLE_LENGTH = 1_000_000;
 
 const COMBINED = {
@@ -43,7 +44,8 @@ export function editForm(app, file, note) {
 
   function begin({ target, currentTarget: form }) {
     if (draft(name)?.version !== undefined) return;
-    // A text that has been set no longer follows the live note, even if only the other field was typed in.
+    // A textarea follows its default, the live note, until its value is set. Set it now, so that the text stays at the
+    // version recorded below even if the user has typed only in the other field.
     const { content } = form.elements;
     if (target !== content) content.value = `${content.value}`;
     addToDraft(name, { ...shown, content: content.value });
@@ -61,7 +63,7 @@ export function editForm(app, file, note) {
     scrollTo(0, 0);
   }
 
-  // The draft goes along to the note's new path, where saving it is checked like any other edit.
+  // When a project is renamed its notes move. The draft moves to the new path too, and is saved from there as usual.
   function follow(form, moved) {
     if (draft(draftName(moved))) return app.tell(`This note is now ${moved}, where you have another edit open.`, "bad");
     addToDraft(draftName(moved), draft(name));

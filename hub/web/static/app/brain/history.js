@@ -6,7 +6,7 @@ import { badge, person, time } from "../parts.js";
 
 const FIRST = 50;
 const MOST = 500;
-// A scribe's return and a commit that catches up have no event.
+// No event says that the scribe (the process that commits to git) is back or has caught up, so the history is polled.
 const RECHECK_MS = 10_000;
 
 export function commitEntry({ hash, author, date, message, change }) {
@@ -25,7 +25,7 @@ export function historyOf(app, file) {
   const limit = () => app.remembered.changes ?? FIRST;
   const read = () =>
     get("/api/knowledge/history", { file, limit: limit() }).catch((refusal) => {
-      // The hub itself is well, so these are not worth the banner.
+      // These mean only that git history is unavailable. They are shown here, and not as the "disconnected" banner.
       if (!["no_scribe", "no_history", "scribe_busy"].includes(refusal.code)) throw refusal;
       return { problem: refusal.message };
     });

@@ -1,6 +1,6 @@
 // Combines two edits of one text, and drops nothing that either side wrote.
 
-// The one run of the base's lines, from `start` up to `end`, that was replaced by `lines`.
+// Describes `side` as one replacement: the lines of `base` from `start` up to `end` became `lines`.
 function edit(base, side) {
   const most = Math.min(base.length, side.length);
   let [start, kept] = [0, 0];

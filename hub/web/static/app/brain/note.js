@@ -22,7 +22,8 @@ async function read(file, view) {
   }
 }
 
-// The address names a heading by its id, by the end of it as people type it, or by its words as search gives them.
+// The address's fragment may be a heading's id, that id without its "note-" prefix (as people write links), or the
+// heading's text (as search results give it).
 function scrollToHeading() {
   const wanted = new URLSearchParams(`h=${location.hash.slice(1)}`).get("h");
   const isWanted = ({ id, textContent }) => [id, id.replace("note-", ""), textContent].includes(wanted);

@@ -7,7 +7,7 @@ const STEP = 2000;
 // With fewer files than this, every folder starts open.
 const FEW = 30;
 
-// Kept from note to note.
+// Which folders the user has opened or closed, and how many files are listed. Both outlast a move to another note.
 const opened = new Map();
 let limit = STEP;
 

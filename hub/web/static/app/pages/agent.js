@@ -10,7 +10,7 @@ import { UNANNOUNCED_MS } from "../staff.js";
 const STEP = 20;
 const PAUSE_MS = 1000;
 
-// `by` is the filter that takes the agent's name. A list with no words for `none` is left out while it is empty.
+// `by` is the filter that takes the agent's name. `none` is shown for an empty list; without it, the list is hidden.
 const LISTS = {
   held: { label: "Holds", by: "assignee", status: "claimed,in_progress", none: "It holds no mission." },
   parked: { label: "Waiting for a decision", by: "assignee", status: "blocked,review" },

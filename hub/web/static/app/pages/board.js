@@ -40,7 +40,7 @@ export default function board(app) {
 
   const add = action(app, async ({ check, ...values }, form) => {
     const { task } = await call("POST", "/api/tasks", { ...values, ...checkFields(check), created_by: app.me.agent });
-    // The choices stay for the next one.
+    // Only the title is cleared. The project, priority and reviewer stay for the next mission.
     addToDraft(DRAFT + (project ?? ""), { title: (form.elements.title.value = "") });
     app.tell(`Filed ${task.id}.`);
   });

@@ -12,7 +12,7 @@ import { counted } from "../format.js";
 import { empty, heading } from "../parts.js";
 
 const RESULTS = 20;
-// A commit follows its write, and has no event of its own.
+// A write is committed to git a little later, with no event, so the status is polled.
 const STATUS_MS = 3000;
 
 const folderOf = (file) => file?.slice(0, file.lastIndexOf("/") + 1) ?? "";

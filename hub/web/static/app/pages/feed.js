@@ -63,7 +63,7 @@ function line(event, key) {
   );
 }
 
-// An event has no id here, so it is known by its time, and its place among those of that time.
+// The feed's events have no ids, so each line's key is its time and its position among events with the same time.
 function lines(log) {
   let place = 0;
   return log.map((event, at) => {

@@ -52,7 +52,8 @@ export default function messages(app) {
     addressTo(form, values.to);
   });
 
-  // Whoever he has picked stays in the list, or a message to an agent that has just left would go to everyone.
+  // The chosen recipient stays in the list even if it leaves the roster. Otherwise the select would fall back to its
+  // first option, and the message would go to everyone.
   function recipients() {
     const senders = mail.value.list.map(({ from }) => from);
     const names = new Set([...roster.value.agents.map(({ name }) => name), ...senders, draft(DRAFT)?.to ?? EVERYONE]);

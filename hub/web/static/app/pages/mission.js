@@ -45,7 +45,7 @@ export default function mission(app, id) {
   function isOutdatedBy(type, record) {
     const { task, children } = query.value ?? {};
     if (!task || type.startsWith("project.")) return true;
-    // A change in its holder's fleet adds a line to the log, and has no event but the heartbeat.
+    // When the holder's sub-agents change, the log gets a line, and the heartbeat is the only event that says so.
     if (type === "agent.heartbeat") return task.lease_until && record.name === task.assignee;
     if (type === "knowledge.written") return task.cites_images;
     const wasAChild = children?.tasks.some((child) => child.id === record.id);
@@ -60,7 +60,8 @@ export default function mission(app, id) {
       if (note === null || (offered.asks && !confirm(`${task.id}: ${offered.asks}`))) return;
       await perform(app, task, offered, { note }).catch(async (refusal) => {
         if (!(offered.prompts && refusal.code === "stale_revision")) throw refusal;
-        // A busy holder changes its mission while he types his reason, and is still the one that he means to stop.
+        // A busy agent may change the mission while the user types a reason. If the same agent still holds it, the user
+        // still means to stop it, so try again with the new revision.
         const current = await readMission(app, id);
         if (!current.may(offered.name) || current.assignee !== task.assignee) throw refusal;
         await perform(app, current, offered, { note });

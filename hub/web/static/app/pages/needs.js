@@ -28,12 +28,13 @@ function welcome() {
   );
 }
 
-// Stranded work comes last: no agent is held up by it, and it often clears by itself.
+// A queued mission needs the boss when no agent can take it. These come last: no agent is held up by them, and they
+// often clear by themselves.
 const isStranded = (task) => task.status === "queued";
 const inOrder = (a, b) => isStranded(a) - isStranded(b) || a.status_since.localeCompare(b.status_since);
 
 async function readCards(app, before) {
-  // Apart, so that a fleet's worth of stranded work cannot crowd the reviews and questions out.
+  // Each status is read separately, so that many queued missions cannot push reviews and questions past the limit.
   const list = (status) => get("/api/tasks", { status, needs_boss: 1, summary: 1, limit: LISTED });
   const waiting = (await Promise.all(["review", "blocked", "queued"].map(list))).flatMap(({ tasks }) => tasks).sort(inOrder);
   const ids = [...new Set(waiting.slice(0, app.remembered.cards ?? STEP).map(({ id }) => id))];
@@ -50,7 +51,7 @@ async function readCards(app, before) {
 export default function needs(app) {
   const seen = new Seen();
   function concernsACard(type, record) {
-    // While it is being read, nobody knows yet which missions it will show.
+    // During a read it is not yet known which missions will be shown, so any of them may matter.
     if (queue.isReading || !queue.value) return isAbout("task", "project", "knowledge")(type);
     if (type === "knowledge.written") return queue.value.cards.some((task) => task.cites_images);
     return type.startsWith("task.") ? record.needs_boss || queue.value.ids.has(record.id) : type === "project.renamed";

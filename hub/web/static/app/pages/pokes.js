@@ -6,12 +6,12 @@ import { count, counted } from "../format.js";
 import { action, badge, dangerous, drawer, empty, field, heading, table, time } from "../parts.js";
 import { oneProject } from "../project-pickers.js";
 
-// Deliveries have no events.
+// Deliveries emit no events, so the page polls.
 const POLL_MS = 3000;
 const FAILURES_SHOWN = 20;
 const DRAFT = "new poke";
 
-// For a secret, and for the address, which often holds one.
+// Keeps a field out of the saved draft. It is for the secret, and for the address, which often contains a secret.
 const NOT_DRAFTED = { autocomplete: "off", oninput: (event) => event.stopPropagation() };
 
 function health(poke) {

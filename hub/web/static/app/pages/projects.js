@@ -40,12 +40,13 @@ function creator(app) {
   return drawer("New project", form({ name: "new project", project: {}, onsubmit, isNew: true }, button));
 }
 
-// Gives the view of the form that a mission has filled in.
+// Gives a function that draws the form for a new project, filled in from the mission that proposes it.
 function proposalForm(app, id) {
   const read = async () => (await get(`/api/tasks/${encodeURIComponent(id)}`, { tail: 1 })).task;
-  // A cited image that is replaced also changes the revision.
+  // Replacing an image that the mission cites also changes its revision, so events about files count too.
   const mission = app.query(read, { on: (type, record) => record.id === mission.value?.id || !!record.file });
-  // The form follows the brief, so a press counts only for the revision that he opened, or was told to look at.
+  // The form changes when the mission's brief does. So it is sent with the revision that the boss first saw, or was
+  // last warned about, and the hub refuses it if the proposal has changed since.
   let seen;
 
   const onsubmit = action(app, async (values, target) => {
@@ -79,7 +80,7 @@ function proposalForm(app, id) {
   };
 }
 
-// Asks the hub what a rename, or with no `newId` a deletion, would do, and then asks him.
+// Asks the hub what a rename would do (or a deletion, if there is no `newId`), and asks the boss to confirm that.
 async function agrees(question, project, newId) {
   const { effects } = await get(`/api/projects/${project.id}/effects`, { new_id: newId });
   return confirm(`${question}\n\n${effects.join("\n")}`);

@@ -7,7 +7,7 @@ import { action, badge, dangerous, drawer, empty, field, heading, person, table,
 import { chosenProjects, someProjects } from "../project-pickers.js";
 
 const ROLES = ["critic", "lead"];
-// What a token has stored grows with no event about the token.
+// A token's usage grows without any event about the token, so the list is also polled.
 const USAGE_MS = 30_000;
 
 const secret = (label, value) =>
@@ -24,7 +24,7 @@ function reach({ projects }) {
 export default function tokens(app) {
   const list = app.query(async () => (await get("/api/tokens")).tokens, { on: isAbout("token", "project"), every: USAGE_MS });
   const projectPicker = someProjects(app, "new token");
-  // Secrets, which are kept nowhere but here.
+  // The new token and the shared MCP address. They are secrets, so they are never put in the browser's storage.
   let minted, shared;
 
   const mint = action(app, async (values, form) => {
