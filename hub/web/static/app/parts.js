@@ -90,10 +90,10 @@ export const drawer = (label, form, open) => h("details.drawer", { open }, h("su
 
 // A button that sets `app.remembered[name]` to `limit` and reads the query again. The query takes its number of rows
 // from there, so Back and a reload show the same rows.
-export function showMore(app, query, name, limit) {
+export function showMore(app, query, name, limit, { label = "Show more", isQuiet = true } = {}) {
   const more = action(app, () => {
     app.remember({ [name]: limit });
     return query.refresh();
   });
-  return h("button.quiet", { key: "more", type: "button", onclick: more }, "Show more");
+  return h("button", { key: "more", type: "button", class: isQuiet && "quiet", onclick: more }, label);
 }

@@ -3,7 +3,7 @@ import { get } from "../api.js";
 import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { agentName, reservedFor, since, span } from "../format.js";
-import { badge, empty, fact, missionLink, reasonBadge, time } from "../parts.js";
+import { badge, empty, fact, missionLink, reasonBadge, showMore, time } from "../parts.js";
 import { fleet, removeButton, roles, state, verb } from "../staff-parts.js";
 import { UNANNOUNCED_MS } from "../staff.js";
 
@@ -73,16 +73,12 @@ export default function agentPage(app, asked) {
   function list([key, { label, none }]) {
     const { tasks, next_cursor: hasMore } = lists[key].value;
     if (!tasks.length && !none) return null;
-    const more = () => {
-      app.remember({ [key]: rows(key) + STEP });
-      lists[key].refresh();
-    };
     return h(
       "section",
       { key, "aria-label": label },
       h("h2", label),
       tasks.length ? h("ul.errands", tasks.map(line)) : h("p.muted", none),
-      hasMore && h("button", { onclick: more }, "Show more"),
+      hasMore && showMore(app, lists[key], key, rows(key) + STEP, { isQuiet: false }),
     );
   }
 

@@ -3,7 +3,7 @@ import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { addToDraft, draft, finish } from "../drafts.js";
 import { agentName } from "../format.js";
-import { action, badge, empty, heading, missionLink, person, select, time } from "../parts.js";
+import { action, badge, empty, heading, missionLink, person, select, showMore, time } from "../parts.js";
 
 const STEP = 50;
 const LONGEST_PAGE = 1000;
@@ -39,10 +39,6 @@ export default function messages(app) {
 
   const isUnread = (message) => message.for_boss && app.unread && message.ts > (app.unread.read_until ?? "");
   const markRead = action(app, () => call("POST", "/api/messages/read", { through: mail.value.list[0].id }));
-  const showOlder = action(app, () => {
-    app.remember({ limit: limit() + STEP });
-    return mail.refresh();
-  });
 
   const send = action(app, async (values, form) => {
     const { warning } = await call("POST", "/api/messages", { ...values, from: app.me.agent });
@@ -130,7 +126,7 @@ export default function messages(app) {
         mail.value.list.length
           ? h("ol.timeline.mail", mail.value.list.map(line))
           : empty(isForHim ? "Nobody has written to you" : "No messages yet"),
-        mail.value.hasOlder && h("button", { onclick: showOlder }, "Show older"),
+        mail.value.hasOlder && showMore(app, mail, "limit", limit() + STEP, { label: "Show older", isQuiet: false }),
       ),
   };
 }

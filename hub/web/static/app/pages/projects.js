@@ -3,7 +3,7 @@ import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { changes, finish } from "../drafts.js";
 import { count, isClosed } from "../format.js";
-import { action, badge, drawer, field, heading, missionLink, person, table } from "../parts.js";
+import { action, badge, drawer, field, heading, missionLink, person, showMore, table } from "../parts.js";
 
 const STEP = 200;
 
@@ -152,11 +152,6 @@ export default function projects(app) {
   const proposalId = app.me.boss && new URLSearchParams(location.search).get("proposal");
   const proposal = proposalId && proposalForm(app, proposalId);
 
-  const showMore = action(app, () => {
-    app.remember({ limit: limit() + STEP });
-    return list.refresh();
-  });
-
   function tools() {
     const { editing } = app.remembered;
     const edited = list.value.projects.find(({ id }) => id === editing);
@@ -176,7 +171,7 @@ export default function projects(app) {
           ["Project", "Slots in use", "Missions", "Entity", "Repo", ""],
           list.value.projects.map((project) => row(app, project)),
         ),
-        list.value.next_cursor && h("button", { onclick: showMore }, "Show more"),
+        list.value.next_cursor && showMore(app, list, "limit", limit() + STEP, { isQuiet: false }),
       ),
   };
 }
