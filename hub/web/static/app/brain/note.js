@@ -37,7 +37,7 @@ export function noteOf(app, file, view) {
   };
   const note = app.query(() => read(file, view), { on });
   const history = view === "history" && historyOf(app, file);
-  let hasArrived = app.remembered.scroll !== undefined;
+  let hasArrived = app.remembered.place !== undefined;
 
   async function remove(version) {
     try {
