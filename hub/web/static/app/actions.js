@@ -23,24 +23,31 @@ const WORDS = {
 
 const WITHOUT_CREATING = { label: "Close without creating", told: "closed" };
 
+/** @param {Action} action @param {FullMission} task @returns {WordedAction} */
 function worded(action, task) {
   const closesAProposal = action.name === "close_as_done" && task.proposal;
   const words = closesAProposal ? WITHOUT_CREATING : (WORDS[action.name] ?? {});
-  const about = action.name === "go_on_without" ? task.failed_dependencies.join(", ") : action.change?.retry_dependency;
+  const about = action.name === "go_on_without" ? task.failed_dependencies?.join(", ") : action.change?.retry_dependency;
   return { ...action, ...words, label: about ? `${words.label} ${about}` : words.label };
 }
 
 // Reads a mission with the `actions` that this caller may take on it. `may(name)` says whether one is among them.
+/** @param {App} app @param {string} id @param {Fields} [query] @returns {Promise<MissionWithActions>} */
 export async function readMission(app, id, query) {
-  const path = `/api/tasks/${encodeURIComponent(id)}`;
-  const { task, actions } = await get(path, { tail: 1, actions: 1, agent: app.me.agent, ...query });
+  const fields = { tail: 1, actions: 1, agent: app.me.agent, ...query };
+  const { task, actions } = await get(`/api/tasks/${encodeURIComponent(id)}`, fields);
   const may = (name) => actions.some((action) => action.name === name);
   return { ...task, actions: actions.map((action) => worded(action, task)), may };
 }
 
+/** @param {App} app @param {Mission} task @param {Fields} fields */
 export const changeMission = (app, task, fields) => call("PATCH", `/api/tasks/${task.id}`, { agent: app.me.agent, ...fields });
 
 // Sends the revision that the user saw, so the hub refuses the action if the mission has changed since.
+/**
+ * @param {App} app @param {Mission} task @param {WordedAction} action
+ * @param {{note?: string, revision?: number, rulings?: Fields[]}} fields
+ */
 export async function perform(app, task, action, { note, revision = task.revision, ...more } = {}) {
   const reply = await changeMission(app, task, { ...action.change, ...more, note: note || action.note, if_revision: revision });
   const { discarded, kept_total: kept } = reply.cascade ?? {};

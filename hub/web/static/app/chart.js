@@ -5,8 +5,9 @@ const STEP = 10;
 const HEIGHT = 44;
 
 // One bar for each of the last 24 hours.
+/** @param {Hour[]} hours @param {"done" | "queued"} measure @param {string} title @param {number} figure */
 export function bars(hours, measure, title, figure) {
-  const most = Math.max(1, ...hours.map((hour) => hour[measure]));
+  const most = Math.max(1, ...hours.map((hour) => hour[measure] ?? 0));
   const bar = (hour, at) => {
     const height = Math.max(1, (HEIGHT * (hour[measure] ?? 0)) / most);
     const label = `${new Date(hour.ts).toLocaleTimeString([], { timeStyle: "short" })}: ${hour[measure] ?? "not measured"}`;

@@ -8,10 +8,14 @@ const CHECKS = {
   project: { label: "As its project requires", fields: {} },
 };
 
+/** @param {Mission} task */
 export const checkOf = (task) => (task.require_review || task.status === "review" ? task.gate : "nobody");
+/** @param {Mission} task */
 export const checkInWords = (task) => CHECKS[checkOf(task)].label;
+/** @param {string} check */
 export const checkFields = (check) => CHECKS[check]?.fields;
 
+/** @param {Props} props @param {string} chosen @param {string[]} choices */
 export function checkPicker(props, chosen, choices) {
   return select({ name: "check", ...props }, choices.map((check) => [check, CHECKS[check].label]), chosen);
 }

@@ -14,26 +14,38 @@ const POLL_MS = 4000;
 const GRACE_MS = 1500;
 
 // For `on`: any event about one of these subjects, heartbeats aside.
+/** @type {(...subjects: string[]) => (type: string) => boolean} */
 export const isAbout = (...subjects) => (type) => type !== "agent.heartbeat" && subjects.includes(type.split(".")[0]);
 
-class Query {
+/** @template T */
+export class LiveQuery {
   // What the last read gave; undefined before the first.
+  /** @type {T | undefined} */
   value;
   // The hub's final refusal of the last read, such as a 404.
+  /** @type {Refusal | undefined} */
   error;
+  isOutdated = true;
+  isRunning = false;
   isFailing = false;
   isReading = false;
   // What `Data.gaps` was when the last read began. If that has grown since, the value may have missed an event.
   gaps = -1;
+  // The callers of `refresh` that wait for the next read.
+  /** @type {((value?: unknown) => void)[]} */
+  waiting = [];
+  // Events that arrive during a read, to be applied to its result.
+  /** @type {[string, EventRecord][] | undefined} */
+  heardWhileReading;
 
-  // read(): gives the value.
-  // on(type, record): whether an event outdates it.
-  // apply(value, type, record): for what changes too often to read again, such as the roster under heartbeats. It puts
-  //   an event into the value, and returns whether to redraw. It may be given an event that the value already shows.
-  // pause: the least time between reads that events cause. every: for what changes with no event, how often to read it.
-  // isOptional: the page is shown without waiting for it.
+  /** @param {Data} data @param {() => Promise<T>} read @param {QueryOptions<T>} options */
   constructor(data, read, { on, apply, pause = 400, every, isOptional = false } = {}) {
-    Object.assign(this, { data, read, on, apply, pause, isOptional, isOutdated: true, waiting: [] });
+    this.data = data;
+    this.read = read;
+    this.on = on;
+    this.apply = apply;
+    this.pause = pause;
+    this.isOptional = isOptional;
     this.timer = every && setInterval(() => this.outdate(), every);
   }
 
@@ -52,6 +64,7 @@ class Query {
     if (!this.isRunning && this.data.isLive !== undefined) queueMicrotask(() => this.run());
   }
 
+  /** @param {string} type @param {EventRecord} record */
   hear(type, record) {
     if (this.on?.(type, record)) this.outdate();
     this.heardWhileReading?.push([type, record]);
@@ -67,11 +80,19 @@ class Query {
         await this.readOnce();
         for (const resolve of waiting) resolve();
         this.data.changed();
-        if (!this.waiting.length) await new Promise((wake) => setTimeout((this.wake = wake), this.isFailing ? RETRY_MS : this.pause));
+        if (!this.waiting.length) await this.rest();
       }
     } finally {
       this.isRunning = false;
     }
+  }
+
+  // The pause between reads, which `refresh` cuts short.
+  rest() {
+    return new Promise((resolve) => {
+      this.wake = () => resolve(undefined);
+      setTimeout(this.wake, this.isFailing ? RETRY_MS : this.pause);
+    });
   }
 
   async readOnce() {
@@ -80,7 +101,7 @@ class Query {
     this.heardWhileReading = this.apply && [];
     try {
       const value = await this.read();
-      for (const event of this.heardWhileReading ?? []) this.apply(value, ...event);
+      for (const event of this.heardWhileReading ?? []) this.apply?.(value, ...event);
       Object.assign(this, { value, error: undefined, isFailing: false, gaps });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -97,13 +118,20 @@ class Query {
 }
 
 export class Data {
+  /** @type {Set<Query<unknown>>} */
   queries = new Set();
   gaps = 0;
   // Undefined until the stream has opened or failed to.
+  /** @type {boolean | undefined} */
   isLive;
   // What the banner says: "offline", "polling", or nothing while the page is up to date.
+  /** @type {"offline" | "polling" | undefined} */
   trouble;
+  // Resolves once every query has been read again after this tab's last write.
+  /** @type {Promise<unknown> | undefined} */
+  written;
 
+  /** @param {() => void} onChange */
   constructor(onChange) {
     this.onChange = onChange;
     this.poll = setInterval(() => this.isLive || this.outdateAll(), POLL_MS);
@@ -119,8 +147,9 @@ export class Data {
     });
   }
 
+  /** @template T @param {() => Promise<T>} read @param {QueryOptions<T>} [options] */
   query(read, options) {
-    const query = new Query(this, read, options);
+    const query = new LiveQuery(this, read, options);
     this.queries.add(query);
     query.outdate();
     return query;
@@ -145,9 +174,13 @@ export class Data {
     this.cause = cause ?? (isBehind ? (this.trouble ?? "offline") : undefined);
     if (this.trouble || !this.cause) {
       this.trouble = this.cause;
-      this.grace = clearTimeout(this.grace);
+      clearTimeout(this.grace);
+      this.grace = undefined;
     } else {
-      this.grace ??= setTimeout(() => this.onChange((this.trouble = this.cause)), GRACE_MS);
+      this.grace ??= setTimeout(() => {
+        this.trouble = this.cause;
+        this.onChange();
+      }, GRACE_MS);
     }
     this.onChange();
   }

@@ -5,7 +5,11 @@ const SVG = "http://www.w3.org/2000/svg";
 const NOT_ATTRIBUTES = new Set(["key", "html", "mount"]);
 
 // h("div.card.wide", {attributes, on<event>, key, html, mount}?, ...children). Strings are always text.
-export function h(selector, ...rest) {
+/** @param {string} selector @param {[Props, ...Child[]] | Child[]} given @returns {Described} */
+export function h(selector, ...given) {
+  // Props are told from a first child by their shape, which the checker cannot follow.
+  /** @type {any[]} */
+  const rest = given;
   const [tag, ...classes] = selector.split(".");
   const props = rest[0]?.constructor === Object && !rest[0].tag ? { ...rest.shift() } : {};
   props.class = [...classes, props.class].filter(Boolean).join(" ") || null;
@@ -44,29 +48,32 @@ function update(element, node) {
 
 // Makes the children of `parent` match `children`. A child is matched to its element by its key, or else by its
 // position. Hidden children (null, false or "") count as positions, so showing one does not shift the others.
+/** @param {Element} parent @param {Child[]} children */
 export function render(parent, children) {
   let places = 0;
-  const wanted = children.flatMap((node) => {
+  const wanted = children.flatMap((child) => {
+    // A text has neither `tag` nor `props`.
+    const node = /** @type {Partial<Described>} */ (child);
     const key = node?.props?.key;
     const place = key === undefined ? places++ : `=${key}`;
-    return isShown(node) ? [[`${node.tag} ${place}`, node]] : [];
+    return isShown(node) ? [{ name: `${node.tag} ${place}`, node }] : [];
   });
-  const names = new Set(wanted.map(([name]) => name));
+  const names = new Set(wanted.map(({ name }) => name));
   const kept = new Map();
   for (const element of [...parent.childNodes]) {
-    if (names.has(element.known)) kept.set(element.known, element);
+    if (element.known && names.has(element.known)) kept.set(element.known, element);
     else element.remove();
   }
   let next = parent.firstChild;
-  for (const [name, node] of wanted) {
+  for (const { name, node } of wanted) {
     const element = kept.get(name) ?? Object.assign(create(node, parent), { known: name });
     // Moving an element makes it lose the focus. So the focused one stays, and those in its way move to the end.
-    while (element !== next && element.parentNode && element.contains(document.activeElement)) {
+    while (next && element !== next && element.parentNode && element.contains(document.activeElement)) {
       const passed = next;
       next = next.nextSibling;
       parent.append(passed);
     }
-    if (element === next) next = next.nextSibling;
+    if (next && element === next) next = next.nextSibling;
     else parent.insertBefore(element, next);
     update(element, node);
   }

@@ -5,15 +5,17 @@ import { h } from "./dom.js";
 import { addToDraft, changes, draft, finish } from "./drafts.js";
 import { action, field, select } from "./parts.js";
 
+/** @param {string} id */
 export const editDraft = (id) => `edit ${id.toLowerCase()}`;
 
 // As a datetime-local input has it: in this device's time zone, to the minute.
 function localTime(ts) {
   const date = new Date(ts);
-  return new Date(date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
 // `save` is given the fields of a PATCH.
+/** @param {App} app @param {MissionWithActions} task @param {{save(fields: Fields): unknown, close(): void}} handlers */
 export function editor(app, task, { save, close }) {
   const current = {
     title: task.title,
@@ -46,10 +48,14 @@ export function editor(app, task, { save, close }) {
     finish(form);
     close();
   });
-  const cancel = action(app, (_, button) => close(finish(button.form)));
+  const cancel = action(app, (_, button) => {
+    finish(button.form);
+    close();
+  });
 
   const input = (key, more) => h("input", { name: key, value: current[key], autocomplete: "off", ...more });
-  const projects = new Map([[current.project, current.project || `${task.project} (deleted)`], ...app.projects.map((each) => [each.id, each.label])]);
+  const projects = new Map([[current.project, current.project || `${task.project} (deleted)`]]);
+  for (const { id, label } of app.projects) projects.set(id, label);
   const lower = !task.may("lower_review") ? [] : task.status === "review" ? ["critic"] : ["critic", "nobody"];
   const checks = [...new Set(["boss", ...lower, current.check])];
   return h(

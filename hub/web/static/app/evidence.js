@@ -6,7 +6,9 @@ import { badge, person } from "./parts.js";
 
 const CHOICES = [["approved", "Accept"], ["rejected", "Reject"], ["proposed", "Later"]];
 
+/** @param {FullMission} task */
 export function evidence(task) {
+  /** @param {Artifact} artifact */
   function entry({ url, label, image }) {
     if (image?.version) {
       const source = withQuery(`/m/${task.view_token}/img`, image);
@@ -20,8 +22,10 @@ export function evidence(task) {
   return task.artifacts.length > 0 && h("ul.evidence", { "aria-label": "Artifacts" }, task.artifacts.map(entry));
 }
 
+/** @param {App} app @param {Item} entry @param {boolean} isRuling */
 function item(app, entry, isRuling) {
   const own = entry.verdict_by === app.me.agent;
+  /** @param {string[]} choice */
   const choice = ([value, label]) => {
     const checked = value === (own ? entry.verdict : "proposed");
     return h("label", { class: value }, h("input", { type: "radio", name: `v_${entry.id}`, value, checked }), label);
@@ -43,10 +47,12 @@ function item(app, entry, isRuling) {
   );
 }
 
+/** @param {App} app @param {FullMission} task @param {boolean} isRuling */
 export const items = (app, task, isRuling) =>
   task.items && h("div.items", task.items.map((entry) => item(app, entry, isRuling)));
 
 // The verdict and comment of every item in the form, changed or not. The hub works out which of them are new.
+/** @param {FullMission} task @param {Record<string, string>} values */
 export const rulings = (task, values) =>
   (task.items ?? [])
     .filter(({ id }) => values[`v_${id}`])

@@ -19,6 +19,11 @@ import roster from "./pages/roster.js";
 import tokens from "./pages/tokens.js";
 import { action, empty, person } from "./parts.js";
 
+// `under` is the entry that the navigation marks for a page that has no entry of its own.
+/**
+ * @type {{path: string, page: (app: App, id: string) => Page, label?: string, icon?: string, boss?: boolean,
+ *   startsGroup?: boolean, under?: string}[]}
+ */
 export const PAGES = [
   { path: "", label: "Needs you", icon: "needs", page: needs },
   { path: "board", label: "Board", page: board },
@@ -37,9 +42,11 @@ export const PAGES = [
 
 export const brand = () => h("span.brand", h("img", { src: "/static/icon.svg", alt: "", width: 22, height: 22 }), "Bureau");
 
+/** @param {Shell} app */
 export const toast = ({ toast }) =>
   h("div.toasts", { role: "status" }, toast?.text && h("p.toast", { class: toast.tone }, toast.text));
 
+/** @param {App} app */
 function navigation(app) {
   const section = PAGES.find(({ path }) => path === app.shown?.section)?.under ?? app.shown?.section;
   const link = (page) =>
@@ -48,7 +55,7 @@ function navigation(app) {
       { href: `/${page.path}`, class: page.startsGroup && "apart", "aria-current": page.path === section && "page" },
       icon(page.icon ?? page.path),
       page.path || app.me.boss ? page.label : "For the boss",
-      !page.path && app.counts?.needs_boss > 0 && h("span.count", count(app.counts.needs_boss)),
+      !page.path && app.counts && app.counts.needs_boss > 0 && h("span.count", count(app.counts.needs_boss)),
       page.path === "messages" && unreadCount(app),
     );
   const signOut = action(app, async () => {
@@ -63,8 +70,9 @@ function navigation(app) {
   );
 }
 
+/** @param {App} app */
 function content({ shown }) {
-  if (shown.isReady) return shown.page.view();
+  if (shown.isReady) return shown.page?.view();
   if (!shown.problem) return null;
   return shown.problem.status === 404
     ? empty("There is nothing here", h("p", "It does not exist, or this token may not see it."))
@@ -89,8 +97,9 @@ const warning = (tone, text) => h("p.banner", { class: tone, role: "alert" }, wi
 
 const banner = (trouble) => trouble && warning(trouble, calls.loss || TROUBLE[trouble]);
 
+/** @param {Memory | undefined} memory */
 function memoryBanner(memory) {
-  if (!MEMORY[memory?.state]) return null;
+  if (!memory?.limit_bytes || !MEMORY[memory.state]) return null;
   const share = Math.min(100, Math.floor((100 * memory.used_bytes) / memory.limit_bytes));
   const advice = "To make room, delete closed missions with `bureau prune`, or raise Redis's limit.";
   return warning(memory.state === "filling" ? "polling" : "offline", `Redis is ${share}% full. ${MEMORY[memory.state]} ${advice}`);
@@ -99,10 +108,11 @@ function memoryBanner(memory) {
 // The page that is shown while the hub cannot be asked who is signed in.
 export const waiting = () => h("main", warning("offline", calls.loss || "The hub cannot be reached. This page keeps trying."));
 
+/** @param {App} app */
 export function frame(app) {
   const skip = (event) => {
     event.preventDefault();
-    document.querySelector("main").focus();
+    document.querySelector("main")?.focus();
   };
   return h(
     "div.frame",

@@ -14,4 +14,5 @@ const STROKES = {
   boardroom: "M8 10.5c2.5 0 4.5-1.1 4.5-2.5S10.5 5.5 8 5.5 3.5 6.6 3.5 8 5.5 10.5 8 10.5zM5 3h1.5M9.5 3H11M5 13h1.5M9.5 13H11",
 };
 
+/** @param {string} name */
 export const icon = (name) => h("svg.icon", { viewBox: "0 0 16 16", "aria-hidden": "true" }, h("path", { d: STROKES[name] }));

@@ -1,4 +1,5 @@
 // Texts that this tab keeps across a reload. When the browser has no room for one, it is kept until the reload only.
+/** @type {Map<string, string>} */
 const unsaved = new Map();
 
 export const kept = {

@@ -2,7 +2,7 @@
 //
 // A page is a function of (app, id?) that gives {title, view(), close()?}. It reads the hub through `app.query` (see
 // data.js), and its view is called once those queries have their values.
-import { calls, get, request, sleep, throttled } from "./api.js";
+import { calls, get, isPassing, request, sleep, throttled } from "./api.js";
 import { Data, isAbout } from "./data.js";
 import { render } from "./dom.js";
 import { restoreDrafts } from "./drafts.js";
@@ -16,9 +16,10 @@ const MEMORY_MS = 15_000;
 const TOAST_MS = 6000;
 const RETRY_MS = 1000;
 
-const root = document.getElementById("app");
+const root = /** @type {HTMLElement} */ (document.getElementById("app"));
 let toastTimer, counts, projects, unread, memory;
 
+/** @type {Shell} */
 const app = {
   me: null,
   data: null,
@@ -45,13 +46,13 @@ const app = {
 
   // Whether this token may manage missions that it does not hold.
   get leads() {
-    return app.me.boss || app.me.roles.includes("lead");
+    return signedIn.me.boss || signedIn.me.roles.includes("lead");
   },
 
   // A query that lasts as long as the page that is shown.
   query(read, options) {
-    const query = app.data.query(read, options);
-    app.shown.queries.push(query);
+    const query = signedIn.data.query(read, options);
+    signedIn.shown.queries.push(query);
     return query;
   },
 
@@ -87,32 +88,36 @@ const app = {
     counts = app.data?.query(() => get("/api/tasks/counts"), { on: isAbout("task"), pause: 1000 });
     projects = app.data?.query(() => get("/api/projects", { limit: 500 }), { on: isAbout("project"), pause: 1000 });
     // Marking messages as read on another device emits no event, so the count is also polled.
+    /** @type {QueryOptions<Unread>} */
     const mail = { on: (type, record) => type === "message.posted" && record.for_boss, every: CLOCK_MS };
-    unread = me.boss ? app.data.query(() => get("/api/messages/unread"), mail) : undefined;
-    memory = me.boss ? app.data.query(() => get("/api/hub/memory"), { every: MEMORY_MS }) : undefined;
+    unread = me.boss ? app.data?.query(() => get("/api/messages/unread"), mail) : undefined;
+    memory = me.boss ? app.data?.query(() => get("/api/hub/memory"), { every: MEMORY_MS }) : undefined;
     if (me.signed_in) show();
     app.redraw();
   },
 };
 
+// The same object, for code that runs only while someone is signed in and a page is shown.
+const signedIn = /** @type {App} */ (app);
+
 function draw() {
   const { me, shown } = app;
   steadily(() => {
-    render(root, [!me ? waiting() : me.signed_in ? frame(app) : signIn(app)]);
+    render(root, [!me ? waiting() : me.signed_in ? frame(signedIn) : signIn(app)]);
     restoreDrafts(root);
   });
   const number = me?.boss && app.counts?.needs_boss ? `(${app.counts.needs_boss}) ` : "";
-  document.title = `${number}${shown?.isReady ? `${shown.page.title} · ` : ""}Bureau`;
+  document.title = `${number}${shown?.isReady ? `${shown.page?.title} · ` : ""}Bureau`;
   if (shown?.isReady && !shown.hasArrived) {
     shown.hasArrived = true;
-    if (!root.contains(document.activeElement) || document.activeElement.closest(".side")) root.querySelector("main").focus({ preventScroll: true });
+    if (!root.contains(document.activeElement) || document.activeElement?.closest(".side")) root.querySelector("main")?.focus({ preventScroll: true });
     root.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
     returnTo(app.remembered.place);
   }
 }
 
 function leave() {
-  app.shown?.page.close?.();
+  app.shown?.page?.close?.();
   for (const query of app.shown?.queries ?? []) query.close();
   app.shown = null;
 }
@@ -138,13 +143,14 @@ function show() {
     },
   };
   // Decoded with URLSearchParams, because decodeURIComponent throws on a stray %.
-  const id = new URLSearchParams(`id=${rest.join("/").replace(/[+&]/g, encodeURIComponent)}`).get("id");
-  app.shown.page = (PAGES.find(({ path }) => path === section) ?? PAGES[0]).page(app, id);
+  const id = new URLSearchParams(`id=${rest.join("/").replace(/[+&]/g, encodeURIComponent)}`).get("id") ?? "";
+  app.shown.page = (PAGES.find(({ path }) => path === section) ?? PAGES[0]).page(signedIn, id);
   app.redraw();
 }
 
 addEventListener("click", (event) => {
-  const link = event.target.closest("a[href]");
+  /** @type {HTMLAnchorElement | null} */
+  const link = /** @type {Element} */ (event.target).closest("a[href]");
   const isPlain = !(event.defaultPrevented || event.metaKey || event.ctrlKey || event.shiftKey || event.button);
   const isPage = link?.origin === location.origin && PAGES.some((page) => page.path === link.pathname.split("/")[1]);
   const isOnThisPage = link?.hash && link.href.split("#")[0] === location.href.split("#")[0];
@@ -155,12 +161,13 @@ addEventListener("click", (event) => {
 });
 
 // Until the hub answers, nobody knows whether this browser is signed in.
+/** @template T @param {() => Promise<T>} ask */
 async function untilAnswered(ask) {
   for (;;) {
     try {
       return await ask();
     } catch (refusal) {
-      if (!refusal.isPassing) throw refusal;
+      if (!isPassing(refusal)) throw refusal;
       if (!app.me) app.redraw();
       await sleep(RETRY_MS);
     }
@@ -175,7 +182,7 @@ async function start() {
     await untilAnswered(() => request("POST", "/api/session", { code })).catch((error) => (problem = error.message));
   }
   app.become(await untilAnswered(() => get("/api/session")));
-  if (problem && !app.me.signed_in) app.tell(problem, "bad");
+  if (problem && !app.me?.signed_in) app.tell(problem, "bad");
 }
 
 // Another tab may have signed in afresh, so the hub is asked before the sign-in page is shown.

@@ -1,6 +1,6 @@
 // Markdown is rendered by the hub, which is the one place that knows what is safe and where links and images lead.
 // Until then it shows as text. Each page renders through one query, so a failed render is retried like any other read.
-import { request } from "./api.js";
+import { Refusal, request } from "./api.js";
 import { isAbout } from "./data.js";
 import { h } from "./dom.js";
 
@@ -16,7 +16,8 @@ const renderers = new WeakMap();
 export const movesImages = isAbout("knowledge", "project");
 
 function* batches(texts) {
-  let [batch, length] = [[], 0];
+  let batch = [];
+  let length = 0;
   for (const text of texts) {
     if (batch.length === BATCH_TEXTS || length + text.length > BATCH_LENGTH) {
       yield batch;
@@ -29,16 +30,18 @@ function* batches(texts) {
 }
 
 // What the hub refuses to render has no `html`, and stays text. `file` is given for a note in the brain.
+/** @param {string[]} texts @param {string} [file] @returns {Promise<{html?: string, namesImages?: boolean}[]>} */
 export async function render(texts, file) {
   try {
     const reply = await request("POST", "/api/markdown", { texts, file });
     return reply.html.map((html, at) => ({ html, namesImages: reply.names_images[at] }));
   } catch (refusal) {
-    if (refusal.isPassing || refusal.status === 401) throw refusal;
+    if (refusal instanceof Refusal && (refusal.isPassing || refusal.status === 401)) throw refusal;
     return texts.map(() => ({}));
   }
 }
 
+/** @param {App} app */
 function renderer(app) {
   const shown = new Map();
   // The texts that the page has drawn since the last read. The others are forgotten, since a page may stay open for
@@ -60,8 +63,10 @@ function renderer(app) {
   return { shown, drawn, query: app.query(read, { on: movesImages, pause: 1000, isOptional: true }) };
 }
 
+/** @param {string} html @param {Props} [props] */
 export const prose = (html, props) => h("div.prose", { dir: "auto", html, ...props });
 
+/** @param {App} app @param {string | undefined} text @param {Props} props */
 export function markdown(app, text, props = {}) {
   if (!text?.trim()) return null;
   if (!renderers.has(app.shown)) renderers.set(app.shown, renderer(app));

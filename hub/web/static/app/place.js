@@ -8,6 +8,7 @@ let settling;
 
 export const place = () => ({ y: scrollY, x: sideways()?.scrollLeft });
 
+/** @param {Remembered["place"]} place */
 export function returnTo({ x = 0, y = 0 } = {}) {
   settling?.abort();
   sideways()?.scrollTo(x, 0);

@@ -9,10 +9,12 @@ import { field, select } from "./parts.js";
 const SEARCHED_FROM = 12;
 const PREFIX = "project ";
 
+/** @param {App} app */
 const allProjects = (app) => app.query(async () => (await get("/api/projects")).projects, { on: isAbout("project") });
 const named = ({ id, label }) => (label.toLowerCase() === id ? label : `${label} (${id})`);
 
 // A select named `project`, for one project or "Any project". `draftName` is the `data-draft` of its form.
+/** @param {App} app @param {string} draftName */
 export function oneProject(app, draftName) {
   const projects = allProjects(app);
   return () => {
@@ -25,11 +27,13 @@ export function oneProject(app, draftName) {
 }
 
 // What `someProjects` has chosen, from its form's values.
+/** @param {Record<string, string>} values */
 export function chosenProjects(values) {
   if (values.all_projects) return ["*"];
   return Object.keys(values).flatMap((name) => (name.startsWith(PREFIX) ? [name.slice(PREFIX.length)] : []));
 }
 
+/** @param {App} app @param {string} draftName */
 export function someProjects(app, draftName) {
   const projects = allProjects(app);
   let search = "";
@@ -37,6 +41,7 @@ export function someProjects(app, draftName) {
     search = target.value.trim().toLowerCase();
     app.redraw();
   };
+  /** @param {{id: string, label: string}} project */
   const choice = (project) =>
     h(
       "label.check",

@@ -1,6 +1,6 @@
 // The form in which the boss decides on a mission: what was asked or said, the evidence, the items and the buttons.
 import { perform } from "./actions.js";
-import { Refusal } from "./api.js";
+import { Refusal, hasCode } from "./api.js";
 import { h } from "./dom.js";
 import { addToDraft, draft, draftsUnder, finish } from "./drafts.js";
 import { evidence, items, rulings } from "./evidence.js";
@@ -12,6 +12,7 @@ const LATER_NOTES = 3;
 // The actions that answer a waiting mission, in the order of their buttons. The last one on offer is highlighted.
 const DECISIONS = ["send_back", "go_on_without", "retry_dependency", "offer_to_all", "release", "answer", "approve"];
 
+/** @param {Mission} task */
 export const isWaiting = (task) => !!task.needs_boss || task.status === "review";
 
 // The ids of the missions on which something has been typed and not sent.
@@ -19,9 +20,11 @@ export const withDrafts = () => draftsUnder(DRAFTS);
 
 const withLinks = (text) => text.split(/\b(t-\d+)\b/).map((part, at) => (at % 2 ? missionLink(part) : part));
 
+/** @param {LogLine} line @param {string} [label] */
 const quote = (line, label) =>
   h("blockquote.ask", h("p.facts", label, person(line.by)), h("p.text", { dir: "auto", tabindex: line.note.length > 400 && 0 }, line.note));
 
+/** @param {MissionWithActions} task */
 function conversation(task) {
   const asked = task.ask?.by === "system" ? task.answer : task.ask;
   const isLater = (line) => task.ask && line.by === task.assignee && line.ts > task.ask.ts;
@@ -32,6 +35,7 @@ function conversation(task) {
   ];
 }
 
+/** @param {MissionWithActions} task @param {boolean} isOnItsPage */
 function decisions(task, isOnItsPage) {
   const named = (name) => task.actions.filter((each) => each.name === name);
   const usual = isWaiting(task) ? DECISIONS.flatMap(named) : [];
@@ -45,14 +49,17 @@ function decisions(task, isOnItsPage) {
 // The revision that each mission had when the page first showed it, by id. A decision is sent with that revision, so
 // the hub refuses it if the mission changed while the boss was reading. A page keeps one of these.
 export class Seen extends Map {
+  /** @param {Mission} task @returns {{revision: number, wasWaiting: boolean, afterOwnEdit?: number}} */
   of(task) {
-    if (!this.has(task.id)) {
-      const revision = draft(DRAFTS + task.id)?.revision ?? task.revision;
-      this.set(task.id, { revision, wasWaiting: isWaiting(task) });
-    }
-    return this.get(task.id);
+    const first = this.get(task.id) ?? {
+      revision: draft(DRAFTS + task.id)?.revision ?? task.revision,
+      wasWaiting: isWaiting(task),
+    };
+    this.set(task.id, first);
+    return first;
   }
 
+  /** @param {Mission} task */
   isCurrent(task) {
     const { revision, afterOwnEdit } = this.of(task);
     return task.revision === revision || task.revision === afterOwnEdit;
@@ -60,6 +67,7 @@ export class Seen extends Map {
 
   // Runs the boss's own edit, and notes the revision that it makes, so that he is not warned of his own change. His
   // decision is still sent with the revision that he first saw.
+  /** @param {Mission} task @param {() => Promise<{task: Mission}>} change */
   async edit(task, change) {
     const wasCurrent = this.isCurrent(task);
     const reply = await change();
@@ -67,6 +75,7 @@ export class Seen extends Map {
   }
 }
 
+/** @param {App} app @param {MissionWithActions} task @param {Seen} seen */
 export function round(app, task, seen, { isOnItsPage = false } = {}) {
   const name = DRAFTS + task.id;
   const typed = draft(name);
@@ -80,10 +89,11 @@ export function round(app, task, seen, { isOnItsPage = false } = {}) {
 
   const decide = action(app, async (values, form) => {
     const choice = choices.find(({ label }) => label === values.choice);
+    if (!choice) return;
     const note = values.note?.replaceAll("\r\n", "\n").trim();
     if (choice.needs_note && !note) {
       form.note.focus();
-      throw new Refusal(400, { error: choice.missing });
+      throw new Refusal(400, { error: choice.missing ?? "Write a note first." });
     }
     const isSaving = choice.name === "rule_on_items";
     const fields = { revision: shown.revision, note: isSaving ? "" : note, rulings: choice.change?.retry_dependency ? undefined : rulings(task, values) };
@@ -91,13 +101,16 @@ export function round(app, task, seen, { isOnItsPage = false } = {}) {
       shown.revision = (await perform(app, task, choice, fields)).task.revision;
     } catch (refusal) {
       // The refusal tells the boss of the change, so his next press uses the revision that was on screen for this one.
-      if (refusal.code === "stale_revision") shown.revision = task.revision;
+      if (hasCode(refusal, "stale_revision")) shown.revision = task.revision;
       if (typed) addToDraft(name, { revision: shown.revision });
       throw refusal;
     }
     finish(form);
     if (!isSaving) seen.delete(task.id);
-    if (isSaving && note) addToDraft(name, { note: (form.note.value = values.note), revision: shown.revision, wasWaiting: true });
+    if (isSaving && note) {
+      form.note.value = values.note;
+      addToDraft(name, { note: values.note, revision: shown.revision, wasWaiting: true });
+    }
   });
 
   function button({ label, name: what }, at) {
@@ -108,7 +121,7 @@ export function round(app, task, seen, { isOnItsPage = false } = {}) {
   const create = h("a.button.primary", { href: `/projects?proposal=${task.id}`, "data-steady": true }, "Create this project");
   const noteLabel = task.may("send_back") ? "Note (needed to send back)" : task.may("answer") ? "Your answer" : "Note";
   const hasNote = hasMovedOn || (isWaiting(task) && choices.some((each) => each.change));
-  const speaksForItself = ["review", "hand_over", "question"].includes(task.needs_boss?.reason);
+  const speaksForItself = ["review", "hand_over", "question"].includes(task.needs_boss?.reason ?? "");
   const isUncleared = task.may("approve") && app.me.boss && !task.cleared_by;
 
   return h(

@@ -3,6 +3,7 @@ import { h } from "./dom.js";
 import { brand, toast } from "./frame.js";
 import { action, field } from "./parts.js";
 
+/** @param {Shell} app */
 export function signIn(app) {
   const submit = action(app, async ({ token }) => {
     const me = await request("POST", "/api/session", { token }).catch((error) => {

@@ -1,5 +1,5 @@
 // The pieces in which pages show an agent.
-import { call } from "./api.js";
+import { call, hasCode } from "./api.js";
 import { h } from "./dom.js";
 import { agentName, count, words } from "./format.js";
 import { action, badge, person } from "./parts.js";
@@ -10,14 +10,19 @@ const IDS_NAMED = 5;
 // A browser treats the names "." and ".." as path steps, even when encoded. So a space is added, which the hub trims.
 const inPath = (name) => encodeURIComponent(/^\.\.?$/.test(name) ? `${name} ` : name);
 
+/** @param {string} name */
 export const agentAddress = (name) => `/agents/${inPath(name)}`;
+/** @param {string} name */
 export const agentLink = (name) => h("a.agent", { href: agentAddress(name) }, person(name));
 
+/** @param {Agent} agent */
 export const state = (agent) => h("span.facts", h("span.dot", { class: presence(agent) }), presence(agent));
 
+/** @param {Agent} agent */
 export const roles = ({ capabilities }) =>
   capabilities.filter((role) => role === "lead" || role === "critic").map((role) => badge("review", role));
 
+/** @param {Agent} agent */
 export function verb(agent) {
   const now = doing(agent);
   if (ASKING.has(now)) return badge("blocked", words(now));
@@ -26,9 +31,10 @@ export function verb(agent) {
   return agent.activity ? h("span", words(now)) : h("span.muted", "has not said");
 }
 
+/** @param {Agent} agent */
 export function fleet({ sub_agents: members }) {
-  const member = ({ label, activity }) => h("span.chip", h("bdi", label), activity && h("span.muted", words(activity)));
-  return members && h("div.chips", members.map(member));
+  const chips = members?.map(({ label, activity }) => h("span.chip", h("bdi", label), activity && h("span.muted", words(activity))));
+  return chips && h("div.chips", chips);
 }
 
 function warning(name, ids) {
@@ -40,6 +46,7 @@ function warning(name, ids) {
 
 // The hub requeues only the missions that the boss was warned of. If the agent has claimed another since the page was
 // drawn, the hub refuses, and he is asked again with the new list.
+/** @param {App} app @param {string} name @param {string[]} ids */
 async function remove(app, name, ids) {
   if (!confirm(warning(agentName(name), ids))) return;
   try {
@@ -47,12 +54,13 @@ async function remove(app, name, ids) {
     const work = requeued.length === 1 ? requeued[0] : `${count(requeued.length)} missions`;
     app.tell(`Removed ${agentName(name)}${requeued.length ? `, and put ${work} back in the queue` : ""}.`);
   } catch (refusal) {
-    if (refusal.code === "holds_missions") await remove(app, name, refusal.body.missions);
-    else if (refusal.code === "not_registered") app.tell(`${agentName(name)} has already left the roster.`);
+    if (hasCode(refusal, "holds_missions")) await remove(app, name, refusal.body?.missions ?? []);
+    else if (hasCode(refusal, "not_registered")) app.tell(`${agentName(name)} has already left the roster.`);
     else throw refusal;
   }
 }
 
+/** @param {App} app @param {string} name @param {Mission[]} held */
 export function removeButton(app, name, held) {
   const onclick = action(app, () => remove(app, name, held.map(({ id }) => id)));
   return app.me.boss && h("button.quiet.danger", { type: "button", onclick }, "Remove");

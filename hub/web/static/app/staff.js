@@ -10,8 +10,10 @@ const HELD = 5000;
 export const UNANNOUNCED_MS = 60_000;
 
 // The verbs with which an agent asks for a person.
+/** @type {Set<string | undefined>} */
 export const ASKING = new Set(["waiting_input", "waiting_permission"]);
 
+/** @param {Agent} agent */
 export function presence(agent) {
   const silence = since(agent.last_seen);
   if (silence > GONE_MS) return "gone";
@@ -21,6 +23,7 @@ export function presence(agent) {
 // The agent's verb (the activity that it last reported), or else "working", "idle", "silent" or "gone". A verb is
 // dropped once the agent falls silent, unless it is one of ASKING: an agent that waits for a person may send nothing
 // until it is answered.
+/** @param {Agent} agent @param {boolean} [holdsWork] */
 export function doing(agent, holdsWork) {
   const silence = since(agent.last_seen);
   if (silence > GONE_MS) return "gone";
@@ -28,8 +31,10 @@ export function doing(agent, holdsWork) {
   return agent.activity ?? (holdsWork ? "working" : "idle");
 }
 
-const oldestFirst = (a, b) => a.id.slice(2) - b.id.slice(2);
+/** @param {Mission} a @param {Mission} b */
+const oldestFirst = (a, b) => Number(a.id.slice(2)) - Number(b.id.slice(2));
 
+/** @param {Map<string, Agent>} agents @param {string} type @param {EventRecord} record */
 function applyToAgents(agents, type, record) {
   if (type === "agent.removed") return agents.delete(record.name);
   if (type.startsWith("agent.")) return agents.set(record.name, record);
@@ -39,6 +44,7 @@ function applyToAgents(agents, type, record) {
   return agents.set(agent.name, { ...agent, ...seen });
 }
 
+/** @param {Map<string, Mission>} held @param {string} type @param {EventRecord} record */
 function applyToHeld(held, type, record) {
   if (!type.startsWith("task.")) return false;
   return record.lease_until ? held.set(record.id, record) : held.delete(record.id);
@@ -46,12 +52,14 @@ function applyToHeld(held, type, record) {
 
 // The agents and the held missions change with every heartbeat and lease renewal, which is too often to read them
 // again. So each event is applied to the copy here, and redraws are throttled.
+/** @param {App} app */
 export function staffOf(app) {
   const redraw = throttled(REDRAW_MS, app.redraw);
   const calmly = (apply) => (...event) => {
     if (apply(...event)) redraw();
     return false;
   };
+  /** @type {<T, K extends keyof T>(records: T[], key: K) => Map<T[K], T>} */
   const byKey = (records, key) => new Map(records.map((record) => [record[key], record]));
   const leased = { status: "claimed,in_progress", summary: 1, order: "newest", limit: HELD };
   const readAgents = async () => byKey((await get("/api/agents")).agents, "name");

@@ -22,6 +22,7 @@ function placeInPage(button) {
 }
 
 // Runs `change`, which redraws the page, and briefly disables the buttons that it added or moved.
+/** @param {() => void} change */
 export function steadily(change) {
   const before = new Map(steadyButtons().map((button) => [button, button.getBoundingClientRect()]));
   change();
@@ -32,7 +33,8 @@ export function steadily(change) {
   const page = document.querySelector(".page");
   if (page && page !== observed) {
     observer.disconnect();
-    observer.observe((observed = page));
+    observer.observe(page);
+    observed = page;
   }
 }
 

@@ -12,7 +12,7 @@ async function* blocks(response) {
   let rest = "";
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     const whole = (rest + chunk.value).split("\n\n");
-    rest = whole.pop();
+    rest = whole.pop() ?? "";
     yield* whole;
   }
 }
@@ -20,6 +20,7 @@ async function* blocks(response) {
 // Calls `onLive(true)` when events arrive as they happen, and `onLive(false)` when they do not. If the hub's greeting
 // comes late, a proxy may be buffering the stream, so that connection never counts as live. Gives a function that stops
 // following.
+/** @param {{onEvent(type: string, record?: any): void, onLive(isLive: boolean): void}} listeners */
 export function follow({ onEvent, onLive }) {
   let connection;
   let isStopped = false;
@@ -27,7 +28,10 @@ export function follow({ onEvent, onLive }) {
   async function listen() {
     connection = new AbortController();
     let [isLate, isGreeted] = [false, false];
-    const greeting = setTimeout(() => onLive(!(isLate = true)), GREETING_MS);
+    const greeting = setTimeout(() => {
+      isLate = true;
+      onLive(false);
+    }, GREETING_MS);
     let silence = setTimeout(() => connection.abort(), SILENCE_MS);
     try {
       const response = await fetch("/api/events", { signal: connection.signal });
@@ -38,7 +42,8 @@ export function follow({ onEvent, onLive }) {
         silence = setTimeout(() => connection.abort(), SILENCE_MS);
         // The greeting may have been late only because the hub was slow, so connect again to find out.
         if (isLate) return connection.abort();
-        if (!isGreeted) onLive((isGreeted = true));
+        if (!isGreeted) onLive(true);
+        isGreeted = true;
         const event = /(?:^|\n)event: ([^\n]*)\ndata: ([^\n]*)/.exec(block);
         if (event) onEvent(event[1], JSON.parse(event[2]));
         else if (block === ": heartbeats missed") onEvent("resync");

@@ -8,21 +8,23 @@ const ABSENCES = { reserved: "reserved", away: "dropped out" };
 // The chair's lines that bear on the decision.
 const WEIGHTY = new Set(["proposal", "voted", "not_voted", "result", "abandoned"]);
 
-const secondsLeft = (room) => Math.max(0, Math.ceil((room.endsAt - Date.now()) / 1000));
+const secondsLeft = (endsAt) => Math.max(0, Math.ceil((endsAt - Date.now()) / 1000));
 const name = (agent) => h("bdi", agentName(agent.name));
 const names = (ballots) => ballots.map(({ agent }, at) => [at > 0 && ", ", name(agent)]);
 
+/** @param {WatchedRoom} room @param {Seat} seat */
 function doing(room, { agent, state }) {
-  if (state !== "present") return ABSENCES[state];
+  if (!agent || state !== "present") return ABSENCES[state];
   if (room.speaker?.agent_id === agent.agent_id) return "speaking";
   const ballot = room.phase === "vote" && room.ballots.find((each) => each.agent.agent_id === agent.agent_id);
   if (ballot) return ballot.option === null ? "voting" : "has voted";
   return room.hands.includes(agent.agent_id) ? "hand raised" : agent.role;
 }
 
+/** @param {WatchedRoom} room @param {Seat} place */
 function seat(room, place) {
   const { agent, state, color } = place;
-  const speaks = state === "present" && room.speaker?.agent_id === agent.agent_id;
+  const speaks = state === "present" && room.speaker?.agent_id === agent?.agent_id;
   return h(
     "li.seat",
     { class: speaks ? `${state} speaks` : state, style: { "--seat": color } },
@@ -32,18 +34,20 @@ function seat(room, place) {
   );
 }
 
+/** @param {WatchedRoom} room */
 export const topic = (room) => [
   h(
     "p.facts",
     standing(room),
     room.phase === "turn" && h("span", `Round ${room.round} of ${room.turnRules.rounds}`),
-    room.endsAt && h("span.clock", `${secondsLeft(room)} s left`),
+    room.endsAt && h("span.clock", `${secondsLeft(room.endsAt)} s left`),
     room.task_id && missionLink(room.task_id),
     minutesLink(room),
   ),
   h("h2.topic", { dir: "auto", title: room.topic }, room.topic),
 ];
 
+/** @param {WatchedRoom} room */
 export const table = (room) =>
   h(
     "div.table",
@@ -51,6 +55,7 @@ export const table = (room) =>
     h("ul", { "aria-label": "Seats" }, room.seats.map((place) => seat(room, place))),
   );
 
+/** @param {WatchedRoom} room */
 export function tally(room) {
   const { votes, ballots, proposed_by: proposer } = room;
   const most = Math.max(1, ...Object.values(votes ?? {}));
@@ -81,8 +86,9 @@ export function tally(room) {
   );
 }
 
+/** @param {TranscriptLine} line */
 function line({ seq, agent, kind, message, timestamp }) {
-  if (!agent) return h("li.chair.text", { key: seq, class: WEIGHTY.has(kind) && "weighty" }, h("b", "Chair "), message);
+  if (!agent) return h("li.chair.text", { key: seq, class: kind && WEIGHTY.has(kind) && "weighty" }, h("b", "Chair "), message);
   return h(
     "li.speech",
     { key: seq, style: { "--seat": agent.color } },
@@ -91,6 +97,7 @@ function line({ seq, agent, kind, message, timestamp }) {
   );
 }
 
+/** @param {WatchedRoom} room */
 export function transcript(room) {
   const silence = () => [
     "Nothing has been said yet.",

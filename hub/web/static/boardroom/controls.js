@@ -4,14 +4,19 @@ import { h } from "../app/dom.js";
 import { finish } from "../app/drafts.js";
 import { action, badge, dangerous, field, select } from "../app/parts.js";
 
+/** @type {Record<string, [string, string]>} */
 const OUTCOMES = { won: ["done", "Decided"], tie: ["blocked", "Tied"], abandoned: ["blocked", "Vote abandoned"] };
 const PHASES = { resting: "Resting", gathering: "About to begin", turn: "Debating", vote: "Voting" };
 
+/** @param {number} number */
 export const agents = (number) => `${number} ${number === 1 ? "agent" : "agents"}`;
+/** @param {string} id */
 export const roomAddress = (id) => `/boardroom?room=${id}`;
+/** @param {Room} room */
 export const minutesLink = ({ minutes }) =>
   minutes && h("a", { href: withQuery("/brain", { file: minutes }) }, "Minutes");
 
+/** @param {Room} room */
 export function standing(room) {
   if (room.outcome) return badge(...OUTCOMES[room.outcome]);
   if (room.closed) return badge("queued", "Closed undecided");
@@ -19,12 +24,14 @@ export function standing(room) {
   return badge("in_progress", PHASES[room.phase]);
 }
 
+/** @param {Room} room */
 function closingDoes({ result, minutes, phase }) {
   if (phase === "filing") return "The brain has not taken its minutes yet, and they may be lost.";
   if (result) return `Its result ${minutes ? "and its minutes stay" : "stays"}.`;
   return "The debate ends with no decision. Anything that was said is filed as its minutes.";
 }
 
+/** @param {App} app @param {Room} room */
 export function closeButton(app, room) {
   const close = async () => {
     await call("DELETE", `/api/v1/rooms/${room.id}`);
@@ -36,6 +43,10 @@ export function closeButton(app, room) {
 
 // The form that opens a room. `first` is the fields that ask what the room is about, and `subject` turns the form's
 // values into the matching fields of the request.
+/**
+ * @param {App} app
+ * @param {{draft: string, subject(values: Record<string, string>): Fields, first?: Child}} about
+ */
 export function openingForm(app, { draft, subject, first }) {
   const open = action(app, async (values, form) => {
     const options = values.options.split("\n").map((option) => option.trim()).filter(Boolean);

@@ -8,13 +8,16 @@ import { closeButton, minutesLink, openingForm, roomAddress, standing } from "./
 // The hub's event stream says when a room opens, decides and closes, but not what happens in between.
 const CHECK_MS = 5000;
 
+/** @param {Room} room */
 function winner({ result, proposed_by: proposer }) {
   const source = proposer && [", among options that ", h("bdi", agentName(proposer.name)), " proposed"];
-  return h("p", "“", h("bdi.strong", result.winner), "” won", source, ".");
+  return h("p", "“", h("bdi.strong", result?.winner), "” won", source, ".");
 }
 
 // Call it once for a page. It gives a function that draws the section for the mission.
+/** @param {App} app @param {string} missionId */
 export default function debates(app, missionId) {
+  /** @param {string} type @param {EventRecord} record */
   const isAboutThem = (type, record) =>
     (type.startsWith("room.") && record.task_id === missionId.toLowerCase()) ||
     (type === "knowledge.written" && record.file.includes("/boardroom/")) ||
@@ -22,6 +25,7 @@ export default function debates(app, missionId) {
   const read = () => get("/api/v1/rooms", { task_id: missionId });
   const query = app.query(read, { on: isAboutThem, every: CHECK_MS, isOptional: true });
 
+  /** @param {Room} room */
   const row = (room) =>
     h(
       "li",
@@ -36,7 +40,7 @@ export default function debates(app, missionId) {
       room.outcome === "won" && winner(room),
     );
 
-  return (task) => {
+  return (/** @type {Mission} */ task) => {
     const rooms = query.value?.rooms.toReversed() ?? [];
     if (isClosed(task) && !rooms.length) return null;
     const form = openingForm(app, { draft: `room for ${task.id}`, subject: () => ({ task_id: task.id }) });

@@ -8,6 +8,7 @@ import { table, tally, topic, transcript } from "./chamber.js";
 import { closeButton, openingForm, roomAddress } from "./controls.js";
 import { watchRoom } from "./watch.js";
 
+/** @param {App} app */
 function topicForm(app) {
   const setTopic = action(app, async (values, form) => {
     await call("POST", "/api/v1/topic", { ...values, by: app.me.agent });
@@ -22,7 +23,9 @@ function topicForm(app) {
   );
 }
 
+/** @param {App} app */
 function opening(app) {
+  /** @param {Record<string, string>} values */
   const subject = ({ about, project }) =>
     /^t-\d+$/i.test(about.trim()) ? { task_id: about.trim() } : { topic: about, project };
   const projects = app.projects.map(({ id, label }) => [id, label]);
@@ -33,7 +36,9 @@ function opening(app) {
   return drawer("Open a room", openingForm(app, { draft: "new room", subject, first }));
 }
 
+/** @param {WatchedRoom} room */
 function closedRoom(room) {
+  if (!room.closed) return null;
   const who = room.closed.by === "human" ? "The boss closed this room " : "This room closed by itself ";
   const where = room.minutes ? "What was said is in its minutes." : "There are no minutes to read.";
   return h(
@@ -44,20 +49,24 @@ function closedRoom(room) {
   );
 }
 
+/** @param {App} app */
 export default function boardroom(app) {
   const id = new URLSearchParams(location.search).get("room")?.toLowerCase() || "lobby";
   const [watched, stopWatching] = watchRoom(app, id);
   const listed = app.query(() => get("/api/v1/rooms"), { on: isAbout("room"), pause: 1000, isOptional: true });
   const clock = setInterval(() => watched.value?.endsAt && app.redraw(), 1000);
 
+  /** @param {WatchedRoom} room */
   function picker(room) {
     const others = listed.value?.rooms.toReversed() ?? [];
-    const label = (each) => [each.id, each.id === "lobby" ? "The lobby" : `${each.id} ${each.topic.slice(0, 40)}`];
+    /** @param {{id: string, topic?: string}} each @returns {[string, string]} */
+    const label = (each) => [each.id, each.id === "lobby" ? "The lobby" : `${each.id} ${each.topic?.slice(0, 40)}`];
     const choices = new Map([{ id: "lobby" }, ...others, room].map(label));
     const onchange = ({ target }) => app.go(roomAddress(target.value));
     return select({ "aria-label": "Room", onchange }, [...choices], id);
   }
 
+  /** @param {WatchedRoom} room */
   const openRoom = (room) =>
     h(
       "div.chamber",
@@ -80,7 +89,7 @@ export default function boardroom(app) {
         "div.page.boardroom",
         heading("Boardroom", picker(room), closeButton(app, room)),
         room.phase === "filing" && h("p.notice", "The brain cannot take the minutes just now. The hub keeps trying."),
-        room.closed && closedRoom(room),
+        closedRoom(room),
         !room.closed && openRoom(room),
       );
     },

@@ -7,6 +7,7 @@ const RETRY_MS = 1500;
 const CHECK_MS = 15_000;
 
 // Gives the query, whose value is the room with `endsAt`, and a function that ends the watch.
+/** @param {App} app @param {string} id @returns {[Query<WatchedRoom>, () => void]} */
 export function watchRoom(app, id) {
   let socket, isStopped;
 
@@ -28,6 +29,7 @@ export function watchRoom(app, id) {
     return { ...room, endsAt: room.remaining_ms === null ? null : Date.now() + room.remaining_ms };
   }
 
+  /** @param {string} type @param {EventRecord} record */
   const isAboutIt = (type, record) => type.startsWith("project.") || (type.startsWith("room.") && record.id === id);
   const query = app.query(read, { on: isAboutIt, pause: 250, every: CHECK_MS });
   const stop = () => {

@@ -10,18 +10,21 @@ const AT_A_GLANCE = 4;
 const STEP = 20;
 const ASKING_LABEL = "Agents asking in their own session";
 
+/** @param {StickyNote} note */
 function missionRow({ task }) {
   const owner = ownerOf(task);
   const who = owner && (owner === "human" ? person(owner) : agentLink(owner));
-  const what = h("span.clip", { title: task.needs_boss.detail }, missionLink(task.id, h("bdi", task.title)));
+  const what = h("span.clip", { title: task.needs_boss?.detail }, missionLink(task.id, h("bdi", task.title)));
   return h("li", { key: task.id }, who, reasonBadge(task), what);
 }
 
+/** @param {Person} person */
 function agentRow({ agent }) {
   const note = agent.note && h("span.clip.muted", { dir: "auto" }, agent.note);
   return h("li", { key: agent.name }, agentLink(agent.name), verb(agent), note);
 }
 
+/** @param {App} app */
 function group(app, { key, label, entries, total, row }) {
   const shown = app.remembered[key] ?? AT_A_GLANCE;
   const more = () => {
@@ -39,6 +42,7 @@ function group(app, { key, label, entries, total, row }) {
 }
 
 // `label` is what the door's sign says.
+/** @param {App} app @param {string} label @param {Person[]} people @param {StickyNote[]} notes */
 export function callers(app, label, people, notes) {
   const missions = notes.filter(({ place }) => place === "door");
   const agents = people.filter((each) => ASKING.has(each.verb));

@@ -9,7 +9,11 @@ export const INK = "#262738";
 const WOOD = "#b07f4f";
 const DARK_WOOD = "#7d5634";
 
+/** @param {HTMLCanvasElement} canvas */
+export const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+
 // Gives a pen: a function that fills a rectangle, placed relative to (left, top).
+/** @param {CanvasRenderingContext2D} context @param {number} left @param {number} top @returns {Pen} */
 export function penAt(context, left, top) {
   return (colour, x, y, width = 1, height = 1) => {
     context.fillStyle = colour;
@@ -32,6 +36,7 @@ function plant(pen) {
   }
 }
 
+/** @param {Pen} pen @param {number} x @param {Theme} theme */
 function windowPane(pen, x, theme) {
   framed(pen, { x, y: 14, width: 25, height: 28 }, theme.trim, theme.sky);
   pen("#fffa", x + 3, 20, 6, 2);
@@ -63,6 +68,7 @@ function coffeeMachine(pen) {
 }
 
 // Everything that never moves.
+/** @param {CanvasRenderingContext2D} context @param {Plan} plan @param {Theme} theme */
 export function drawRoom(context, plan, theme) {
   const pen = penAt(context, 0, 0);
   pen(theme.floor, 0, 0, plan.width, plan.height);
@@ -97,6 +103,7 @@ export function drawRoom(context, plan, theme) {
   }
 }
 
+/** @param {Pen} pen */
 export function drawChair(pen) {
   pen("#474b63", -7, -18, 11, 12);
   pen("#565b77", -6, -19, 9, 1);
@@ -116,6 +123,7 @@ const SCREENS = {
 };
 
 // Call it after drawing whoever sits at the desk, so that the desk is in front.
+/** @param {Pen} pen @param {string | undefined} verb @param {number} tick */
 export function drawDesk(pen, verb, tick) {
   pen("#0002", -16, 0, 33, 1);
   for (const x of [-15, 13]) pen(DARK_WOOD, x, -5, 2, 5);
@@ -125,12 +133,13 @@ export function drawDesk(pen, verb, tick) {
   pen(INK, 5, -19, 11, 8);
   pen("#6b7087", 9, -11, 3, 2);
   const screen = (colour, x, y, width, height) => pen(colour, 6 + x, -18 + y, width, height);
-  (SCREENS[verb] ?? (() => screen(verb ? "#8fa6cf" : "#3a3d52", 0, 0, 9, 6)))(screen, tick);
+  (SCREENS[verb ?? ""] ?? (() => screen(verb ? "#8fa6cf" : "#3a3d52", 0, 0, 9, 6)))(screen, tick);
   pen("#dfe2ec", -5, -9, 8, 1);
 }
 
 const NOTE_COLOURS = { whiteboard: "#ffd95e", held: "#8fd0ff", critic: "#b9a8ff", door: "#f2555a", shipped: "#7fdca4" };
 
+/** @param {Pen} pen @param {string} kind */
 export function drawNote(pen, kind) {
   pen("#0003", 1, 1, 7, 7);
   pen(NOTE_COLOURS[kind], 0, 0, 7, 7);

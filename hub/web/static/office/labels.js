@@ -10,9 +10,10 @@ function overflow(hidden, noun) {
 }
 
 // `lines` is the name as it fits on the tag.
+/** @param {PersonSprite} person @param {string[]} lines */
 export function personLabel({ agent, verb, place, waiting, onDesk }, lines) {
   const fleet = agent.sub_agents ?? [];
-  const reasons = waiting.map((task) => `${task.id}: ${task.needs_boss.detail}`);
+  const reasons = waiting.map((task) => `${task.id}: ${task.needs_boss?.detail}`);
   const about = [`${agent.name}: ${verb === "working" ? "holds a mission" : words(verb)}`, ...reasons];
   const helpers = fleet.map((each) => `${each.label}: ${words(each.activity ?? "working")}`);
   const props = {
@@ -33,6 +34,7 @@ export function personLabel({ agent, verb, place, waiting, onDesk }, lines) {
   );
 }
 
+/** @param {StickyNote} note */
 export function noteLabel({ task, place, hasExpired }) {
   const about = [`${task.id} ${task.title}`, task.needs_boss?.detail].filter(Boolean).join(". ");
   const facts = { "data-place": place, "data-expired": hasExpired };
@@ -40,6 +42,7 @@ export function noteLabel({ task, place, hasExpired }) {
 }
 
 // `totals` is the reply of /api/tasks/counts, once there is one.
+/** @param {Plan} plan @param {Counts | undefined} totals @param {string} doorLabel */
 export function signs({ whiteboard, doorway, tray, shipped }, totals, doorLabel) {
   const sign = ({ x, width }, href, label, number, tone) => {
     const style = { "--x": x + width / 2, "--y": whiteboard.y };
@@ -48,7 +51,7 @@ export function signs({ whiteboard, doorway, tray, shipped }, totals, doorLabel)
   const door = { x: doorway.x, width: tray.x + tray.width - doorway.x };
   return [
     sign(whiteboard, "/board", "Queue", totals?.counts.queued),
-    sign(door, "/", doorLabel, totals?.needs_boss, totals?.needs_boss > 0 && "needed"),
+    sign(door, "/", doorLabel, totals?.needs_boss, !!totals?.needs_boss && "needed"),
     sign(shipped, "/board", "Shipped", totals?.counts.done),
   ];
 }

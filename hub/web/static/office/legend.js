@@ -1,7 +1,7 @@
 // What every mark in the office means. The samples are drawn by the code that draws the floor.
 import { h } from "../app/dom.js";
 import { words } from "../app/format.js";
-import { drawNote, penAt } from "./furniture.js";
+import { contextOf, drawNote, penAt } from "./furniture.js";
 import { VERB_COLOURS, drawHelper, drawStanding, drawWorkplace, looksOf } from "./people.js";
 import { PLACES } from "./plan.js";
 
@@ -31,14 +31,16 @@ const NOTES = {
 };
 
 function sample(width, height, x, y, draw) {
-  const mount = (canvas) => draw(penAt(canvas.getContext("2d"), x, y));
+  const mount = (canvas) => draw(penAt(contextOf(canvas), x, y));
   return h("canvas", { width, height, mount, "aria-hidden": "true", style: { width: `${2 * width}px` } });
 }
 
 function agent(verb) {
   const person = { looks: LOOKS, verb };
-  const draw = PLACES[verb] === "desk" ? drawWorkplace : drawStanding;
-  return sample(38, 34, 18, 32, (pen) => draw(pen, verb === "gone" ? null : person, TICK));
+  return sample(38, 34, 18, 32, (pen) => {
+    if (PLACES[verb] === "desk") drawWorkplace(pen, verb === "gone" ? undefined : person, TICK);
+    else drawStanding(pen, person, TICK);
+  });
 }
 
 const note = (kind) => sample(12, 12, 2, 2, (pen) => drawNote(pen, kind));

@@ -43,11 +43,13 @@ function lines(name, fits, differsAt = 0) {
 }
 
 // Gives a map from each name to its lines. `font` is a CSS font, and `width` is in pixels.
+/** @param {string[]} names @param {string} font @param {number} width @returns {Map<string, string[]>} */
 export function nameTags(names, font, width) {
-  const ruler = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font });
+  const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
+  ruler.font = font;
   const fits = (text) => text.length < LONGEST_LINE && ruler.measureText(text).width <= width;
   const tags = new Map(names.map((name) => [name, lines(name, fits)]));
-  for (const alike of Map.groupBy(names, (name) => tags.get(name).join("\n")).values()) {
+  for (const alike of Map.groupBy(names, (name) => tags.get(name)?.join("\n")).values()) {
     if (alike.length === 1) continue;
     for (const [name, differsAt] of firstDifferences(alike)) tags.set(name, lines(name, fits, differsAt));
   }

@@ -21,13 +21,15 @@ const LISTS = {
   shipped: { status: "done", order: "newest", limit: 40 },
 };
 
+/** @param {Fields} filter @returns {Outdates} */
 function outdates({ status }) {
   return (type, record) => {
-    const touchesTheList = !status || [record.status, record.prev_status].includes(status);
+    const touchesTheList = !status || status === record.status || status === record.prev_status;
     return isAbout("task")(type) && touchesTheList;
   };
 }
 
+/** @param {Person[]} people */
 function seated(people) {
   if (people.length <= DESKS) return people;
   const present = people.filter(({ verb }) => verb !== "gone");
@@ -40,12 +42,14 @@ function headcount(shown, total) {
   return counted(total, "agent");
 }
 
+/** @param {App} app */
 export default function office(app) {
   const staff = staffOf(app);
   const lists = Object.entries(LISTS).map(([name, filter]) => {
     const read = () => get("/api/tasks", { ...filter, summary: 1 });
-    return [name, app.query(read, { on: outdates(filter), pause: PAUSE_MS })];
+    return { name, query: app.query(read, { on: outdates(filter), pause: PAUSE_MS }) };
   });
+  /** @type {Scene | undefined} */
   let scene;
 
   return {
@@ -53,7 +57,7 @@ export default function office(app) {
     close: () => scene?.close(),
 
     view() {
-      const tasks = Object.fromEntries(lists.map(([name, query]) => [name, query.value.tasks]));
+      const tasks = Object.fromEntries(lists.map(({ name, query }) => [name, query.value.tasks]));
       const { people, notes } = survey(staff.agents(), { ...tasks, held: staff.held() });
       const door = app.me.boss ? "Needs you" : "For the boss";
       const shown = { people: seated(people), notes, counts: app.counts, door };

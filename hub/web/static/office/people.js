@@ -17,6 +17,7 @@ export const VERB_COLOURS = {
   idle: "#9aa0b4",
 };
 
+/** @param {string} name */
 export function looksOf(name) {
   const seed = hash(name);
   const pick = (choices, shift) => choices[(seed >>> shift) % choices.length];
@@ -63,7 +64,9 @@ function bubble(pen, glyph, colour) {
   pen(INK, 3, -31, 10, 9);
   pen("#fff", 4, -30, 8, 7);
   pen(INK, 3, -22, 2, 1);
-  GLYPHS[glyph].forEach((row, y) => [...row].forEach((dot, x) => dot === "1" && pen(colour, 6 + x, -29 + y)));
+  for (const [y, row] of GLYPHS[glyph].entries()) {
+    for (const [x, dot] of [...row].entries()) if (dot === "1") pen(colour, 6 + x, -29 + y);
+  }
 }
 
 // The arms and props that each verb adds to a body. At a desk they are drawn last, so that the hands lie on top.
@@ -71,7 +74,7 @@ const POSES = {
   editing(pen, looks, tick) {
     for (const side of [-1, 1]) {
       pen(looks.shirt, side < 0 ? -5 : 3, -12, 2, 2);
-      pen(looks.skin, side < 0 ? -4 : 2, -10 - ((tick + (side > 0)) % 2), 2, 2);
+      pen(looks.skin, side < 0 ? -4 : 2, -10 - ((tick + Number(side > 0)) % 2), 2, 2);
     }
   },
   reading(pen, looks, tick) {
@@ -134,6 +137,7 @@ function drawBody(pen, looks, pose, tick) {
   else head(pen, looks, tick, pose === "reading" || pose === "editing" ? 1 : 0);
 }
 
+/** @param {Pen} pen @param {Figure} figure @param {number} tick */
 export function drawStanding(pen, { looks, verb, moving }, tick) {
   const pose = moving ? "walking" : verb;
   drawBody(pen, looks, pose, tick);
@@ -141,6 +145,7 @@ export function drawStanding(pen, { looks, verb, moving }, tick) {
 }
 
 // A chair and a desk, with whoever sits there.
+/** @param {Pen} pen @param {Figure | undefined} sitter @param {number} tick */
 export function drawWorkplace(pen, sitter, tick) {
   const seat = (colour, x, y, width, height) => pen(colour, x - 1, y, width, height);
   drawChair(pen);
@@ -150,11 +155,12 @@ export function drawWorkplace(pen, sitter, tick) {
 }
 
 // A sub-agent is half the size, in its parent's colours, under a cap that shows its own verb.
+/** @param {Pen} pen @param {Looks} looks @param {string | undefined} verb @param {number} tick */
 export function drawHelper(pen, looks, verb, tick) {
   const hop = verb && !["idle", "blocked"].includes(verb) && tick % 4 === 0 ? -1 : 0;
   pen("#0002", 0, 0, 4, 1);
   pen("#3b4062", 0, -2 + hop, 3, 2);
   pen(looks.shirt, 0, -5 + hop, 3, 3);
   pen(looks.skin, 0, -7 + hop, 3, 2);
-  pen(VERB_COLOURS[verb] ?? INK, 0, -9 + hop, 3, 2);
+  pen(VERB_COLOURS[verb ?? ""] ?? INK, 0, -9 + hop, 3, 2);
 }

@@ -23,6 +23,7 @@ export const PLACES = {
   idle: "coffee",
 };
 
+/** @param {number} pixels @param {number} agents */
 export function scaleFor(pixels, agents) {
   const wanted = agents <= 12 ? 4 : agents <= 48 ? 3 : 2;
   return Math.max(2, Math.min(wanted, Math.floor(pixels / 280)));
@@ -43,6 +44,7 @@ function area(x, y, columns, size, fill = (column) => column) {
 }
 
 // Where the nth note on a desk lies. Notes do not overlap, so a click always opens the one under the pointer.
+/** @param {Point} desk @param {number} n */
 export const onDesk = (desk, n) => ({ x: desk.x - 17, y: desk.y - 16 - n * (NOTE.height + 1) });
 
 // A rectangle on the wall that holds notes.
@@ -57,6 +59,7 @@ function pinboard(x, y, width, height) {
 }
 
 // sizes: how many need a place at the door, the desks, the bench and the coffee machine
+/** @param {number} width @param {Record<"door" | "desk" | "bench" | "coffee", number>} sizes */
 export function plan(width, sizes) {
   const columns = Math.floor((width - 2 * MARGIN) / CELL.width);
   const left = Math.floor((width - columns * CELL.width) / 2);

@@ -2,7 +2,7 @@
 // moves with it over the canvas.
 import { render } from "../app/dom.js";
 import { agentName } from "../app/format.js";
-import { THEMES, drawNote, drawRoom, penAt } from "./furniture.js";
+import { THEMES, contextOf, drawNote, drawRoom, penAt } from "./furniture.js";
 import { noteLabel, personLabel, signs } from "./labels.js";
 import { nameTags } from "./names.js";
 import { drawHelper, drawStanding, drawWorkplace, looksOf } from "./people.js";
@@ -53,19 +53,32 @@ function approach(sprite, seconds) {
 }
 
 export class Scene {
+  /** @type {Map<string, PersonSprite>} */
   people = new Map();
+  /** @type {Map<string, NoteSprite>} */
   notes = new Map();
+  // Notes that have just left the lists. See BETWEEN_LISTS_MS.
+  /** @type {Map<string, NoteSprite>} */
   unpinned = new Map();
   spots = { desk: new Map(), door: new Map(), bench: new Map(), coffee: new Map() };
   sizes = { desk: 0, door: 0, bench: 0, coffee: 0 };
   canvas = document.createElement("canvas");
   backdrop = document.createElement("canvas");
   links = document.createElement("div");
+  outdated = true;
+  // The first frame replaces these three, once the stage has a width.
+  shape = "";
+  scale = 0;
+  plan = plan(CELL.width * 8, this.sizes);
+  // When the canvas was last painted, and when the sprites were last given their places.
+  /** @type {number | undefined} */
+  painted;
+  updated = -Infinity;
 
-  // shown: {people, notes} as in survey.js; counts: the hub's; door: the words on the door's sign
+  /** @param {HTMLElement} stage @param {OfficeState} shown */
   constructor(stage, shown) {
     this.stage = stage;
-    this.show(shown);
+    this.shown = shown;
     this.canvas.ariaHidden = "true";
     stage.append(this.canvas, this.links);
     this.resizing = new ResizeObserver(() => (this.outdated = true));
@@ -73,6 +86,7 @@ export class Scene {
     this.frame = requestAnimationFrame((time) => this.animate(time));
   }
 
+  /** @param {OfficeState} shown */
   show(shown) {
     Object.assign(this, { shown, outdated: true });
   }
@@ -82,6 +96,7 @@ export class Scene {
     this.resizing.disconnect();
   }
 
+  /** @param {Person[]} people */
   layOut(people) {
     const byPlace = Map.groupBy(people, ({ verb }) => PLACES[verb]);
     for (const place in this.spots) {
@@ -97,9 +112,9 @@ export class Scene {
     Object.assign(this, { shape, scale, plan: floor });
     const size = { width: floor.width, height: floor.height };
     for (const canvas of [this.canvas, this.backdrop]) Object.assign(canvas, size);
-    this.stage.style.setProperty("--scale", scale);
+    this.stage.style.setProperty("--scale", String(scale));
     this.canvas.style.width = `${floor.width * scale}px`;
-    drawRoom(this.backdrop.getContext("2d"), floor, THEMES[darkness.matches ? "dark" : "light"]);
+    drawRoom(contextOf(this.backdrop), floor, THEMES[darkness.matches ? "dark" : "light"]);
     return rescaled;
   }
 
@@ -114,16 +129,19 @@ export class Scene {
 
     const [people, notes] = [[...this.people.values()], [...this.notes.values()]];
     render(this.links, [
-      ...people.map((each) => personLabel(each, this.tags.get(agentName(each.agent.name)))),
+      ...people.map((each) => personLabel(each, this.tags?.get(agentName(each.agent.name)) ?? [])),
       ...notes.map(noteLabel),
       ...signs(this.plan, this.shown.counts, this.shown.door),
     ]);
-    [...people, ...notes].forEach((each, at) => (each.link = this.links.children[at]));
+    for (const [at, each] of [...people, ...notes].entries()) {
+      each.link = /** @type {HTMLElement} */ (this.links.children[at]);
+    }
   }
 
   placePeople(sprite) {
     const { doorway } = this.plan;
     const entrance = { x: doorway.x + doorway.width / 2, y: doorway.y + doorway.height };
+    /** @param {Person} person @returns {[string, PersonSprite]} */
     const placed = (person) => {
       const [{ name }, place] = [person.agent, PLACES[person.verb]];
       const home = this.spot(place, name);
@@ -146,6 +164,7 @@ export class Scene {
       const hasRoom = this.people.has(task.assignee) && position < NOTES_ON_A_DESK;
       return hasRoom && onDesk(this.spot("desk", task.assignee), position);
     };
+    /** @param {StickyNote} note @returns {[string, NoteSprite][]} */
     const placed = (note) => {
       const [{ id }, to] = [note.task, freeSpot(note)];
       const facts = { ...note, to, seen: time, speed: note.hasExpired ? SPEEDS.drifting : SPEEDS.carried };
@@ -169,22 +188,23 @@ export class Scene {
   animate(time) {
     this.frame = requestAnimationFrame((next) => this.animate(next));
     const frames = stillness.matches ? 10 : this.people.size > CROWD ? 3 : 1;
-    if (time - this.painted < frames * FRAME_MS || !this.stage.clientWidth) return;
+    if (time - (this.painted ?? -Infinity) < frames * FRAME_MS || !this.stage.clientWidth) return;
     const seconds = Math.min(0.2, (time - (this.painted ?? time)) / 1000);
     this.painted = time;
-    if (time - (this.updated ?? -Infinity) > (this.outdated ? 200 : 5000)) {
+    if (time - this.updated > (this.outdated ? 200 : 5000)) {
       Object.assign(this, { outdated: false, updated: time });
       this.update(time);
     }
     const tick = stillness.matches ? 1 : Math.floor(time / TICK_MS);
     for (const sprite of [...this.people.values(), ...this.notes.values()]) {
-      if (sprite.verb === "idle" && !stillness.matches) {
+      const isPerson = "verb" in sprite;
+      if (isPerson && sprite.verb === "idle" && !stillness.matches) {
         const leg = ((tick + sprite.looks.phase * 7) >> 5) % STROLL.length;
         sprite.to = { ...sprite.home, x: sprite.home.x + STROLL[leg] };
       }
       approach(sprite, seconds);
       // A name stays put during a stroll, or it would cover its neighbour's.
-      const { x, y } = isStrolling(sprite) ? sprite.home : sprite;
+      const { x, y } = isPerson && isStrolling(sprite) ? sprite.home : sprite;
       const at = `${Math.round(x) * this.scale}px ${Math.round(y) * this.scale}px`;
       if (sprite.link.at !== at) sprite.link.style.translate = sprite.link.at = at;
     }
@@ -192,7 +212,7 @@ export class Scene {
   }
 
   paint(tick) {
-    const context = this.canvas.getContext("2d");
+    const context = contextOf(this.canvas);
     context.drawImage(this.backdrop, 0, 0);
     const at = ({ x, y }) => penAt(context, x, y);
     const own = ({ looks }) => (stillness.matches ? 1 : tick + looks.phase);

@@ -1,6 +1,6 @@
 // The forms that edit and create a note. Both send the version that they started from, so neither can overwrite text
 // that the user has not seen.
-import { call } from "../api.js";
+import { call, hasCode } from "../api.js";
 import { h } from "../dom.js";
 import { addToDraft, draft, finish } from "../drafts.js";
 import { action, field } from "../parts.js";
@@ -18,10 +18,12 @@ const COMBINED = {
   deleted: "Not saved yet: this note was deleted while you were editing. Save again to bring it back with your text.",
 };
 
+/** @param {string} file */
 export const draftName = (file) => `note ${file}`;
 
 // A textarea gives every line end as \n.
 const asTyped = (text) => text.replace(/\r\n?/g, "\n");
+/** @param {App} app @param {Fields} fields */
 const write = (app, fields) => call("POST", "/api/knowledge", { ...fields, author: app.me.agent });
 const textField = (text) => field("Text", h("textarea.source", { name: "content", dir: "auto", rows: 16 }, text));
 const messageField = () => field("What changed (optional)", h("input", { name: "message", maxlength: 200 }));
@@ -35,7 +37,8 @@ function buttons(label, name, back) {
   return h("div.buttons", h("button", { type: "button", onclick: cancel }, "Cancel"), h("button.primary", label));
 }
 
-// note: the query of the note, whose value has no `version` if there is no such file.
+// The value of `note` has no `version` if there is no such file.
+/** @param {App} app @param {string} file @param {Query<ShownFile>} note */
 export function editForm(app, file, note) {
   const name = draftName(file);
   // What is on the screen until the first keystroke. From then on, the draft says what the edit started from.
@@ -56,7 +59,7 @@ export function editForm(app, file, note) {
     if (note.isFailing) return app.tell("Not saved: the note has changed, and cannot be read just now.", "bad");
     const { content: theirs, version = 0 } = note.value;
     const { content } = form.elements;
-    const merged = version ? merge(asTyped(base), content.value, asTyped(theirs)) : { text: content.value };
+    const merged = version ? merge(asTyped(base), content.value, asTyped(theirs ?? "")) : { text: content.value };
     const outcome = !version ? "deleted" : merged.overlaps ? "overlapping" : "merged";
     content.value = merged.text;
     addToDraft(name, { content: merged.text, base: theirs ?? "", version, outcome });
@@ -85,8 +88,8 @@ export function editForm(app, file, note) {
       app.tell(isUntouched ? "Nothing was changed." : "Saved.");
     } catch (refusal) {
       if (app.shown !== here) throw refusal;
-      if (refusal.code === "version_conflict") await combine(form, base);
-      else if (refusal.code === "project_renamed") follow(form, refusal.body.file);
+      if (hasCode(refusal, "version_conflict")) await combine(form, base);
+      else if (hasCode(refusal, "project_renamed")) follow(form, refusal.body?.file);
       else throw refusal;
     }
   });
@@ -105,6 +108,7 @@ export function editForm(app, file, note) {
   );
 }
 
+/** @param {App} app @param {string} suggested */
 export function newForm(app, suggested) {
   const name = `new note ${suggested}`;
   const create = action(app, async ({ path, content }, form) => {
@@ -116,7 +120,7 @@ export function newForm(app, suggested) {
       if (app.shown === here) replaceWith(address(written.file));
       app.tell("Created.");
     } catch (refusal) {
-      if (refusal.code !== "version_conflict") throw refusal;
+      if (!hasCode(refusal, "version_conflict")) throw refusal;
       app.tell(`${file} exists already. Your text is still here: give it another path.`, "bad");
     }
   });

@@ -9,11 +9,13 @@ const MOST = 500;
 // No event says that the scribe (the process that commits to git) is back or has caught up, so the history is polled.
 const RECHECK_MS = 10_000;
 
+/** @param {Commit} commit */
 export function commitEntry({ hash, author, date, message, change }) {
   const kind = change && change !== "edited" && badge(change);
   return h("li", { key: hash }, h("p.facts", person(author), kind, time(date), h("code", hash)), h("p", message));
 }
 
+/** @param {Commit[]} changes */
 function authors(changes) {
   const counts = new Map();
   for (const { author, change } of changes) if (change !== "moved") counts.set(author, (counts.get(author) ?? 0) + 1);
@@ -21,14 +23,17 @@ function authors(changes) {
   return h("ul.chips", { "aria-label": "Authors" }, [...counts].sort((a, b) => b[1] - a[1]).map(entry));
 }
 
+/** @param {App} app @param {string} file */
 export function historyOf(app, file) {
   const limit = () => app.remembered.changes ?? FIRST;
+  /** @type {() => Promise<Partial<FileHistory> & {problem?: string}>} */
   const read = () =>
     get("/api/knowledge/history", { file, limit: limit() }).catch((refusal) => {
       // These mean only that git history is unavailable. They are shown here, and not as the "disconnected" banner.
       if (!["no_scribe", "no_history", "scribe_busy"].includes(refusal.code)) throw refusal;
       return { problem: refusal.message };
     });
+  /** @param {string} type @param {EventRecord} record */
   const on = (type, record) => type === "knowledge.written" && record.file === file;
   const query = app.query(read, { on, pause: 1000, every: RECHECK_MS, isOptional: true });
 
@@ -38,7 +43,7 @@ export function historyOf(app, file) {
   }
 
   return () => {
-    const { changes, more, pending, problem = query.error?.message } = query.value ?? {};
+    const { changes, more, pending = 0, problem = query.error?.message } = query.value ?? {};
     if (problem) return h("p.notice", `The history cannot be shown just now (${problem}).`);
     if (!changes) return h("p.muted", "Reading the history…");
     const older = limit() < MOST

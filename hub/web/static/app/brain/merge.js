@@ -10,6 +10,7 @@ function edit(base, side) {
 }
 
 // Gives {text, overlaps}. Where the edits overlap, the text has both versions between marks.
+/** @param {string} baseText @param {string} yourText @param {string} theirText */
 export function merge(baseText, yourText, theirText) {
   if (yourText === baseText) return { text: theirText };
   if (theirText === baseText || theirText === yourText) return { text: yourText };

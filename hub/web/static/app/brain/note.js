@@ -1,5 +1,5 @@
 // One file of the brain: what it holds, its editor and its history.
-import { call, get, withQuery } from "../api.js";
+import { call, get, hasCode, withQuery } from "../api.js";
 import { h } from "../dom.js";
 import { draft } from "../drafts.js";
 import { movesImages, prose, render } from "../markdown.js";
@@ -9,15 +9,16 @@ import { EDITABLE_LENGTH, draftName, editForm } from "./editor.js";
 import { historyOf } from "./history.js";
 
 // The hub's view of the file, with `html` for a note that is to be read. Or else {isMissing}, or {problem}.
+/** @param {string} file @param {string} [view] @returns {Promise<ShownFile>} */
 async function read(file, view) {
   try {
-    const { content, content_base64: bytes, ...found } = await get("/api/knowledge", { file });
+    const { content = "", content_base64: bytes, ...found } = await get("/api/knowledge", { file });
     if (bytes !== undefined) return { ...found, isAttachment: true };
     const [rendered] = !view && /\.md$/i.test(file) ? await render([content], file) : [];
     return { ...found, content, ...rendered };
   } catch (refusal) {
-    if (refusal.code === "not_found") return { isMissing: true };
-    if (refusal.code === "unreadable") return { problem: refusal.message };
+    if (hasCode(refusal, "not_found")) return { isMissing: true };
+    if (hasCode(refusal, "unreadable")) return { problem: refusal.message };
     throw refusal;
   }
 }
@@ -30,13 +31,15 @@ function scrollToHeading() {
   if (wanted) [...document.querySelectorAll(".prose [id]")].find(isWanted)?.scrollIntoView();
 }
 
+/** @param {App} app @param {string} file @param {string} [view] */
 export function noteOf(app, file, view) {
+  /** @param {string} type @param {EventRecord} record */
   const on = (type, record) => {
     const mayHaveMoved = type.startsWith("project.") || (note.value?.namesImages && movesImages(type));
     return mayHaveMoved || (type === "knowledge.written" && record.file === (note.value?.file ?? file));
   };
   const note = app.query(() => read(file, view), { on });
-  const history = view === "history" && historyOf(app, file);
+  const history = view === "history" ? historyOf(app, file) : undefined;
   let hasArrived = app.remembered.place !== undefined;
 
   async function remove(version) {
@@ -44,11 +47,12 @@ export function noteOf(app, file, view) {
       await call("DELETE", withQuery("/api/knowledge", { file, if_version: version }));
       app.tell(`Deleted ${file}.`);
     } catch (refusal) {
-      if (refusal.code !== "version_conflict") throw refusal;
+      if (!hasCode(refusal, "version_conflict")) throw refusal;
       app.tell("Not deleted: it has changed since you saw it. Read it again first.", "bad");
     }
   }
 
+  /** @param {ShownFile} shown */
   function content({ isMissing, isAttachment, problem, version, html, content }) {
     const raw = withQuery("/api/knowledge", { file, raw: 1, version });
     if (isMissing) {
@@ -58,13 +62,13 @@ export function noteOf(app, file, view) {
     if (problem) return h("p.notice", problem);
     if (/\.pdf$/i.test(file)) return h("a", { href: raw, download: file.split("/").at(-1) }, "Download this PDF");
     if (isAttachment) return h("img", { src: raw, alt: file });
-    if (!content.trim()) return h("p.muted", "This note is empty.");
+    if (!content?.trim()) return h("p.muted", "This note is empty.");
     return html ? prose(html) : h("pre", { tabindex: 0 }, content);
   }
 
   return () => {
     const { value } = note;
-    const isTooLong = value.content?.length > EDITABLE_LENGTH;
+    const isTooLong = (value.content?.length ?? 0) > EDITABLE_LENGTH;
     const isWritable = value.content !== undefined && !value.read_only;
     const hasDraft = !!draft(draftName(file));
     const canEdit = hasDraft || (isWritable && !isTooLong);
@@ -86,7 +90,7 @@ export function noteOf(app, file, view) {
       ),
       hasDraft && shown !== "edit" && h("p.notice", "Your unsaved changes to this note are under Edit."),
       isTooLong && h("p.muted", "This note is too long to edit here. Edit it in the brain's folder."),
-      shown === "edit" ? editForm(app, file, note) : shown ? history() : content(value),
+      shown === "edit" ? editForm(app, file, note) : history ? history() : content(value),
     );
   };
 }

@@ -22,11 +22,13 @@ function nested(paths) {
   return top;
 }
 
+/** @param {App} app @param {string} [file] */
 export function treeOf(app, file) {
   async function read() {
     const { files, next_cursor } = await get("/api/knowledge", { limit });
     return { paths: new Set(files), top: nested(files), hasMore: !!next_cursor };
   }
+  /** @param {string} type @param {EventRecord} record */
   const on = (type, record) =>
     type === "knowledge.written" ? record.deleted || !files.value?.paths.has(record.file) : type.startsWith("project.");
   const files = app.query(read, { on, pause: 1000 });
@@ -38,11 +40,15 @@ export function treeOf(app, file) {
       const link = { href: address(path), "aria-current": path === file && "page" };
       if (!inside) return h("li", { key: path }, h("a", link, name));
       const open = opened.get(path) ?? (file?.startsWith(`${path}/`) || files.value.paths.size < FEW);
-      const ontoggle = ({ target }) => target.open === open || app.redraw(opened.set(path, target.open));
+      const ontoggle = ({ target }) => {
+        if (target.open === open) return;
+        opened.set(path, target.open);
+        app.redraw();
+      };
       const contents = open && branch(inside, `${path}/`);
       return h("li", { key: path }, h("details", { open, ontoggle }, h("summary", name), contents));
     };
-    return h("ul", [...folder].sort(([a, inA], [b, inB]) => !inA - !inB || a.localeCompare(b)).map(entry));
+    return h("ul", [...folder].sort(([a, inA], [b, inB]) => Number(!inA) - Number(!inB) || a.localeCompare(b)).map(entry));
   }
 
   function showMore() {

@@ -11,6 +11,7 @@ const STEP = 20;
 const PAUSE_MS = 1000;
 
 // `by` is the filter that takes the agent's name. `none` is shown for an empty list; without it, the list is hidden.
+/** @type {Record<string, {label: string, by: string, status: string, none?: string}>} */
 const LISTS = {
   held: { label: "Holds", by: "assignee", status: "claimed,in_progress", none: "It holds no mission." },
   parked: { label: "Waiting for a decision", by: "assignee", status: "blocked,review" },
@@ -18,6 +19,7 @@ const LISTS = {
   closed: { label: "Finished", by: "assignee", status: "done,failed" },
 };
 
+/** @param {Mission} task */
 function line(task) {
   const hasLapsed = task.reserved_for && !reservedFor(task);
   return h(
@@ -34,6 +36,7 @@ function line(task) {
   );
 }
 
+/** @param {Agent} agent */
 function facts(agent) {
   const chips = h("div.chips", agent.capabilities.map((each) => h("span.chip", each)));
   return h(
@@ -46,6 +49,7 @@ function facts(agent) {
   );
 }
 
+/** @param {Agent} agent */
 function activity(agent) {
   const note = agent.note && h("p.text", { dir: "auto" }, agent.note);
   return h("section", h("h2", "Doing"), h("div.lines.doing", verb(agent), note, fleet(agent)));
@@ -53,6 +57,7 @@ function activity(agent) {
 
 const nobody = () => empty("No agent is named here", h("a", { href: "/roster" }, "See the roster"));
 
+/** @param {App} app @param {string} asked */
 export default function agentPage(app, asked) {
   // Unlike trim(), this leaves a zero-width space, which a name may have.
   const name = asked.replace(/^\p{White_Space}+|\p{White_Space}+$/gu, "").normalize("NFC");
@@ -64,12 +69,14 @@ export default function agentPage(app, asked) {
     every: UNANNOUNCED_MS,
   });
   const rows = (key) => app.remembered[key] ?? STEP;
+  /** @type {Record<string, Query<MissionList>>} */
   const lists = {};
   for (const [key, { by, status }] of Object.entries(LISTS)) {
     const read = () => get("/api/tasks", { [by]: name, status, summary: 1, order: "newest", limit: rows(key) });
     lists[key] = app.query(read, { on: isAbout("task", "project"), pause: PAUSE_MS });
   }
 
+  /** @param {[string, (typeof LISTS)[string]]} entry */
   function list([key, { label, none }]) {
     const { tasks, next_cursor: hasMore } = lists[key].value;
     if (!tasks.length && !none) return null;

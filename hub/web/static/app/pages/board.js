@@ -20,6 +20,7 @@ const COLUMNS = [
   ["Discarded", "discarded"],
 ];
 
+/** @param {App} app */
 export default function board(app) {
   const asked = Object.fromEntries(new URLSearchParams(location.search));
   const { project } = asked;
@@ -32,6 +33,7 @@ export default function board(app) {
     return { counts, lists };
   }
 
+  /** @type {Outdates} */
   function isOutdatedBy(type, record) {
     if (type === "project.renamed" && project && record.from === project) app.go(withQuery("/board", { ...asked, project: record.id }));
     return isAbout("task", "project")(type);
@@ -41,7 +43,9 @@ export default function board(app) {
   const add = action(app, async ({ check, ...values }, form) => {
     const { task } = await call("POST", "/api/tasks", { ...values, ...checkFields(check), created_by: app.me.agent });
     // Only the title is cleared. The project, priority and reviewer stay for the next mission.
-    addToDraft(DRAFT + (project ?? ""), { title: (form.elements.title.value = "") });
+    const title = /** @type {HTMLInputElement} */ (form.elements.namedItem("title"));
+    title.value = "";
+    addToDraft(DRAFT + (project ?? ""), { title: "" });
     app.tell(`Filed ${task.id}.`);
   });
 

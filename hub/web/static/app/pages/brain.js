@@ -17,6 +17,7 @@ const STATUS_MS = 3000;
 
 const folderOf = (file) => file?.slice(0, file.lastIndexOf("/") + 1) ?? "";
 
+/** @param {App} app @param {string} q */
 function resultsOf(app, q) {
   const read = () => get("/api/knowledge/search", { q, k: RESULTS });
   const found = app.query(read, { on: isAbout("knowledge", "project"), pause: 5000 });
@@ -30,6 +31,7 @@ function resultsOf(app, q) {
       : empty("Nothing matches");
 }
 
+/** @param {App} app @param {string} name @param {string} near */
 function wikiLinkTo(app, name, near) {
   const here = app.shown;
   async function read() {
@@ -43,6 +45,7 @@ function wikiLinkTo(app, name, near) {
   return () => empty(`No note is called “${name}”`, create);
 }
 
+/** @param {Query<BrainStatus> | null} status @param {ReturnType<typeof treeOf>} tree */
 function overview(status, tree) {
   const recent = status?.value?.recent;
   if (tree.isEmpty()) return empty("The brain is empty", h("p", "What agents learn is kept here, as markdown in git."));
@@ -50,6 +53,7 @@ function overview(status, tree) {
   return h("section", h("h2", "Recent commits"), h("ol.timeline", recent.map(commitEntry)));
 }
 
+/** @param {App} app */
 export default function brain(app) {
   const { file, view, q, name, near, new: newPath } = Object.fromEntries(new URLSearchParams(location.search));
   const tree = treeOf(app, file);

@@ -30,6 +30,7 @@ const VERBS = {
   "token.revoked": "revoked a token of",
 };
 
+/** @param {FeedEvent} event */
 function verb(event) {
   if (event.deleted) return "deleted";
   if (event.type === "task.updated" && event.status === "discarded") return "discarded";
@@ -37,9 +38,10 @@ function verb(event) {
   return VERBS[event.type] ?? event.type;
 }
 
+/** @param {FeedEvent} event */
 function subject(event) {
   if (event.type === "task.deleted") return h("bdi", `${event.id} ${event.title}`);
-  if (event.title) return missionLink(event.id, event.title);
+  if (event.title) return missionLink(event.id ?? "", event.title);
   if (event.deleted) return h("bdi", event.file);
   if (event.file) return h("a", { href: `/brain?${new URLSearchParams({ file: event.file })}` }, event.file);
   if (event.topic) return h("a", { href: `/boardroom?room=${event.id}` }, event.topic);
@@ -48,8 +50,10 @@ function subject(event) {
   return name ? person(name) : h("bdi", event.id);
 }
 
+/** @param {FeedEvent} event @param {string} key */
 function line(event, key) {
-  const actor = event.by ?? event.name ?? event.author ?? (event.type === "message.posted" ? event.from : "human");
+  const sender = event.type === "message.posted" ? event.from : undefined;
+  const actor = event.by ?? event.name ?? event.author ?? sender ?? "human";
   return h(
     "li",
     { key },
@@ -64,6 +68,7 @@ function line(event, key) {
 }
 
 // The feed's events have no ids, so each line's key is its time and its position among events with the same time.
+/** @param {FeedEvent[]} log */
 function lines(log) {
   let place = 0;
   return log.map((event, at) => {
@@ -72,6 +77,7 @@ function lines(log) {
   });
 }
 
+/** @param {App} app */
 export default function feed(app) {
   const log = app.query(async () => (await get("/api/feed")).log, { on: (type) => type in VERBS, pause: 1000 });
   const events = () =>

@@ -10,12 +10,14 @@ const LONGEST_PAGE = 1000;
 const DRAFT = "message";
 const EVERYONE = "*";
 
+/** @param {App} app */
 export function unreadCount({ unread }) {
-  return unread?.unread > 0 && h("span.count", { title: "Unread" }, `${unread.unread}${unread.more ? "+" : ""}`);
+  return unread && unread.unread > 0 && h("span.count", { title: "Unread" }, `${unread.unread}${unread.more ? "+" : ""}`);
 }
 
 // Newest first.
 async function readNewest(wanted, query) {
+  /** @type {Message[]} */
   const list = [];
   let cursor;
   do {
@@ -31,12 +33,14 @@ function addressTo(form, name) {
   form.elements.to.value = name;
 }
 
+/** @param {App} app */
 export default function messages(app) {
   const isForHim = app.me.boss && new URLSearchParams(location.search).has("for_boss");
   const limit = () => app.remembered.limit ?? STEP;
   const mail = app.query(() => readNewest(limit(), { for_boss: isForHim }), { on: isAbout("message") });
   const roster = app.query(() => get("/api/agents"), { on: isAbout("agent"), pause: 2000 });
 
+  /** @param {Message} message */
   const isUnread = (message) => message.for_boss && app.unread && message.ts > (app.unread.read_until ?? "");
   const markRead = action(app, () => call("POST", "/api/messages/read", { through: mail.value.list[0].id }));
 
@@ -78,7 +82,7 @@ export default function messages(app) {
 
   function filters() {
     const tab = (href, isCurrent, ...label) => h("a", { href, "aria-current": isCurrent && "true" }, label);
-    const canMark = app.unread?.unread > 0 && mail.value.list.length > 0;
+    const canMark = app.unread && app.unread.unread > 0 && mail.value.list.length > 0;
     return h(
       "div.top",
       h(
@@ -91,11 +95,13 @@ export default function messages(app) {
     );
   }
 
+  /** @param {Message} message */
   function line(message) {
     const { id, ts, from, to, body, task_id: about } = message;
     const reply = () => {
-      addressTo(document.forms.composer, from);
-      document.forms.composer.elements.body.focus();
+      const form = /** @type {HTMLFormElement} */ (document.forms.namedItem("composer"));
+      addressTo(form, from);
+      form.body.focus();
     };
     const canReply = app.me.agent && from !== app.me.agent;
     return h(

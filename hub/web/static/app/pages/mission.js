@@ -16,6 +16,7 @@ const CHILDREN = 30;
 const TOOLS = ["stop", "take_back", "retry", "reopen", "discard", "discard_all"];
 
 // One entry in a log line's `changes`.
+/** @param {FieldChange} change */
 function edit({ field, old, new: changed }) {
   const [before, after] = [old, changed].map((value) => [value ?? []].flat().join(", ") || "none");
   if (field !== "body") return h("p.edit", `${words(field)}: `, h("del", h("bdi", before)), " → ", h("ins", h("bdi", after)));
@@ -23,25 +24,28 @@ function edit({ field, old, new: changed }) {
   return h("details.edit", h("summary", "The brief, before and after"), version("del", before), version("ins", after));
 }
 
+/** @param {LogLine} line @param {number} key */
 const logLine = ({ ts, by, note, activity, from, to, changes }, key) =>
   h(
     "li",
     { key },
-    h("p.facts", person(by), time(ts), activity && h("span", words(activity)), to && h("span.move", badge(from), " → ", badge(to))),
+    h("p.facts", person(by), time(ts), activity && h("span", words(activity)), from && to && h("span.move", badge(from), " → ", badge(to))),
     h("p.text", { dir: "auto" }, note),
     changes?.map(edit),
   );
 
+/** @param {App} app @param {string} id */
 export default function mission(app, id) {
   const seen = new Seen();
   let isEditing = !!draft(editDraft(id));
 
   async function read() {
-    const task = await readMission(app, id, app.remembered.wholeLog && { tail: null });
+    const task = await readMission(app, id, app.remembered.wholeLog ? { tail: null } : {});
     const under = { parent: task.id, summary: 1, order: "newest", limit: app.remembered.children ?? CHILDREN };
     return { task, children: task.children && (await get("/api/tasks", under)) };
   }
 
+  /** @type {Outdates} */
   function isOutdatedBy(type, record) {
     const { task, children } = query.value ?? {};
     if (!task || type.startsWith("project.")) return true;
@@ -54,6 +58,7 @@ export default function mission(app, id) {
   const query = app.query(read, { on: isOutdatedBy });
   const rooms = debates(app, id);
 
+  /** @param {Mission} task @param {WordedAction} offered */
   function tool(task, offered) {
     const press = action(app, async () => {
       const note = offered.prompts ? prompt(`${offered.label} ${task.id}. ${offered.prompts}`) : "";
@@ -71,11 +76,12 @@ export default function mission(app, id) {
     return h("button", { key: offered.name, type: "button", class: style, onclick: press, "data-steady": true }, offered.label);
   }
 
+  /** @param {MissionWithActions} task */
   function tools(task) {
     const offered = TOOLS.flatMap((name) => task.actions.filter((each) => each.name === name));
     const openEditor = action(app, () => {
       isEditing = true;
-      setTimeout(() => document.querySelector("input[name=title]")?.focus(), 100);
+      setTimeout(() => document.getElementsByName("title")[0]?.focus(), 100);
     });
     const question = `Delete ${task.id} for good, with its log, items and artifacts? This cannot be undone.`;
     const remove = async () => {
@@ -91,8 +97,10 @@ export default function mission(app, id) {
     );
   }
 
+  /** @param {MissionWithActions} task */
   function facts(task) {
-    const state = (other) => (task.failed_dependencies?.includes(other) ? " failed" : task.waiting_on.includes(other) ? "" : " ✓");
+    const state = (other) => (task.failed_dependencies?.includes(other) ? " failed" : task.waiting_on?.includes(other) ? "" : " ✓");
+    const reserved = reservedFor(task);
     const release = !isWaiting(task) && task.actions.find((each) => each.name === "offer_to_all");
     return h(
       "dl.properties",
@@ -103,7 +111,7 @@ export default function mission(app, id) {
       task.assignee && fact("Assignee", person(task.assignee)),
       task.lease_until && fact("Lease", `${span(-since(task.lease_until))} left`),
       task.expiries && fact("Expired", `${task.expiries} in a row`),
-      reservedFor(task) && fact("Reserved for", person(task.reserved_for), release && tool(task, release)),
+      reserved && fact("Reserved for", person(reserved), release && tool(task, release)),
       task.depends_on && fact("Waits for", task.depends_on.map((other) => h("span", missionLink(other), state(other)))),
       task.not_before && fact("Not before", new Date(task.not_before).toLocaleString()),
       task.parent && fact("Its goal", missionLink(task.parent)),
@@ -112,9 +120,13 @@ export default function mission(app, id) {
     );
   }
 
+  /** @param {MissionWithActions} task */
   function log(task) {
     const earlier = task.log_total - task.log.length;
-    const showAll = action(app, () => query.refresh(app.remember({ wholeLog: true })));
+    const showAll = action(app, () => {
+      app.remember({ wholeLog: true });
+      return query.refresh();
+    });
     const add = action(app, async (values, form) => {
       await changeMission(app, task, values);
       finish(form);
@@ -129,6 +141,7 @@ export default function mission(app, id) {
     );
   }
 
+  /** @param {Mission} task @param {MissionList} list */
   function missionsUnder(task, { tasks, next_cursor: more }) {
     return h(
       "section",

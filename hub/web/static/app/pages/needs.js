@@ -30,9 +30,13 @@ function welcome() {
 
 // A queued mission needs the boss when no agent can take it. These come last: no agent is held up by them, and they
 // often clear by themselves.
+/** @param {Mission} task */
 const isStranded = (task) => task.status === "queued";
-const inOrder = (a, b) => isStranded(a) - isStranded(b) || a.status_since.localeCompare(b.status_since);
+/** @param {Mission} a @param {Mission} b */
+const inOrder = (a, b) => Number(isStranded(a)) - Number(isStranded(b)) || a.status_since.localeCompare(b.status_since);
 
+/** @typedef {{cards: MissionWithActions[], ids: Set<string>}} Cards */
+/** @param {App} app @param {Cards | undefined} before @returns {Promise<Cards>} */
 async function readCards(app, before) {
   // Each status is read separately, so that many queued missions cannot push reviews and questions past the limit.
   const list = (status) => get("/api/tasks", { status, needs_boss: 1, summary: 1, limit: LISTED });
@@ -48,22 +52,26 @@ async function readCards(app, before) {
   return { cards, ids: new Set([...ids, ...waiting.map(({ id }) => id)]) };
 }
 
+/** @param {App} app */
 export default function needs(app) {
   const seen = new Seen();
+  /** @type {Outdates} */
   function concernsACard(type, record) {
     // During a read it is not yet known which missions will be shown, so any of them may matter.
     if (queue.isReading || !queue.value) return isAbout("task", "project", "knowledge")(type);
     if (type === "knowledge.written") return queue.value.cards.some((task) => task.cites_images);
     return type.startsWith("task.") ? record.needs_boss || queue.value.ids.has(record.id) : type === "project.renamed";
   }
+  /** @type {Query<Cards>} */
   const queue = app.query(() => readCards(app, queue.value), { on: concernsACard });
   const roster = app.query(() => get("/api/agents", { limit: 1 }), { on: isAbout("agent"), pause: 5000 });
   const later = app.query(() => get("/api/tasks", { left_for_later: 1, summary: 1, order: "newest", limit: app.remembered.later ?? STEP }), {
     on: (type, record) => type.startsWith("task.") && (record.items || record.omitted),
     pause: 1000,
   });
-  const history = !app.me.walled && app.query(() => get("/api/history"), { on: isAbout("task"), pause: 5000, isOptional: true });
+  const history = app.me.walled ? null : app.query(() => get("/api/history"), { on: isAbout("task"), pause: 5000, isOptional: true });
 
+  /** @param {MissionWithActions} task */
   function card(task) {
     return h(
       "article.panel.card",
@@ -85,7 +93,8 @@ export default function needs(app) {
 
   function leftForLater() {
     const { tasks, next_cursor: more } = later.value;
-    const row = (task) => h("li", { key: task.id }, missionLink(task.id, task.title), h("span.muted", ` ${count(task.undecided_items)} undecided`));
+    /** @param {Mission} task */
+    const row = (task) => h("li", { key: task.id }, missionLink(task.id, task.title), h("span.muted", ` ${count(task.undecided_items ?? 0)} undecided`));
     return tasks.length > 0 && h(
       "section.later",
       { key: "later" },
@@ -95,14 +104,14 @@ export default function needs(app) {
     );
   }
 
-  function day() {
-    const { counts } = app.counts;
+  /** @param {Counts} totals */
+  function day({ counts }) {
     const hours = history?.value?.hours;
     const figure = (label, value) => h("a.figure", { href: "/board" }, h("span.muted", label), h("strong", count(value)));
     return h(
       "aside.day",
       { "aria-label": "The last day" },
-      hours && bars(hours, "done", "Finished in the last day", hours.reduce((sum, hour) => sum + hour.done, 0)),
+      hours && bars(hours, "done", "Finished in the last day", hours.reduce((sum, hour) => sum + (hour.done ?? 0), 0)),
       hours && bars(hours, "queued", "In the queue", counts.queued),
       h("div.figures", figure("At work", counts.claimed + counts.in_progress), figure("In review", counts.review), figure("Failed", counts.failed)),
     );
@@ -120,7 +129,7 @@ export default function needs(app) {
       return h(
         "div.page",
         heading(app.me.boss ? "Needs you" : "For the boss"),
-        h("div.split", h("div.stack", cards.length ? cards.map(card) : nothing, more, leftForLater()), app.counts && day()),
+        h("div.split", h("div.stack", cards.length ? cards.map(card) : nothing, more, leftForLater()), app.counts && day(app.counts)),
       );
     },
   };

@@ -14,13 +14,16 @@ const DRAFT = "new poke";
 // Keeps a field out of the saved draft. It is for the secret, and for the address, which often contains a secret.
 const NOT_DRAFTED = { autocomplete: "off", oninput: (event) => event.stopPropagation() };
 
+/** @param {Poke} poke */
 function health(poke) {
   if (poke.disabled) return badge("failed", "disabled");
-  if (poke.last_error_at > (poke.last_success ?? "")) return badge("blocked", "failing");
+  if (poke.last_error_at && poke.last_error_at > (poke.last_success ?? "")) return badge("blocked", "failing");
   return poke.last_success ? badge("done", "healthy") : badge("queued", "not rung yet");
 }
 
 // The list of failures is long, so it is read only when there are new ones.
+/** @typedef {{list: Poke[], gaveUp: string, failures: PokeFailure[]}} Pokes */
+/** @param {Pokes | undefined} before @returns {Promise<Pokes>} */
 async function read(before) {
   const { pokes: list } = await get("/api/pokes");
   const gaveUp = list.map((poke) => poke.gave_up).join();
@@ -28,6 +31,7 @@ async function read(before) {
   return { list, gaveUp, failures: failures.slice(0, FAILURES_SHOWN) };
 }
 
+/** @param {App} app @param {Poke} poke */
 function row(app, poke) {
   const ring = action(app, async () => {
     await call("POST", `/api/pokes/${poke.id}/test`);
@@ -43,7 +47,7 @@ function row(app, poke) {
     poke.id,
     h("div.lines", h("span.strong", poke.label ?? poke.url), h("span.muted", poke.label ? poke.url : poke.id)),
     h("div.chips", heard.map((word) => h("span.chip", word))),
-    h("div.lines", health(poke), poke.last_error && h("span.muted", poke.last_error, ", ", time(poke.last_error_at))),
+    h("div.lines", health(poke), poke.last_error && h("span.muted", poke.last_error, ", ", poke.last_error_at && time(poke.last_error_at))),
     `${count(poke.delivered)} sent, ${count(poke.backlog)} waiting${givenUp}`,
     poke.last_success && time(poke.last_success),
     h(
@@ -54,9 +58,12 @@ function row(app, poke) {
   ];
 }
 
+/** @param {PokeFailure} failure @param {number} at */
 const failureRow = ({ event, about, error, ts }, at) => [at, event, about, error, time(ts)];
 
+/** @param {App} app */
 export default function pokes(app) {
+  /** @type {Query<Pokes>} */
   const state = app.query(() => read(state.value), { on: isAbout("project"), every: POLL_MS });
   const projectPicker = oneProject(app, DRAFT);
 

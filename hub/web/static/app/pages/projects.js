@@ -1,4 +1,4 @@
-import { call, get } from "../api.js";
+import { call, get, hasCode } from "../api.js";
 import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { changes, finish } from "../drafts.js";
@@ -7,6 +7,10 @@ import { action, badge, drawer, field, heading, missionLink, person, showMore, t
 
 const STEP = 200;
 
+/**
+ * @param {{name: string, project: Partial<Project>, onsubmit: unknown, isNew?: boolean}} about
+ * @param {...Child} buttons
+ */
 function form({ name, project, onsubmit, isNew }, ...buttons) {
   const input = (name, more) => h("input", { name, value: project[name], autocomplete: "off", ...more });
   const id = isNew ? { placeholder: "From the label" } : { required: true, readonly: project.permanent };
@@ -24,9 +28,11 @@ function form({ name, project, onsubmit, isNew }, ...buttons) {
   );
 }
 
+/** @param {{old_notes?: string}} reply */
 const movedAside = ({ old_notes: folder }) =>
   folder ? ` The notes of the deleted project with that id are now in ${folder}` : "";
 
+/** @param {App} app @param {Record<string, string>} values @param {HTMLFormElement} target */
 async function create(app, values, target) {
   const reply = await call("POST", "/api/projects", { ...values, require_review: !!values.require_review });
   const closed = values.proposal ? ` and closed ${values.proposal}` : "";
@@ -34,6 +40,7 @@ async function create(app, values, target) {
   finish(target);
 }
 
+/** @param {App} app */
 function creator(app) {
   const onsubmit = action(app, (values, target) => create(app, values, target));
   const button = h("button.primary", "Create project");
@@ -41,10 +48,12 @@ function creator(app) {
 }
 
 // Gives a function that draws the form for a new project, filled in from the mission that proposes it.
+/** @param {App} app @param {string} id */
 function proposalForm(app, id) {
   const read = async () => (await get(`/api/tasks/${encodeURIComponent(id)}`, { tail: 1 })).task;
   // Replacing an image that the mission cites also changes its revision, so events about files count too.
-  const mission = app.query(read, { on: (type, record) => record.id === mission.value?.id || !!record.file });
+  /** @type {Query<FullMission>} */
+  const mission = app.query(read, { on: (_, record) => record.id === mission.value?.id || !!record.file });
   // The form changes when the mission's brief does. So it is sent with the revision that the boss first saw, or was
   // last warned about, and the hub refuses it if the proposal has changed since.
   let seen;
@@ -54,7 +63,7 @@ function proposalForm(app, id) {
       await create(app, { ...values, proposal: mission.value.id, if_revision: seen }, target);
       app.go("/projects");
     } catch (refusal) {
-      if (refusal.code === "stale_revision") await mission.refresh().then(() => (seen = mission.value.revision));
+      if (hasCode(refusal, "stale_revision")) await mission.refresh().then(() => (seen = mission.value.revision));
       throw refusal;
     }
   });
@@ -81,18 +90,20 @@ function proposalForm(app, id) {
 }
 
 // Asks the hub what a rename would do (or a deletion, if there is no `newId`), and asks the boss to confirm that.
+/** @param {string} question @param {Project} project @param {string} [newId] */
 async function agrees(question, project, newId) {
   const { effects } = await get(`/api/projects/${project.id}/effects`, { new_id: newId });
   return confirm(`${question}\n\n${effects.join("\n")}`);
 }
 
+/** @param {App} app @param {Project} project */
 function editor(app, project) {
   const close = (target) => {
     finish(target);
     app.remember({ editing: null });
   };
 
-  const onsubmit = action(app, async (values, target) => {
+  const onsubmit = action(app, async (_, target) => {
     const { id, ...changed } = changes(target, project);
     const newId = id?.trim();
     if (newId && newId !== project.id) {
@@ -106,7 +117,7 @@ function editor(app, project) {
     close(target);
   });
 
-  const remove = action(app, async (values, { form: target }) => {
+  const remove = action(app, async (_, { form: target }) => {
     if (!(await agrees(`Delete ${project.id}?`, project))) return;
     await call("DELETE", `/api/projects/${project.id}`);
     app.tell(`Deleted ${project.id}.`);
@@ -116,11 +127,12 @@ function editor(app, project) {
   return form(
     { name: `project ${project.id}`, project, onsubmit },
     !project.permanent && h("button.quiet.danger", { type: "button", onclick: remove }, "Delete"),
-    h("button", { type: "button", onclick: action(app, (values, button) => close(button.form)) }, "Cancel"),
+    h("button", { type: "button", onclick: action(app, (_, button) => close(button.form)) }, "Cancel"),
     h("button.primary", "Save"),
   );
 }
 
+/** @param {App} app @param {Project} project */
 function row(app, project) {
   const { id, label, capacity, slots_used: used, entity, repo } = project;
   const edit = () => {
@@ -145,6 +157,7 @@ function row(app, project) {
   ];
 }
 
+/** @param {App} app */
 export default function projects(app) {
   const limit = () => app.remembered.limit ?? STEP;
   const read = () => get("/api/projects", { limit: limit() });

@@ -7,21 +7,25 @@ import { presence, staffOf } from "../staff.js";
 
 const STEP = 50;
 const MISSIONS_SHOWN = 3;
-const ORDER = ["active", "idle", "gone"];
+const ORDER = /** @type {const} */ (["active", "idle", "gone"]);
 const HEADINGS = ["Agent", "State", "Doing", "Mission", "Last seen", ""];
 
 const searched = () => new URLSearchParams(location.search).get("agent") ?? "";
 
+/** @param {string} name @param {Mission[]} held */
 function missions(name, held) {
+  /** @param {Mission} task */
   const line = (task) => h("span.clamp", missionLink(task.id, task.id, " ", h("bdi", task.title)));
   const others = held.length - MISSIONS_SHOWN;
   const more = others > 0 && h("a", { href: agentAddress(name) }, `and ${count(others)} more`);
   return h("div.lines", held.slice(0, MISSIONS_SHOWN).map(line), more);
 }
 
+/** @param {App} app */
 export default function roster(app) {
   const staff = staffOf(app);
 
+  /** @param {Agent} agent @param {Mission[]} held */
   function row(agent, held = []) {
     const { name, kind, note } = agent;
     return [

@@ -16,16 +16,20 @@ const secret = (label, value) =>
 const none = () =>
   empty("No agent has a token of its own", h("p", "One acts only as its agent, and can be limited to projects."));
 
+/** @param {Token} token */
 function reach({ projects }) {
   if (!projects.length) return h("span.muted", "None: its projects were deleted");
   return h("div.chips", projects.map((id) => h("span.chip", id === "*" ? "all projects" : id)));
 }
 
+/** @param {App} app */
 export default function tokens(app) {
   const list = app.query(async () => (await get("/api/tokens")).tokens, { on: isAbout("token", "project"), every: USAGE_MS });
   const projectPicker = someProjects(app, "new token");
   // The new token and the shared MCP address. They are secrets, so they are never put in the browser's storage.
-  let minted, shared;
+  /** @type {MintedToken | undefined} */
+  let minted;
+  let shared = "";
 
   const mint = action(app, async (values, form) => {
     const projects = chosenProjects(values);
@@ -47,15 +51,17 @@ export default function tokens(app) {
       h("div.buttons.whole", h("button.primary", "Mint token")),
     );
 
+  /** @param {Token} token */
   function allowance({ id, agent, daily_mb: daily, used_today_mb: used }) {
     const change = action(app, async () => {
-      const typed = prompt(`How many MB may ${agentName(agent)} store in a day?`, daily);
+      const typed = prompt(`How many MB may ${agentName(agent)} store in a day?`, String(daily));
       if (typed !== null) await call("PATCH", `/api/tokens/${id}`, { daily_mb: typed });
     });
     const label = { type: "button", onclick: change, "aria-label": `Change the allowance of ${id}` };
     return h("span.facts", `${Number(used.toFixed(1))} of ${daily} MB`, h("button.quiet", label, "Change"));
   }
 
+  /** @param {Token} token */
   function row(token) {
     const question = `Revoke the token ${token.id} of ${agentName(token.agent)}?`;
     const effect = "Its calls, its MCP address and its browser sessions stop working at once. This cannot be undone.";

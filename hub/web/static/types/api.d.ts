@@ -1,0 +1,367 @@
+// What the hub's API gives, with only the fields that the pages read. /openapi.json has the rest.
+// The files in this folder are for `tsc` alone. Their names are global, so a JSDoc comment needs no import to use one.
+
+type Status = "queued" | "claimed" | "in_progress" | "blocked" | "review" | "done" | "failed" | "discarded";
+
+interface Me {
+  signed_in: boolean;
+  banner: string | null;
+  boss: boolean;
+  strict: boolean;
+  agent: string | null;
+  roles: string[];
+  walled: boolean;
+}
+
+// A mission as lists and events give it, without its brief and its log.
+interface Mission {
+  id: string;
+  title: string;
+  status: Status;
+  status_since: string;
+  revision: number;
+  priority: number;
+  project: string;
+  project_deleted?: boolean;
+  gate: "boss" | "critic";
+  require_review: boolean;
+  created_by: string;
+  created_at: string;
+  assignee: string | null;
+  lease_until: string | null;
+  expiries?: number;
+  reserved_for?: string;
+  reservation_lapsed?: boolean;
+  not_before?: string;
+  depends_on?: string[];
+  waiting_on?: string[];
+  failed_dependencies?: string[];
+  parent?: string;
+  children?: Record<Status, number>;
+  needs_boss?: { reason: string; detail: string };
+  ask?: LogLine;
+  answer?: LogLine;
+  boss_note?: LogLine;
+  brief_changed?: { ts: string; by: string };
+  cleared_by?: string;
+  send_backs?: number;
+  items?: Item[];
+  undecided_items?: number;
+  omitted?: string[];
+  cites_images?: boolean;
+  view_token: string;
+}
+
+interface FullMission extends Mission {
+  body: string;
+  log: LogLine[];
+  log_total: number;
+  artifacts: Artifact[];
+  proposal?: Partial<Project>;
+}
+
+interface LogLine {
+  ts: string;
+  by: string;
+  note: string;
+  activity?: string;
+  from?: Status;
+  to?: Status;
+  changes?: FieldChange[];
+}
+
+interface FieldChange {
+  field: string;
+  old: unknown;
+  new: unknown;
+}
+
+interface Artifact {
+  url: string;
+  label: string | null;
+  image?: { file: string; version: number | null };
+}
+
+interface Item {
+  id: string;
+  title: string;
+  body: string;
+  verdict: "proposed" | "approved" | "rejected";
+  verdict_by?: string;
+  comment: string | null;
+}
+
+// Something that the caller may do to a mission. `change` is the body of the PATCH that does it.
+interface Action {
+  name: string;
+  change?: { status?: Status; retry_dependency?: string };
+  needs_note?: boolean;
+}
+
+interface MissionList {
+  tasks: Mission[];
+  next_cursor?: string | null;
+}
+
+interface Counts {
+  counts: Record<Status, number>;
+  needs_boss: number;
+}
+
+interface Agent {
+  name: string;
+  kind: string;
+  capabilities: string[];
+  registered_at: string;
+  last_seen: string;
+  note?: string;
+  activity?: string;
+  sub_agents?: { label: string; activity?: string }[];
+}
+
+interface Project {
+  id: string;
+  label: string;
+  capacity: number;
+  entity?: string;
+  repo?: string;
+  require_review: boolean;
+  permanent?: boolean;
+  tasks: number;
+  open: number;
+  slots_used: number;
+}
+
+interface Message {
+  id: string;
+  ts: string;
+  from: string;
+  to: string;
+  body: string;
+  task_id: string | null;
+  for_boss?: boolean;
+}
+
+interface Unread {
+  unread: number;
+  more: boolean;
+  read_until: string | null;
+}
+
+interface Token {
+  id: string;
+  agent: string;
+  projects: string[];
+  roles: string[];
+  created_at: string;
+  daily_mb: number;
+  used_today_mb: number;
+}
+
+interface MintedToken extends Token {
+  token: string;
+  mcp_url: string;
+}
+
+interface Poke {
+  id: string;
+  url: string;
+  label: string | null;
+  events: string[];
+  filter: Record<string, string>;
+  declared: boolean;
+  disabled: boolean;
+  backlog: number;
+  delivered: number;
+  gave_up: number;
+  last_success: string | null;
+  last_error: string | null;
+  last_error_at: string | null;
+}
+
+interface PokeFailure {
+  ts: string;
+  event: string;
+  about: string | null;
+  error: string;
+}
+
+// An agent in a boardroom.
+interface Debater {
+  agent_id: string;
+  name: string;
+  role: string;
+  emoji: string | null;
+  color: string;
+}
+
+interface Seat {
+  seat: number;
+  role: string;
+  color: string;
+  state: string;
+  agent: Debater | null;
+}
+
+interface TranscriptLine {
+  seq: number;
+  agent?: Debater;
+  kind?: string;
+  message: string;
+  timestamp: number;
+}
+
+// A room as lists give it.
+interface Room {
+  id: string;
+  topic: string;
+  task_id: string | null;
+  phase: string;
+  waiting_for: number | null;
+  proposed_by: Debater | null;
+  result: { winner: string | null } | null;
+  outcome: "won" | "tie" | "abandoned" | null;
+  minutes: string | null;
+  closed: { by: string; ts: string } | null;
+  actions: string[];
+}
+
+interface FullRoom extends Room {
+  round: number;
+  turnRules: { rounds: number };
+  remaining_ms: number | null;
+  seats: Seat[];
+  speaker: Debater | null;
+  hands: string[];
+  options: string[];
+  own_options: string[];
+  ballots: { agent: Debater; option: string | null }[];
+  votes: Record<string, number> | null;
+  transcript: TranscriptLine[];
+}
+
+// /api/knowledge gives one file if it is asked for one, and otherwise a list of paths.
+interface BrainFile {
+  file: string;
+  version: number;
+  content?: string;
+  content_base64?: string;
+  read_only?: boolean;
+}
+
+interface BrainListing {
+  files: string[];
+  next_cursor?: string | null;
+}
+
+interface BrainStatus {
+  recent: Commit[];
+  files: number;
+  problem: string | null;
+  push_problem: string | null;
+}
+
+interface Commit {
+  hash: string;
+  author: string;
+  date: string;
+  message: string;
+  change?: string;
+}
+
+interface FileHistory {
+  changes: Commit[];
+  more: boolean;
+  pending: number;
+}
+
+interface Hour {
+  ts: string;
+  done: number | null;
+  queued: number | null;
+}
+
+interface Memory {
+  used_bytes: number;
+  limit_bytes: number | null;
+  state: "ok" | "filling" | "no_new_work" | "full";
+}
+
+// The record that comes with an event. It has only the fields of its own subject, so check the event's type first.
+interface EventRecord extends Mission, Agent {
+  by: string;
+  prev_status: Status;
+  from?: string;
+  for_boss?: boolean;
+  file: string;
+  deleted?: boolean;
+  task_id: string | null;
+}
+
+// An event as the feed summarises it.
+interface FeedEvent extends Partial<Record<FeedText, string>> {
+  ts: string;
+  type: string;
+  status?: Status;
+  deleted?: boolean;
+  for_boss?: boolean;
+}
+
+type FeedText = "id" | "name" | "title" | "topic" | "file" | "author" | "from" | "to" | "by" | "note" | "agent";
+
+interface RefusalBody {
+  error: string;
+  code?: string;
+  missions?: string[];
+  file?: string;
+}
+
+// What each call gives. Add a call here when a page first reads its reply.
+interface Replies {
+  "GET /api/session": Me;
+  "POST /api/session": Me;
+  "DELETE /api/session": Me;
+  "GET /api/tasks": MissionList;
+  "POST /api/tasks": { task: FullMission };
+  "GET /api/tasks/counts": Counts;
+  "GET /api/tasks/{id}": { task: FullMission; actions: Action[] };
+  "PATCH /api/tasks/{id}": { task: Mission; cascade?: { discarded: number; kept_total: number } };
+  "GET /api/agents": { agents: Agent[] };
+  "DELETE /api/agents/{id}": { requeued?: string[] };
+  "GET /api/projects": { projects: Project[]; next_cursor?: string | null };
+  "POST /api/projects": { project: Project; old_notes?: string };
+  "PATCH /api/projects/{id}": { project: Project; old_notes?: string };
+  "GET /api/projects/{id}/effects": { effects: string[] };
+  "GET /api/messages": { messages: Message[]; next_cursor: string | null };
+  "POST /api/messages": { warning?: string };
+  "GET /api/messages/unread": Unread;
+  "GET /api/tokens": { tokens: Token[] };
+  "POST /api/tokens": MintedToken;
+  "GET /api/mcp": { url: string };
+  "DELETE /api/mcp": { url: string };
+  "GET /api/pokes": { pokes: Poke[] };
+  "GET /api/pokes/failures": { failures: PokeFailure[] };
+  "GET /api/v1/rooms": { rooms: Room[] };
+  "POST /api/v1/rooms": { room: Room };
+  "GET /api/v1/rooms/{id}": { room: FullRoom };
+  "GET /api/knowledge": BrainFile & BrainListing;
+  "POST /api/knowledge": { file: string };
+  "GET /api/knowledge/search": { results: { file: string; heading: string | null; text: string }[] };
+  "GET /api/knowledge/named": { file: string | null };
+  "GET /api/knowledge/history": FileHistory;
+  "GET /api/knowledge/status": BrainStatus;
+  "POST /api/markdown": { html: string[]; names_images: boolean[] };
+  "GET /api/feed": { log: FeedEvent[] };
+  "GET /api/history": { hours: Hour[] };
+  "GET /api/hub/memory": Memory;
+}
+
+type Method = "GET" | "POST" | "PATCH" | "DELETE";
+
+// The entry of `Replies` for a call, where {id} stands for any text. A call that is not listed gives `never`, so
+// reading a field of its reply is an error.
+type ReplyTo<Call> = Call extends keyof Replies
+  ? Replies[Call]
+  : { [Key in keyof Replies]: Call extends WithAnyId<Key> ? Replies[Key] : never }[keyof Replies];
+
+type WithAnyId<Key> = Key extends `${infer Before}{id}${infer After}` ? `${Before}${string}${After}` : never;
