@@ -2,7 +2,7 @@
 import { call, get } from "./api.js";
 
 // label: on the button. told: shown afterwards, following the mission's id. note: logged if the user writes none.
-// missing: shown if the action needs a note and has none. asks: a question to confirm first. prompts: asks for a reason.
+// missing: shown if the action needs a note and has none. asks: a question to confirm. prompts: asks for a reason.
 const WORDS = {
   send_back: { label: "Send back", told: "sent back", missing: "Write a note that says what to change." },
   approve: { label: "Approve", told: "approved", note: "approved" },
@@ -14,11 +14,19 @@ const WORDS = {
   rule_on_items: { label: "Save verdicts", told: "has your verdicts" },
   close_as_done: { label: "Approve as it is", told: "approved", note: "approved" },
   stop: { label: "Stop", told: "stopped", prompts: "It will wait until you release it. Why are you stopping it?" },
-  take_back: { label: "Take back", told: "is back in the queue", prompts: "Its holder loses it, and any agent may claim it. Why?" },
+  take_back: {
+    label: "Take back",
+    told: "is back in the queue",
+    prompts: "Its holder loses it, and any agent may claim it. Why?",
+  },
   retry: { label: "Retry", told: "is back in the queue" },
   reopen: { label: "Reopen", told: "is back in the queue" },
   discard: { label: "Discard", told: "discarded", asks: "Discard it?" },
-  discard_all: { label: "Discard with its missions", told: "discarded", asks: "Discard it and every open mission under it?" },
+  discard_all: {
+    label: "Discard with its missions",
+    told: "discarded",
+    asks: "Discard it and every open mission under it?",
+  },
 };
 
 const WITHOUT_CREATING = { label: "Close without creating", told: "closed" };
@@ -27,7 +35,8 @@ const WITHOUT_CREATING = { label: "Close without creating", told: "closed" };
 function worded(action, task) {
   const closesAProposal = action.name === "close_as_done" && task.proposal;
   const words = closesAProposal ? WITHOUT_CREATING : (WORDS[action.name] ?? {});
-  const about = action.name === "go_on_without" ? task.failed_dependencies?.join(", ") : action.change?.retry_dependency;
+  const about =
+    action.name === "go_on_without" ? task.failed_dependencies?.join(", ") : action.change?.retry_dependency;
   return { ...action, ...words, label: about ? `${words.label} ${about}` : words.label };
 }
 
@@ -41,7 +50,8 @@ export async function readMission(app, id, query) {
 }
 
 /** @param {App} app @param {Mission} task @param {Fields} fields */
-export const changeMission = (app, task, fields) => call("PATCH", `/api/tasks/${task.id}`, { agent: app.me.agent, ...fields });
+export const changeMission = (app, task, fields) =>
+  call("PATCH", `/api/tasks/${task.id}`, { agent: app.me.agent, ...fields });
 
 // Sends the revision that the user saw, so the hub refuses the action if the mission has changed since.
 /**
@@ -49,7 +59,12 @@ export const changeMission = (app, task, fields) => call("PATCH", `/api/tasks/${
  * @param {{note?: string, revision?: number, rulings?: Fields[]}} fields
  */
 export async function perform(app, task, action, { note, revision = task.revision, ...more } = {}) {
-  const reply = await changeMission(app, task, { ...action.change, ...more, note: note || action.note, if_revision: revision });
+  const reply = await changeMission(app, task, {
+    ...action.change,
+    ...more,
+    note: note || action.note,
+    if_revision: revision,
+  });
   const { discarded, kept_total: kept } = reply.cascade ?? {};
   const under = reply.cascade ? `, and ${discarded} under it${kept ? `; ${kept} could not be` : ""}` : "";
   app.tell(`${task.id} ${action.told}${under}.`);

@@ -17,7 +17,9 @@ export class Refusal extends Error {
   /** @param {number | undefined} status @param {RefusalBody | null} [body] */
   constructor(status, body) {
     // A refusal names a field as programs spell it, such as `not_before: …`.
-    const detail = body?.error?.replace(/^not_found:? ?/, "").replace(/^\w+(?=: )/, (name) => name.replaceAll("_", " "));
+    const detail = body?.error
+      ?.replace(/^not_found:? ?/, "")
+      .replace(/^\w+(?=: )/, (name) => name.replaceAll("_", " "));
     const plain = body?.code === "not_found" && detail ? undefined : PLAIN_WORDS[body?.code];
     super(plain ?? detail ?? "The hub cannot be reached. Try again: nothing will be done twice.");
     this.status = status;

@@ -10,8 +10,16 @@ export function bars(hours, measure, title, figure) {
   const most = Math.max(1, ...hours.map((hour) => hour[measure] ?? 0));
   const bar = (hour, at) => {
     const height = Math.max(1, (HEIGHT * (hour[measure] ?? 0)) / most);
-    const label = `${new Date(hour.ts).toLocaleTimeString([], { timeStyle: "short" })}: ${hour[measure] ?? "not measured"}`;
-    const shape = { x: at * STEP, y: HEIGHT - height, width: STEP - 2, height, rx: 1, class: hour[measure] ? measure : "none" };
+    const when = new Date(hour.ts).toLocaleTimeString([], { timeStyle: "short" });
+    const label = `${when}: ${hour[measure] ?? "not measured"}`;
+    const shape = {
+      x: at * STEP,
+      y: HEIGHT - height,
+      width: STEP - 2,
+      height,
+      rx: 1,
+      class: hour[measure] ? measure : "none",
+    };
     return h("rect", shape, h("title", label));
   };
   const plot = { viewBox: `0 0 ${hours.length * STEP - 2} ${HEIGHT}`, preserveAspectRatio: "none", role: "img" };

@@ -17,5 +17,9 @@ export const checkFields = (check) => CHECKS[check]?.fields;
 
 /** @param {Props} props @param {string} chosen @param {string[]} choices */
 export function checkPicker(props, chosen, choices) {
-  return select({ name: "check", ...props }, choices.map((check) => [check, CHECKS[check].label]), chosen);
+  return select(
+    { name: "check", ...props },
+    choices.map((check) => [check, CHECKS[check].label]),
+    chosen,
+  );
 }

@@ -5,7 +5,7 @@
 //
 // A query is read again when an event outdates it, after any write from this tab, and after a gap in the event stream.
 // A read that fails is retried until it works. While events do not arrive, every query is polled instead.
-import { Refusal, calls } from "./api.js";
+import { calls, Refusal } from "./api.js";
 import { follow } from "./stream.js";
 
 const RETRY_MS = 1000;
@@ -15,7 +15,10 @@ const GRACE_MS = 1500;
 
 // For `on`: any event about one of these subjects, heartbeats aside.
 /** @type {(...subjects: string[]) => (type: string) => boolean} */
-export const isAbout = (...subjects) => (type) => type !== "agent.heartbeat" && subjects.includes(type.split(".")[0]);
+export const isAbout =
+  (...subjects) =>
+  (type) =>
+    type !== "agent.heartbeat" && subjects.includes(type.split(".")[0]);
 
 /** @template T */
 export class LiveQuery {
@@ -170,7 +173,11 @@ export class Data {
   changed() {
     const queries = [...this.queries];
     const isBehind = queries.some((query) => query.value !== undefined && query.gaps < this.gaps);
-    const cause = queries.some((query) => query.isFailing) ? "offline" : this.isLive === false && !isBehind ? "polling" : undefined;
+    const cause = queries.some((query) => query.isFailing)
+      ? "offline"
+      : this.isLive === false && !isBehind
+        ? "polling"
+        : undefined;
     this.cause = cause ?? (isBehind ? (this.trouble ?? "offline") : undefined);
     if (this.trouble || !this.cause) {
       this.trouble = this.cause;

@@ -35,7 +35,8 @@ function update(element, node) {
   for (const name in { ...before, ...node.props }) {
     const value = node.props[name];
     if (value === before?.[name]) continue;
-    if (name === "html") element.innerHTML = value ?? ""; // Only ever what the hub's markdown renderer gave.
+    if (name === "html")
+      element.innerHTML = value ?? ""; // Only ever what the hub's markdown renderer gave.
     else if (name.startsWith("on")) element[name] = value ?? null;
     else if (name === "style") for (const property in value) element.style.setProperty(property, value[property]);
     else if (NOT_ATTRIBUTES.has(name)) continue;

@@ -5,7 +5,7 @@ import { kept } from "./kept.js";
 
 const slot = (name) => `draft ${name}`;
 
-// The values of the controls that were touched, by their names; a checkbox is true or false. Undefined if there are none.
+// The values of the controls that were touched, by name; a checkbox is true or false. Undefined if there are none.
 /** @param {string} name */
 export const draft = (name) => JSON.parse(kept.get(slot(name)) ?? "null") ?? undefined;
 
@@ -54,7 +54,9 @@ export function restoreDrafts(root) {
 /** @param {HTMLFormElement} form @param {object} record */
 export function changes(form, record) {
   const isSame = (value, stored) => (typeof value === "boolean" ? value === !!stored : value === String(stored ?? ""));
-  return Object.fromEntries(Object.entries(draft(form.dataset.draft ?? "") ?? {}).filter(([name, value]) => !isSame(value, record[name])));
+  return Object.fromEntries(
+    Object.entries(draft(form.dataset.draft ?? "") ?? {}).filter(([name, value]) => !isSame(value, record[name])),
+  );
 }
 
 // Drops a form's draft, resets it and closes its drawer. Call it once the form has been sent or cancelled.

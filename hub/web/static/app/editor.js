@@ -1,5 +1,5 @@
 // The form that edits a mission. It shows the hub's current values, and sends only those that were changed in it.
-import { Refusal, hash } from "./api.js";
+import { hash, Refusal } from "./api.js";
 import { checkFields, checkOf, checkPicker } from "./checking.js";
 import { h } from "./dom.js";
 import { addToDraft, changes, draft, finish } from "./drafts.js";
@@ -15,7 +15,10 @@ function localTime(ts) {
 }
 
 // `save` is given the fields of a PATCH.
-/** @param {App} app @param {MissionWithActions} task @param {{save(fields: Fields): unknown, close(): void}} handlers */
+/**
+ * @param {App} app @param {MissionWithActions} task
+ * @param {{save(fields: Fields): unknown, close(): void}} handlers
+ */
 export function editor(app, task, { save, close }) {
   const current = {
     title: task.title,
@@ -38,7 +41,9 @@ export function editor(app, task, { save, close }) {
     const rewrites = fields.title !== undefined || fields.body !== undefined;
     if (rewrites && isOvertaken) {
       addToDraft(name, { began: wording, wasOvertaken: true });
-      throw new Refusal(409, { error: "Not saved: the title or brief changed while you were editing. Save again to replace it." });
+      throw new Refusal(409, {
+        error: "Not saved: the title or brief changed while you were editing. Save again to replace it.",
+      });
     }
     delete fields.wasOvertaken;
     if (rewrites) fields.if_revision = task.revision;
@@ -61,11 +66,12 @@ export function editor(app, task, { save, close }) {
   return h(
     "form.panel.fields",
     { onsubmit: submit, oninput, "data-draft": name },
-    (isOvertaken || draft(name)?.wasOvertaken) && h(
-      "div.notice.whole",
-      h("p", "This changed while you were editing, and now reads:"),
-      h("p.text", { dir: "auto" }, h("strong", task.title), `\n${task.body}`),
-    ),
+    (isOvertaken || draft(name)?.wasOvertaken) &&
+      h(
+        "div.notice.whole",
+        h("p", "This changed while you were editing, and now reads:"),
+        h("p.text", { dir: "auto" }, h("strong", task.title), `\n${task.body}`),
+      ),
     field("Title", input("title", { required: true, maxlength: 500 }), "whole"),
     field("Brief", h("textarea", { name: "body", rows: 8 }, current.body), "whole"),
     field("Priority", input("priority", { type: "number", min: -1000, max: 1000, required: true })),

@@ -4,7 +4,11 @@ import { h } from "./dom.js";
 import { markdown } from "./markdown.js";
 import { badge, person } from "./parts.js";
 
-const CHOICES = [["approved", "Accept"], ["rejected", "Reject"], ["proposed", "Later"]];
+const CHOICES = [
+  ["approved", "Accept"],
+  ["rejected", "Reject"],
+  ["proposed", "Later"],
+];
 
 /** @param {FullMission} task */
 export function evidence(task) {
@@ -36,20 +40,26 @@ function item(app, entry, isRuling) {
     { key: entry.id, role: "group", "aria-label": entry.title },
     h("h3", { dir: "auto" }, entry.title),
     markdown(app, entry.body),
-    entry.verdict_by && !(own && isRuling) && h(
-      "p.facts",
-      own || entry.verdict_by === "human" ? "Ruled by" : "Advice from",
-      person(entry.verdict_by),
-      badge(entry.verdict, entry.verdict === "proposed" ? "later" : entry.verdict),
-      entry.comment && h("span", entry.comment),
-    ),
+    entry.verdict_by &&
+      !(own && isRuling) &&
+      h(
+        "p.facts",
+        own || entry.verdict_by === "human" ? "Ruled by" : "Advice from",
+        person(entry.verdict_by),
+        badge(entry.verdict, entry.verdict === "proposed" ? "later" : entry.verdict),
+        entry.comment && h("span", entry.comment),
+      ),
     isRuling && h("div.ruling", h("div.choices", CHOICES.map(choice)), h("textarea", comment, own && entry.comment)),
   );
 }
 
 /** @param {App} app @param {FullMission} task @param {boolean} isRuling */
 export const items = (app, task, isRuling) =>
-  task.items && h("div.items", task.items.map((entry) => item(app, entry, isRuling)));
+  task.items &&
+  h(
+    "div.items",
+    task.items.map((entry) => item(app, entry, isRuling)),
+  );
 
 // The verdict and comment of every item in the form, changed or not. The hub works out which of them are new.
 /** @param {FullMission} task @param {Record<string, string>} values */

@@ -2,7 +2,12 @@ import { now } from "./api.js";
 
 const MINUTE = 60_000;
 /** @type {[string, number][]} */
-const UNITS = [["d", 1440 * MINUTE], ["h", 60 * MINUTE], ["min", MINUTE], ["s", 1000]];
+const UNITS = [
+  ["d", 1440 * MINUTE],
+  ["h", 60 * MINUTE],
+  ["min", MINUTE],
+  ["s", 1000],
+];
 
 /** @param {number} ms */
 export function span(ms) {

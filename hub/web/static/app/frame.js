@@ -5,8 +5,8 @@ import { calls, request } from "./api.js";
 import { h } from "./dom.js";
 import { count } from "./format.js";
 import { icon } from "./icons.js";
-import agent from "./pages/agent.js";
 import { kept } from "./kept.js";
+import agent from "./pages/agent.js";
 import board from "./pages/board.js";
 import brain from "./pages/brain.js";
 import feed from "./pages/feed.js";
@@ -40,7 +40,8 @@ export const PAGES = [
   { path: "agents", page: agent, under: "roster" },
 ];
 
-export const brand = () => h("span.brand", h("img", { src: "/static/icon.svg", alt: "", width: 22, height: 22 }), "Bureau");
+export const brand = () =>
+  h("span.brand", h("img", { src: "/static/icon.svg", alt: "", width: 22, height: 22 }), "Bureau");
 
 /** @param {Shell} app */
 export const toast = ({ toast }) =>
@@ -81,7 +82,8 @@ function content({ shown }) {
 
 const TROUBLE = {
   offline: "Disconnected from the hub. What you see may be out of date, and will catch up by itself.",
-  polling: "Live updates are not getting through, perhaps held back by a proxy. This page checks every few seconds instead.",
+  polling:
+    "Live updates are not getting through, perhaps held back by a proxy. This page checks every few seconds instead.",
 };
 
 const MEMORY = {
@@ -102,11 +104,15 @@ function memoryBanner(memory) {
   if (!memory?.limit_bytes || !MEMORY[memory.state]) return null;
   const share = Math.min(100, Math.floor((100 * memory.used_bytes) / memory.limit_bytes));
   const advice = "To make room, delete closed missions with `bureau prune`, or raise Redis's limit.";
-  return warning(memory.state === "filling" ? "polling" : "offline", `Redis is ${share}% full. ${MEMORY[memory.state]} ${advice}`);
+  return warning(
+    memory.state === "filling" ? "polling" : "offline",
+    `Redis is ${share}% full. ${MEMORY[memory.state]} ${advice}`,
+  );
 }
 
 // The page that is shown while the hub cannot be asked who is signed in.
-export const waiting = () => h("main", warning("offline", calls.loss || "The hub cannot be reached. This page keeps trying."));
+export const waiting = () =>
+  h("main", warning("offline", calls.loss || "The hub cannot be reached. This page keeps trying."));
 
 /** @param {App} app */
 export function frame(app) {

@@ -3,7 +3,8 @@ import { h } from "./dom.js";
 const STROKES = {
   needs: "M2 9l2-6h8l2 6v4H2zM2 9h3.5l1 2h3l1-2H14",
   board: "M2 3h3v10H2zM6.5 3h3v6h-3zM11 3h3v8h-3z",
-  roster: "M6 7.5a2.25 2.25 0 100-4.5 2.25 2.25 0 000 4.5zM2 13c0-2.2 1.8-3.5 4-3.5s4 1.3 4 3.5M10.5 3.2a2.2 2.2 0 010 4.1M12 9.8c1.2.5 2 1.6 2 3.2",
+  roster:
+    "M6 7.5a2.25 2.25 0 100-4.5 2.25 2.25 0 000 4.5zM2 13c0-2.2 1.8-3.5 4-3.5s4 1.3 4 3.5M10.5 3.2a2.2 2.2 0 010 4.1M12 9.8c1.2.5 2 1.6 2 3.2",
   projects: "M2 4h4l1.5 1.5H14V13H2z",
   messages: "M2 3h12v8H7l-3 2.5V11H2z",
   brain: "M8 4.5C7 3.4 5 3 2 3v9c3 0 5 .4 6 1.5 1-1.1 3-1.5 6-1.5V3c-3 0-5 .4-6 1.5zM8 4.5v9",
@@ -11,8 +12,10 @@ const STROKES = {
   pokes: "M4 7a4 4 0 018 0v3l1.5 2h-11L4 10zM6.5 14h3",
   tokens: "M5 13.5a3 3 0 100-6 3 3 0 000 6zM7.2 8.3L13.5 2M11 4.5l2 2",
   office: "M3 14V2h7v12M10 6h3v8M1.5 14h13M5.5 5h2M5.5 8h2M5.5 11h2",
-  boardroom: "M8 10.5c2.5 0 4.5-1.1 4.5-2.5S10.5 5.5 8 5.5 3.5 6.6 3.5 8 5.5 10.5 8 10.5zM5 3h1.5M9.5 3H11M5 13h1.5M9.5 13H11",
+  boardroom:
+    "M8 10.5c2.5 0 4.5-1.1 4.5-2.5S10.5 5.5 8 5.5 3.5 6.6 3.5 8 5.5 10.5 8 10.5zM5 3h1.5M9.5 3H11M5 13h1.5M9.5 13H11",
 };
 
 /** @param {string} name */
-export const icon = (name) => h("svg.icon", { viewBox: "0 0 16 16", "aria-hidden": "true" }, h("path", { d: STROKES[name] }));
+export const icon = (name) =>
+  h("svg.icon", { viewBox: "0 0 16 16", "aria-hidden": "true" }, h("path", { d: STROKES[name] }));

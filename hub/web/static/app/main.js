@@ -6,7 +6,7 @@ import { calls, get, isPassing, request, sleep, throttled } from "./api.js";
 import { Data, isAbout } from "./data.js";
 import { render } from "./dom.js";
 import { restoreDrafts } from "./drafts.js";
-import { PAGES, frame, waiting } from "./frame.js";
+import { frame, PAGES, waiting } from "./frame.js";
 import { place, returnTo } from "./place.js";
 import { signIn } from "./sign-in.js";
 import { steadily } from "./steady.js";
@@ -110,7 +110,8 @@ function draw() {
   document.title = `${number}${shown?.isReady ? `${shown.page?.title} · ` : ""}Bureau`;
   if (shown?.isReady && !shown.hasArrived) {
     shown.hasArrived = true;
-    if (!root.contains(document.activeElement) || document.activeElement?.closest(".side")) root.querySelector("main")?.focus({ preventScroll: true });
+    if (!root.contains(document.activeElement) || document.activeElement?.closest(".side"))
+      root.querySelector("main")?.focus({ preventScroll: true });
     root.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
     returnTo(app.remembered.place);
   }
@@ -186,7 +187,10 @@ async function start() {
 }
 
 // Another tab may have signed in afresh, so the hub is asked before the sign-in page is shown.
-calls.addEventListener("unauthorized", throttled(RETRY_MS, () => app.me?.signed_in && start()));
+calls.addEventListener(
+  "unauthorized",
+  throttled(RETRY_MS, () => app.me?.signed_in && start()),
+);
 addEventListener("pagehide", () => app.shown?.hasArrived && app.remember({ place: place() }));
 addEventListener("popstate", () => {
   if (location.hash.includes("code=")) start();

@@ -1,5 +1,5 @@
 // The small pieces that every page is made of.
-import { Refusal, hash, sleep } from "./api.js";
+import { hash, Refusal, sleep } from "./api.js";
 import { h } from "./dom.js";
 import { agentName, ago, words } from "./format.js";
 
@@ -61,9 +61,22 @@ export function select(props, options, chosen) {
 // Each row is its key, and then its cells.
 /** @param {string[]} headings @param {Child[][]} rows */
 export function table(headings, rows) {
-  const head = h("thead", h("tr", headings.map((name) => h("th", { scope: "col" }, name))));
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      headings.map((name) => h("th", { scope: "col" }, name)),
+    ),
+  );
   const cell = (content, at) => h("td", { "data-label": headings[at] }, content);
-  return h("table.list", head, h("tbody", rows.map(([key, ...cells]) => h("tr", { key: String(key) }, cells.map(cell)))));
+  return h(
+    "table.list",
+    head,
+    h(
+      "tbody",
+      rows.map(([key, ...cells]) => h("tr", { key: String(key) }, cells.map(cell))),
+    ),
+  );
 }
 
 // Makes a handler for a form or a button. `work` is given the form's values, and the form or the button. A second press

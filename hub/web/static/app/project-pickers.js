@@ -51,7 +51,9 @@ export function someProjects(app, draftName) {
     );
   // A ticked project that was renamed or deleted stays listed, or it would silently be left out.
   const gone = () =>
-    chosenProjects(Object.fromEntries(Object.entries(draft(draftName) ?? {}).filter(([name, on]) => on && name.startsWith(PREFIX))))
+    chosenProjects(
+      Object.fromEntries(Object.entries(draft(draftName) ?? {}).filter(([name, on]) => on && name.startsWith(PREFIX))),
+    )
       .filter((id) => !projects.value.some((project) => project.id === id))
       .map((id) => ({ id, label: "Renamed or deleted" }));
   const finder = { type: "search", placeholder: "Find a project", "aria-label": "Find a project", oninput };

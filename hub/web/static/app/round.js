@@ -1,6 +1,6 @@
 // The form in which the boss decides on a mission: what was asked or said, the evidence, the items and the buttons.
 import { perform } from "./actions.js";
-import { Refusal, hasCode } from "./api.js";
+import { hasCode, Refusal } from "./api.js";
 import { h } from "./dom.js";
 import { addToDraft, draft, draftsUnder, finish } from "./drafts.js";
 import { evidence, items, rulings } from "./evidence.js";
@@ -22,7 +22,11 @@ const withLinks = (text) => text.split(/\b(t-\d+)\b/).map((part, at) => (at % 2 
 
 /** @param {LogLine} line @param {string} [label] */
 const quote = (line, label) =>
-  h("blockquote.ask", h("p.facts", label, person(line.by)), h("p.text", { dir: "auto", tabindex: line.note.length > 400 && 0 }, line.note));
+  h(
+    "blockquote.ask",
+    h("p.facts", label, person(line.by)),
+    h("p.text", { dir: "auto", tabindex: line.note.length > 400 && 0 }, line.note),
+  );
 
 /** @param {MissionWithActions} task */
 function conversation(task) {
@@ -31,7 +35,10 @@ function conversation(task) {
   return [
     task.boss_note && task.boss_note.ts !== asked?.ts && quote(task.boss_note, "Earlier, from"),
     asked && quote(asked),
-    task.log.filter(isLater).slice(-LATER_NOTES).map((line) => quote(line, "Added by")),
+    task.log
+      .filter(isLater)
+      .slice(-LATER_NOTES)
+      .map((line) => quote(line, "Added by")),
   ];
 }
 
@@ -96,7 +103,11 @@ export function round(app, task, seen, { isOnItsPage = false } = {}) {
       throw new Refusal(400, { error: choice.missing ?? "Write a note first." });
     }
     const isSaving = choice.name === "rule_on_items";
-    const fields = { revision: shown.revision, note: isSaving ? "" : note, rulings: choice.change?.retry_dependency ? undefined : rulings(task, values) };
+    const fields = {
+      revision: shown.revision,
+      note: isSaving ? "" : note,
+      rulings: choice.change?.retry_dependency ? undefined : rulings(task, values),
+    };
     try {
       shown.revision = (await perform(app, task, choice, fields)).task.revision;
     } catch (refusal) {
@@ -115,10 +126,22 @@ export function round(app, task, seen, { isOnItsPage = false } = {}) {
 
   function button({ label, name: what }, at) {
     const isUsual = at === choices.length - 1 && DECISIONS.includes(what) && !task.may("create_project");
-    return h("button", { key: label, name: "choice", value: label, class: isUsual && "primary", "data-steady": true }, label);
+    return h(
+      "button",
+      { key: label, name: "choice", value: label, class: isUsual && "primary", "data-steady": true },
+      label,
+    );
   }
-  const dismiss = h("button.quiet", { type: "button", onclick: action(app, (_, target) => finish(target.form)) }, "Dismiss");
-  const create = h("a.button.primary", { href: `/projects?proposal=${task.id}`, "data-steady": true }, "Create this project");
+  const dismiss = h(
+    "button.quiet",
+    { type: "button", onclick: action(app, (_, target) => finish(target.form)) },
+    "Dismiss",
+  );
+  const create = h(
+    "a.button.primary",
+    { href: `/projects?proposal=${task.id}`, "data-steady": true },
+    "Create this project",
+  );
   const noteLabel = task.may("send_back") ? "Note (needed to send back)" : task.may("answer") ? "Your answer" : "Note";
   const hasNote = hasMovedOn || (isWaiting(task) && choices.some((each) => each.change));
   const speaksForItself = ["review", "hand_over", "question"].includes(task.needs_boss?.reason ?? "");
@@ -134,24 +157,32 @@ export function round(app, task, seen, { isOnItsPage = false } = {}) {
     },
     // Enter in a form presses its first button, which must therefore decide nothing.
     h("button", { hidden: true, onclick: (event) => event.preventDefault() }),
-    hasMovedOn && h("p.notice", `This has moved on: it is ${words(task.status)}. What you typed is kept here. `, dismiss),
+    hasMovedOn &&
+      h("p.notice", `This has moved on: it is ${words(task.status)}. What you typed is kept here. `, dismiss),
     typed && !isWaiting(task) && !hasMovedOn && h("p.notice", "These verdicts are not saved yet. ", dismiss),
     task.needs_boss && !speaksForItself && h("p.why", withLinks(task.needs_boss.detail)),
     isUncleared && h("p.notice", "No critic has cleared this round."),
-    isWaiting(task) && task.brief_changed && h(
-      "p.notice",
-      person(task.brief_changed.by),
-      " changed the title or brief after it was filed. ",
-      missionLink(task.id, "The log"),
-      " has what it said before.",
-    ),
-    choices.length > 0 && !hasMovedOn && !seen.isCurrent(task) && h("p.notice", "This has changed since it was first shown."),
+    isWaiting(task) &&
+      task.brief_changed &&
+      h(
+        "p.notice",
+        person(task.brief_changed.by),
+        " changed the title or brief after it was filed. ",
+        missionLink(task.id, "The log"),
+        " has what it said before.",
+      ),
+    choices.length > 0 &&
+      !hasMovedOn &&
+      !seen.isCurrent(task) &&
+      h("p.notice", "This has changed since it was first shown."),
     h("div.said", isWaiting(task) && conversation(task)),
     (task.items || task.artifacts.length > 0) && h("div.beside", items(app, task, isRuling), evidence(task)),
-    (hasNote || choices.length > 0) && h(
-      "div.decision",
-      hasNote && h("textarea", { name: "note", rows: 1, placeholder: noteLabel, "aria-label": noteLabel, dir: "auto" }),
-      h("div.buttons", choices.map(button), task.may("create_project") && create),
-    ),
+    (hasNote || choices.length > 0) &&
+      h(
+        "div.decision",
+        hasNote &&
+          h("textarea", { name: "note", rows: 1, placeholder: noteLabel, "aria-label": noteLabel, dir: "auto" }),
+        h("div.buttons", choices.map(button), task.may("create_project") && create),
+      ),
   );
 }

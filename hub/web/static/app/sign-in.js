@@ -20,7 +20,16 @@ export function signIn(app) {
       brand(),
       h("h1", "Sign in"),
       h("p.muted", "Open the link that the hub printed when it started, or paste a token."),
-      field("Token", h("input", { name: "token", type: "password", autocomplete: "current-password", required: true, autofocus: true })),
+      field(
+        "Token",
+        h("input", {
+          name: "token",
+          type: "password",
+          autocomplete: "current-password",
+          required: true,
+          autofocus: true,
+        }),
+      ),
       h("button.primary", "Sign in"),
     ),
     toast(app),

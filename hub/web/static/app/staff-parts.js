@@ -33,7 +33,9 @@ export function verb(agent) {
 
 /** @param {Agent} agent */
 export function fleet({ sub_agents: members }) {
-  const chips = members?.map(({ label, activity }) => h("span.chip", h("bdi", label), activity && h("span.muted", words(activity))));
+  const chips = members?.map(({ label, activity }) =>
+    h("span.chip", h("bdi", label), activity && h("span.muted", words(activity))),
+  );
   return chips && h("div.chips", chips);
 }
 
@@ -62,6 +64,12 @@ async function remove(app, name, ids) {
 
 /** @param {App} app @param {string} name @param {Mission[]} held */
 export function removeButton(app, name, held) {
-  const onclick = action(app, () => remove(app, name, held.map(({ id }) => id)));
+  const onclick = action(app, () =>
+    remove(
+      app,
+      name,
+      held.map(({ id }) => id),
+    ),
+  );
   return app.me.boss && h("button.quiet.danger", { type: "button", onclick }, "Remove");
 }

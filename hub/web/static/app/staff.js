@@ -55,10 +55,12 @@ function applyToHeld(held, type, record) {
 /** @param {App} app */
 export function staffOf(app) {
   const redraw = throttled(REDRAW_MS, app.redraw);
-  const calmly = (apply) => (...event) => {
-    if (apply(...event)) redraw();
-    return false;
-  };
+  const calmly =
+    (apply) =>
+    (...event) => {
+      if (apply(...event)) redraw();
+      return false;
+    };
   /** @type {<T, K extends keyof T>(records: T[], key: K) => Map<T[K], T>} */
   const byKey = (records, key) => new Map(records.map((record) => [record[key], record]));
   const leased = { status: "claimed,in_progress", summary: 1, order: "newest", limit: HELD };

@@ -29,7 +29,12 @@ export function tile(task, withStatus) {
   return h(
     "a.tile",
     { key: task.id, href: `/missions/${task.id}` },
-    h("span.facts", h("span", task.id), h("span.clip", task.project), h("span.end.priority", { class: task.priority < 3 && "high", title: "Priority" }, `P${task.priority}`)),
+    h(
+      "span.facts",
+      h("span", task.id),
+      h("span.clip", task.project),
+      h("span.end.priority", { class: task.priority < 3 && "high", title: "Priority" }, `P${task.priority}`),
+    ),
     h("span.title", { dir: "auto" }, task.title),
     progress(task),
     (holder || flag) && h("span.facts", holder && person(holder), flag),

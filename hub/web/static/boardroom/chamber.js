@@ -52,7 +52,11 @@ export const table = (room) =>
   h(
     "div.table",
     h("div.top-of-table", topic(room)),
-    h("ul", { "aria-label": "Seats" }, room.seats.map((place) => seat(room, place))),
+    h(
+      "ul",
+      { "aria-label": "Seats" },
+      room.seats.map((place) => seat(room, place)),
+    ),
   );
 
 /** @param {WatchedRoom} room */
@@ -88,7 +92,8 @@ export function tally(room) {
 
 /** @param {TranscriptLine} line */
 function line({ seq, agent, kind, message, timestamp }) {
-  if (!agent) return h("li.chair.text", { key: seq, class: kind && WEIGHTY.has(kind) && "weighty" }, h("b", "Chair "), message);
+  if (!agent)
+    return h("li.chair.text", { key: seq, class: kind && WEIGHTY.has(kind) && "weighty" }, h("b", "Chair "), message);
   return h(
     "li.speech",
     { key: seq, style: { "--seat": agent.color } },

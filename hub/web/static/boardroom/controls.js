@@ -49,7 +49,10 @@ export function closeButton(app, room) {
  */
 export function openingForm(app, { draft, subject, first }) {
   const open = action(app, async (values, form) => {
-    const options = values.options.split("\n").map((option) => option.trim()).filter(Boolean);
+    const options = values.options
+      .split("\n")
+      .map((option) => option.trim())
+      .filter(Boolean);
     if (options.length === 1) return app.tell("Give two options or more, each on a line of its own.", "bad");
     const terms = { options: options.length ? options : null, rounds: values.rounds, quorum: values.quorum };
     const { room } = await call("POST", "/api/v1/rooms", { ...subject(values), ...terms, by: app.me.agent });

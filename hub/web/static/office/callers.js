@@ -2,8 +2,8 @@
 import { h } from "../app/dom.js";
 import { count } from "../app/format.js";
 import { missionLink, person, reasonBadge } from "../app/parts.js";
-import { agentLink, verb } from "../app/staff-parts.js";
 import { ASKING } from "../app/staff.js";
+import { agentLink, verb } from "../app/staff-parts.js";
 import { ownerOf } from "./survey.js";
 
 const AT_A_GLANCE = 4;

@@ -2,8 +2,26 @@
 import { WALL } from "./plan.js";
 
 export const THEMES = {
-  light: { wall: "#e6e2f0", trim: "#b9b2cf", floor: "#e7d3b3", seam: "#dcc5a1", rug: "#b7c9c3", rugEdge: "#9db5ad", sky: "#bfe2f7", board: "#fbfbfd" },
-  dark: { wall: "#2b2d44", trim: "#1d1e30", floor: "#4a3f42", seam: "#41373b", rug: "#33494e", rugEdge: "#2a3d42", sky: "#1a2350", board: "#c9ccdb" },
+  light: {
+    wall: "#e6e2f0",
+    trim: "#b9b2cf",
+    floor: "#e7d3b3",
+    seam: "#dcc5a1",
+    rug: "#b7c9c3",
+    rugEdge: "#9db5ad",
+    sky: "#bfe2f7",
+    board: "#fbfbfd",
+  },
+  dark: {
+    wall: "#2b2d44",
+    trim: "#1d1e30",
+    floor: "#4a3f42",
+    seam: "#41373b",
+    rug: "#33494e",
+    rugEdge: "#2a3d42",
+    sky: "#1a2350",
+    board: "#c9ccdb",
+  },
 };
 export const INK = "#262738";
 const WOOD = "#b07f4f";
@@ -31,7 +49,13 @@ function plant(pen) {
   pen("#0002", -4, 0, 9, 1);
   pen("#b9664a", -3, -5, 7, 5);
   pen("#cf7c5c", -4, -6, 9, 2);
-  for (const [x, y, height] of [[-4, -12, 4], [-2, -15, 9], [0, -17, 11], [2, -14, 8], [4, -11, 3]]) {
+  for (const [x, y, height] of [
+    [-4, -12, 4],
+    [-2, -15, 9],
+    [0, -17, 11],
+    [2, -14, 8],
+    [4, -11, 3],
+  ]) {
     pen(x % 4 ? "#3c8a57" : "#56a86c", x, y, 2, height);
   }
 }
@@ -114,7 +138,8 @@ const SCREENS = {
   editing(pen, tick) {
     pen("#f4f6ff", 0, 0, 9, 6);
     const typed = tick % 18;
-    for (let line = 0; line < 3; line++) pen("#6d74e0", 1, line * 2, Math.max(0, Math.min(7 - line, typed - line * 6)), 1);
+    for (let line = 0; line < 3; line++)
+      pen("#6d74e0", 1, line * 2, Math.max(0, Math.min(7 - line, typed - line * 6)), 1);
   },
   executing(pen, tick) {
     pen(tick % 3 ? "#0b1510" : "#17402a", 0, 0, 9, 6);
@@ -143,7 +168,25 @@ const NOTE_COLOURS = { whiteboard: "#ffd95e", held: "#8fd0ff", critic: "#b9a8ff"
 export function drawNote(pen, kind) {
   pen("#0003", 1, 1, 7, 7);
   pen(NOTE_COLOURS[kind], 0, 0, 7, 7);
-  if (kind === "shipped") for (const [x, y] of [[1, 3], [2, 4], [3, 3], [4, 2], [5, 1]]) pen("#1e6b41", x, y + 1);
-  else if (kind === "door") for (const [y, height] of [[1, 3], [5, 1]]) pen("#fff", 3, y, 1, height);
-  else for (const [y, width] of [[2, 5], [4, 3]]) pen("#0005", 1, y, width, 1);
+  if (kind === "shipped")
+    for (const [x, y] of [
+      [1, 3],
+      [2, 4],
+      [3, 3],
+      [4, 2],
+      [5, 1],
+    ])
+      pen("#1e6b41", x, y + 1);
+  else if (kind === "door")
+    for (const [y, height] of [
+      [1, 3],
+      [5, 1],
+    ])
+      pen("#fff", 3, y, 1, height);
+  else
+    for (const [y, width] of [
+      [2, 5],
+      [4, 3],
+    ])
+      pen("#0005", 1, y, width, 1);
 }

@@ -1,8 +1,8 @@
 // The links and signs that lie over the canvas. They give crisp names, and work by keyboard.
 import { h } from "../app/dom.js";
 import { count, counted, words } from "../app/format.js";
-import { agentAddress } from "../app/staff-parts.js";
 import { ASKING } from "../app/staff.js";
+import { agentAddress } from "../app/staff-parts.js";
 import { HELPERS_SHOWN, NOTES_ON_A_DESK } from "./plan.js";
 
 function overflow(hidden, noun) {
@@ -30,7 +30,11 @@ export function personLabel({ agent, verb, place, waiting, onDesk }, lines) {
     "a.who",
     props,
     h("span.extras", overflow(onDesk - NOTES_ON_A_DESK, "note"), overflow(fleet.length - HELPERS_SHOWN, "sub")),
-    h("bdi.tag", { class: tone }, lines.map((line) => h("span", line))),
+    h(
+      "bdi.tag",
+      { class: tone },
+      lines.map((line) => h("span", line)),
+    ),
   );
 }
 

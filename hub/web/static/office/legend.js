@@ -2,7 +2,7 @@
 import { h } from "../app/dom.js";
 import { words } from "../app/format.js";
 import { contextOf, drawNote, penAt } from "./furniture.js";
-import { VERB_COLOURS, drawHelper, drawStanding, drawWorkplace, looksOf } from "./people.js";
+import { drawHelper, drawStanding, drawWorkplace, looksOf, VERB_COLOURS } from "./people.js";
 import { PLACES } from "./plan.js";
 
 const LOOKS = looksOf("sample");
@@ -54,14 +54,20 @@ export function legend() {
     h("summary", "What the marks mean"),
     h(
       "div.panel.stack",
-      part("Agents", Object.entries(AGENTS).map(([verb, meaning]) => entry(agent(verb), meaning))),
+      part(
+        "Agents",
+        Object.entries(AGENTS).map(([verb, meaning]) => entry(agent(verb), meaning)),
+      ),
       part("Tags", [
         entry(h("span.tag.needed", "name"), "One of its missions needs the boss"),
         entry(h("span.tag.asking", "name"), "It is asking in its own session"),
         entry(h("span.tag.extra", "+2 notes"), "Missions that do not fit on its desk"),
         entry(h("span.tag.extra", "+2 subs"), "Sub-agents that do not fit beside it"),
       ]),
-      part("Missions", Object.entries(NOTES).map(([kind, meaning]) => entry(note(kind), meaning))),
+      part(
+        "Missions",
+        Object.entries(NOTES).map(([kind, meaning]) => entry(note(kind), meaning)),
+      ),
       part("Sub-agents, by their caps", [
         Object.keys(VERB_COLOURS).map((verb) => entry(helper(verb), words(verb))),
         entry(helper(), "no verb given"),

@@ -1,6 +1,6 @@
 // The characters. Each is drawn from the point where it stands; its looks follow from its name.
 import { hash } from "../app/api.js";
-import { INK, drawChair, drawDesk } from "./furniture.js";
+import { drawChair, drawDesk, INK } from "./furniture.js";
 
 const SKINS = ["#f6d2b4", "#e8b48c", "#c68b5f", "#96613d", "#6e472e"];
 const HAIRS = ["#2e2530", "#5b3a26", "#a3632f", "#dcb45c", "#9aa0b4", "#8c3b32"];
@@ -21,7 +21,13 @@ export const VERB_COLOURS = {
 export function looksOf(name) {
   const seed = hash(name);
   const pick = (choices, shift) => choices[(seed >>> shift) % choices.length];
-  return { skin: pick(SKINS, 3), hair: pick(HAIRS, 8), shirt: pick(SHIRTS, 13), style: (seed >>> 18) % 3, phase: seed % 97 };
+  return {
+    skin: pick(SKINS, 3),
+    hair: pick(HAIRS, 8),
+    shirt: pick(SHIRTS, 13),
+    style: (seed >>> 18) % 3,
+    phase: seed % 97,
+  };
 }
 
 function head(pen, { skin, hair, style }, tick, gaze = 0) {
@@ -35,7 +41,10 @@ function head(pen, { skin, hair, style }, tick, gaze = 0) {
 
 function legs(pen, step) {
   pen("#0002", -4, 0, 9, 1);
-  for (const [x, lifted] of [[-3, step === 1], [1, step === 2]]) {
+  for (const [x, lifted] of [
+    [-3, step === 1],
+    [1, step === 2],
+  ]) {
     pen("#3b4062", x, -5, 2, lifted ? 3 : 4);
     pen(INK, x, lifted ? -2 : -1, 2, 1);
   }
@@ -44,7 +53,11 @@ function legs(pen, step) {
 // Sitting, with its feet swinging.
 function lap(pen, tick) {
   pen("#4a5079", -4, -5, 8, 2);
-  for (const [x, beat] of [[-4, 0], [1, 1]]) pen(INK, x, -3, 3, 1 + (((tick >> 1) + beat) % 2));
+  for (const [x, beat] of [
+    [-4, 0],
+    [1, 1],
+  ])
+    pen(INK, x, -3, 3, 1 + (((tick >> 1) + beat) % 2));
 }
 
 function arm(pen, { shirt, skin }, side, raised) {

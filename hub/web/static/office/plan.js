@@ -33,7 +33,10 @@ export function scaleFor(pixels, agents) {
 function area(x, y, columns, size, fill = (column) => column) {
   const rows = Math.max(1, Math.ceil(size / columns));
   return {
-    x, y, columns, rows,
+    x,
+    y,
+    columns,
+    rows,
     width: columns * CELL.width,
     height: rows * CELL.height,
     at: (n) => ({
@@ -52,9 +55,15 @@ function pinboard(x, y, width, height) {
   const columns = Math.floor((width - 3) / (NOTE.width + 2));
   const inset = (width - columns * (NOTE.width + 2) + 2) / 2;
   return {
-    x, y, width, height,
+    x,
+    y,
+    width,
+    height,
     room: columns * Math.floor((height - 3) / (NOTE.height + 2)),
-    at: (n) => ({ x: x + inset + (n % columns) * (NOTE.width + 2), y: y + 3 + Math.floor(n / columns) * (NOTE.height + 2) }),
+    at: (n) => ({
+      x: x + inset + (n % columns) * (NOTE.width + 2),
+      y: y + 3 + Math.floor(n / columns) * (NOTE.height + 2),
+    }),
   };
 }
 
@@ -70,8 +79,16 @@ export function plan(width, sizes) {
   // The queue at the door forms from the middle outwards.
   const outwards = (n) => Math.floor((columns - 1) / 2) + (n % 2 ? (n + 1) / 2 : -n / 2);
   const door = area(left, WALL - 14, columns, sizes.door, outwards);
-  const deskColumns = Math.min(columns, Math.max(3, Math.ceil(sizes.desk / Math.ceil(Math.max(1, sizes.desk) / columns))));
-  const desk = area(left + ((columns - deskColumns) * CELL.width) / 2, door.y + door.height + 2, deskColumns, Math.max(3, sizes.desk));
+  const deskColumns = Math.min(
+    columns,
+    Math.max(3, Math.ceil(sizes.desk / Math.ceil(Math.max(1, sizes.desk) / columns))),
+  );
+  const desk = area(
+    left + ((columns - deskColumns) * CELL.width) / 2,
+    door.y + door.height + 2,
+    deskColumns,
+    Math.max(3, sizes.desk),
+  );
 
   // The last column is the coffee machine's. The rest is shared out by need.
   const share = (sizes.bench + 1) / (sizes.bench + sizes.coffee + 2);
@@ -79,12 +96,21 @@ export function plan(width, sizes) {
   const y = desk.y + desk.height + 8;
   const bench = area(left, y, benchColumns, sizes.bench);
   const coffeeColumns = Math.min(columns - 1 - benchColumns, Math.max(2, sizes.coffee));
-  const coffee = area(left + (columns - 1 - coffeeColumns) * CELL.width, y, coffeeColumns, sizes.coffee, (n) => coffeeColumns - 1 - n);
+  const coffee = area(
+    left + (columns - 1 - coffeeColumns) * CELL.width,
+    y,
+    coffeeColumns,
+    sizes.coffee,
+    (n) => coffeeColumns - 1 - n,
+  );
 
   return {
     width,
     height: y + Math.max(bench.height, coffee.height) + 4,
-    door, desk, bench, coffee,
+    door,
+    desk,
+    bench,
+    coffee,
     machine: { x: coffee.x + coffee.width + 6, y: y + 4 },
     doorway: { x: middle - 24, y: WALL - 40, width: 22, height: 40 },
     tray: pinboard(middle + 2, 19, trayWidth, 31),

@@ -2,11 +2,11 @@
 // moves with it over the canvas.
 import { render } from "../app/dom.js";
 import { agentName } from "../app/format.js";
-import { THEMES, contextOf, drawNote, drawRoom, penAt } from "./furniture.js";
+import { contextOf, drawNote, drawRoom, penAt, THEMES } from "./furniture.js";
 import { noteLabel, personLabel, signs } from "./labels.js";
 import { nameTags } from "./names.js";
 import { drawHelper, drawStanding, drawWorkplace, looksOf } from "./people.js";
-import { CELL, HELPERS_SHOWN, NOTES_ON_A_DESK, PLACES, onDesk, plan, scaleFor } from "./plan.js";
+import { CELL, HELPERS_SHOWN, NOTES_ON_A_DESK, onDesk, PLACES, plan, scaleFor } from "./plan.js";
 
 const TICK_MS = 160;
 const FRAME_MS = 33;

@@ -31,7 +31,10 @@ export function survey(agents, lists) {
     const own = byOwner.get(agent.name) ?? [];
     return {
       agent,
-      verb: doing(agent, own.some(({ kind }) => kind === "held")),
+      verb: doing(
+        agent,
+        own.some(({ kind }) => kind === "held"),
+      ),
       waiting: own.filter(({ place }) => place === "door").map(({ task }) => task),
       onDesk: own.filter(({ place }) => place === "desk").length,
     };

@@ -11,10 +11,12 @@ import { merge } from "./merge.js";
 export const EDITABLE_LENGTH = 1_000_000;
 
 const COMBINED = {
-  merged: "Not saved yet: this note changed while you were editing. The text below now has those changes and yours. "
-    + "Check it, and save again.",
-  overlapping: "Not saved yet: this note changed while you were editing, in the same place. Both versions are below, "
-    + "between <<<<<<< and >>>>>>>. Keep what you want, and save again.",
+  merged:
+    "Not saved yet: this note changed while you were editing. The text below now has those changes and yours. " +
+    "Check it, and save again.",
+  overlapping:
+    "Not saved yet: this note changed while you were editing, in the same place. Both versions are below, " +
+    "between <<<<<<< and >>>>>>>. Keep what you want, and save again.",
   deleted: "Not saved yet: this note was deleted while you were editing. Save again to bring it back with your text.",
 };
 
@@ -95,9 +97,10 @@ export function editForm(app, file, note) {
   });
 
   const { version, outcome } = started();
-  const notice = version === shown.version
-    ? COMBINED[outcome]
-    : "This note has changed since you began. Saving will first show you both sets of changes together.";
+  const notice =
+    version === shown.version
+      ? COMBINED[outcome]
+      : "This note has changed since you began. Saving will first show you both sets of changes together.";
   return h(
     "form.stack",
     { "data-draft": name, "aria-label": "Edit this note", oninput: begin, onsubmit: save },
@@ -125,7 +128,11 @@ export function newForm(app, suggested) {
     }
   });
   const path = { name: "path", value: suggested, placeholder: "knowledge/style.md", spellcheck: "false" };
-  const hasAName = { required: true, pattern: ".*[^\\/\\s]\\s*", title: "A folder and a name, such as knowledge/style" };
+  const hasAName = {
+    required: true,
+    pattern: ".*[^\\/\\s]\\s*",
+    title: "A folder and a name, such as knowledge/style",
+  };
   return h(
     "form.panel.note",
     { "data-draft": name, "aria-label": "New note", onsubmit: create },

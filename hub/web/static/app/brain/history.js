@@ -46,9 +46,10 @@ export function historyOf(app, file) {
     const { changes, more, pending = 0, problem = query.error?.message } = query.value ?? {};
     if (problem) return h("p.notice", `The history cannot be shown just now (${problem}).`);
     if (!changes) return h("p.muted", "Reading the history…");
-    const older = limit() < MOST
-      ? h("button.quiet", { onclick: showMore }, "Show older changes")
-      : h("p.muted", "Older changes are in the brain's git repo.");
+    const older =
+      limit() < MOST
+        ? h("button.quiet", { onclick: showMore }, "Show older changes")
+        : h("p.muted", "Older changes are in the brain's git repo.");
     return h(
       "section",
       pending > 0 && h("p.notice", `Changes that are not in git yet, and so not listed: ${count(pending)}.`),

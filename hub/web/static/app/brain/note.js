@@ -5,7 +5,7 @@ import { draft } from "../drafts.js";
 import { movesImages, prose, render } from "../markdown.js";
 import { dangerous, empty } from "../parts.js";
 import { address } from "./addresses.js";
-import { EDITABLE_LENGTH, draftName, editForm } from "./editor.js";
+import { draftName, EDITABLE_LENGTH, editForm } from "./editor.js";
 import { historyOf } from "./history.js";
 
 // The hub's view of the file, with `html` for a note that is to be read. Or else {isMissing}, or {problem}.

@@ -48,7 +48,10 @@ export function treeOf(app, file) {
       const contents = open && branch(inside, `${path}/`);
       return h("li", { key: path }, h("details", { open, ontoggle }, h("summary", name), contents));
     };
-    return h("ul", [...folder].sort(([a, inA], [b, inB]) => Number(!inA) - Number(!inB) || a.localeCompare(b)).map(entry));
+    return h(
+      "ul",
+      [...folder].sort(([a, inA], [b, inB]) => Number(!inA) - Number(!inB) || a.localeCompare(b)).map(entry),
+    );
   }
 
   function showMore() {

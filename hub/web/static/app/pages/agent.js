@@ -4,8 +4,8 @@ import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { agentName, reservedFor, since, span } from "../format.js";
 import { badge, empty, fact, missionLink, reasonBadge, showMore, time } from "../parts.js";
-import { fleet, removeButton, roles, state, verb } from "../staff-parts.js";
 import { UNANNOUNCED_MS } from "../staff.js";
+import { fleet, removeButton, roles, state, verb } from "../staff-parts.js";
 
 const STEP = 20;
 const PAUSE_MS = 1000;
@@ -38,7 +38,10 @@ function line(task) {
 
 /** @param {Agent} agent */
 function facts(agent) {
-  const chips = h("div.chips", agent.capabilities.map((each) => h("span.chip", each)));
+  const chips = h(
+    "div.chips",
+    agent.capabilities.map((each) => h("span.chip", each)),
+  );
   return h(
     "dl.properties",
     fact("State", state(agent)),
@@ -102,11 +105,7 @@ export default function agentPage(app, asked) {
         h("div.named", h("h1.title", h("bdi", agentName(name))), agent && roles(agent)),
         h(
           "div.split.facts-first",
-          h(
-            "div.stack.roomy",
-            agent ? activity(agent) : h("p.notice", absent),
-            Object.entries(LISTS).map(list),
-          ),
+          h("div.stack.roomy", agent ? activity(agent) : h("p.notice", absent), Object.entries(LISTS).map(list)),
           agent && facts(agent),
         ),
       );

@@ -24,18 +24,28 @@ const COLUMNS = [
 export default function board(app) {
   const asked = Object.fromEntries(new URLSearchParams(location.search));
   const { project } = asked;
-  const columns = COLUMNS.slice(0, asked.discarded ? undefined : -1).map(([label, ...statuses]) => ({ label, statuses }));
+  const columns = COLUMNS.slice(0, asked.discarded ? undefined : -1).map(([label, ...statuses]) => ({
+    label,
+    statuses,
+  }));
 
   async function read() {
     const list = ({ label, statuses }) =>
-      get("/api/tasks", { status: statuses.join(), project, order: "newest", summary: 1, limit: app.remembered[label] ?? STEP });
+      get("/api/tasks", {
+        status: statuses.join(),
+        project,
+        order: "newest",
+        summary: 1,
+        limit: app.remembered[label] ?? STEP,
+      });
     const [{ counts }, ...lists] = await Promise.all([get("/api/tasks/counts", { project }), ...columns.map(list)]);
     return { counts, lists };
   }
 
   /** @type {Outdates} */
   function isOutdatedBy(type, record) {
-    if (type === "project.renamed" && project && record.from === project) app.go(withQuery("/board", { ...asked, project: record.id }));
+    if (type === "project.renamed" && project && record.from === project)
+      app.go(withQuery("/board", { ...asked, project: record.id }));
     return isAbout("task", "project")(type);
   }
   const missions = app.query(read, { on: isOutdatedBy, pause: 1000 });
@@ -63,14 +73,24 @@ export default function board(app) {
 
   function form(projects) {
     const priorities = [1, 2, 3, 4, 5].map((number) => [number, `P${number}`]);
-    const title = { name: "title", placeholder: "File a mission…", "aria-label": "New mission", required: true, maxlength: 500 };
+    const title = {
+      name: "title",
+      placeholder: "File a mission…",
+      "aria-label": "New mission",
+      required: true,
+      maxlength: 500,
+    };
     return h(
       "form.quick",
       { onsubmit: add, "data-draft": DRAFT + (project ?? "") },
       h("input.grow", { ...title, autocomplete: "off" }),
       select({ name: "project", "aria-label": "Project" }, projects, project ?? "general"),
       select({ name: "priority", "aria-label": "Priority" }, priorities, 3),
-      checkPicker({ "aria-label": "Who checks it", class: "long" }, "boss", ["boss", ...(app.leads ? ["critic"] : []), app.me.boss ? "nobody" : "project"]),
+      checkPicker({ "aria-label": "Who checks it", class: "long" }, "boss", [
+        "boss",
+        ...(app.leads ? ["critic"] : []),
+        app.me.boss ? "nobody" : "project",
+      ]),
       h("button.primary", "Add"),
     );
   }
@@ -81,13 +101,25 @@ export default function board(app) {
     view() {
       const projects = app.projects.map(({ id, label }) => [id, label]);
       const narrow = (change) => app.go(withQuery("/board", { ...asked, ...change }));
-      const discarded = { type: "checkbox", checked: !!asked.discarded, onchange: ({ target }) => narrow({ discarded: target.checked ? 1 : null }) };
+      const discarded = {
+        type: "checkbox",
+        checked: !!asked.discarded,
+        onchange: ({ target }) => narrow({ discarded: target.checked ? 1 : null }),
+      };
       const shown = { "aria-label": "Show project", onchange: ({ target }) => narrow({ project: target.value }) };
       return h(
         "div.page.wide",
-        heading("Board", h("label.check", h("input", discarded), "Discarded"), select(shown, [["", "All projects"], ...projects], project ?? "")),
+        heading(
+          "Board",
+          h("label.check", h("input", discarded), "Discarded"),
+          select(shown, [["", "All projects"], ...projects], project ?? ""),
+        ),
         form(projects),
-        h("div.columns", { tabindex: 0, "data-scrolls": true, role: "group", "aria-label": "Missions by status" }, columns.map(column)),
+        h(
+          "div.columns",
+          { tabindex: 0, "data-scrolls": true, role: "group", "aria-label": "Missions by status" },
+          columns.map(column),
+        ),
       );
     },
   };

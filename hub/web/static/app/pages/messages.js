@@ -12,7 +12,9 @@ const EVERYONE = "*";
 
 /** @param {App} app */
 export function unreadCount({ unread }) {
-  return unread && unread.unread > 0 && h("span.count", { title: "Unread" }, `${unread.unread}${unread.more ? "+" : ""}`);
+  return (
+    unread && unread.unread > 0 && h("span.count", { title: "Unread" }, `${unread.unread}${unread.more ? "+" : ""}`)
+  );
 }
 
 // Newest first.

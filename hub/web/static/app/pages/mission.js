@@ -7,8 +7,19 @@ import { draft, finish } from "../drafts.js";
 import { editDraft, editor } from "../editor.js";
 import { count, reservedFor, since, span, words } from "../format.js";
 import { markdown } from "../markdown.js";
-import { action, badge, dangerous, fact, missionLink, person, reasonBadge, roundBadge, showMore, time } from "../parts.js";
-import { Seen, isWaiting, round, withDrafts } from "../round.js";
+import {
+  action,
+  badge,
+  dangerous,
+  fact,
+  missionLink,
+  person,
+  reasonBadge,
+  roundBadge,
+  showMore,
+  time,
+} from "../parts.js";
+import { isWaiting, round, Seen, withDrafts } from "../round.js";
 import { progress, tile } from "../tile.js";
 
 const CHILDREN = 30;
@@ -19,7 +30,8 @@ const TOOLS = ["stop", "take_back", "retry", "reopen", "discard", "discard_all"]
 /** @param {FieldChange} change */
 function edit({ field, old, new: changed }) {
   const [before, after] = [old, changed].map((value) => [value ?? []].flat().join(", ") || "none");
-  if (field !== "body") return h("p.edit", `${words(field)}: `, h("del", h("bdi", before)), " → ", h("ins", h("bdi", after)));
+  if (field !== "body")
+    return h("p.edit", `${words(field)}: `, h("del", h("bdi", before)), " → ", h("ins", h("bdi", after)));
   const version = (tag, text) => h(`${tag}.text`, { dir: "auto", tabindex: 0 }, text);
   return h("details.edit", h("summary", "The brief, before and after"), version("del", before), version("ins", after));
 }
@@ -29,7 +41,13 @@ const logLine = ({ ts, by, note, activity, from, to, changes }, key) =>
   h(
     "li",
     { key },
-    h("p.facts", person(by), time(ts), activity && h("span", words(activity)), from && to && h("span.move", badge(from), " → ", badge(to))),
+    h(
+      "p.facts",
+      person(by),
+      time(ts),
+      activity && h("span", words(activity)),
+      from && to && h("span.move", badge(from), " → ", badge(to)),
+    ),
     h("p.text", { dir: "auto" }, note),
     changes?.map(edit),
   );
@@ -73,7 +91,11 @@ export default function mission(app, id) {
       });
     });
     const style = offered.name.startsWith("discard") && "quiet danger";
-    return h("button", { key: offered.name, type: "button", class: style, onclick: press, "data-steady": true }, offered.label);
+    return h(
+      "button",
+      { key: offered.name, type: "button", class: style, onclick: press, "data-steady": true },
+      offered.label,
+    );
   }
 
   /** @param {MissionWithActions} task */
@@ -99,20 +121,35 @@ export default function mission(app, id) {
 
   /** @param {MissionWithActions} task */
   function facts(task) {
-    const state = (other) => (task.failed_dependencies?.includes(other) ? " failed" : task.waiting_on?.includes(other) ? "" : " ✓");
+    const state = (other) =>
+      task.failed_dependencies?.includes(other) ? " failed" : task.waiting_on?.includes(other) ? "" : " ✓";
     const reserved = reservedFor(task);
     const release = !isWaiting(task) && task.actions.find((each) => each.name === "offer_to_all");
     return h(
       "dl.properties",
-      fact("Status", badge(task.status), task.needs_boss && task.status !== "review" && reasonBadge(task), roundBadge(task)),
-      fact("Project", task.project_deleted ? `${task.project} (deleted)` : h("a", { href: `/board?project=${task.project}` }, task.project)),
+      fact(
+        "Status",
+        badge(task.status),
+        task.needs_boss && task.status !== "review" && reasonBadge(task),
+        roundBadge(task),
+      ),
+      fact(
+        "Project",
+        task.project_deleted
+          ? `${task.project} (deleted)`
+          : h("a", { href: `/board?project=${task.project}` }, task.project),
+      ),
       fact("Priority", task.priority),
       fact("Review", checkInWords(task)),
       task.assignee && fact("Assignee", person(task.assignee)),
       task.lease_until && fact("Lease", `${span(-since(task.lease_until))} left`),
       task.expiries && fact("Expired", `${task.expiries} in a row`),
       reserved && fact("Reserved for", person(reserved), release && tool(task, release)),
-      task.depends_on && fact("Waits for", task.depends_on.map((other) => h("span", missionLink(other), state(other)))),
+      task.depends_on &&
+        fact(
+          "Waits for",
+          task.depends_on.map((other) => h("span", missionLink(other), state(other))),
+        ),
       task.not_before && fact("Not before", new Date(task.not_before).toLocaleString()),
       task.parent && fact("Its goal", missionLink(task.parent)),
       fact("Filed by", person(task.created_by)),
@@ -131,13 +168,28 @@ export default function mission(app, id) {
       await changeMission(app, task, values);
       finish(form);
     });
-    const note = { name: "note", placeholder: "Add a note…", "aria-label": "Add a note", required: true, autocomplete: "off" };
+    const note = {
+      name: "note",
+      placeholder: "Add a note…",
+      "aria-label": "Add a note",
+      required: true,
+      autocomplete: "off",
+    };
     return h(
       "section",
       h("h2", "Log"),
       earlier > 0 && h("button", { type: "button", onclick: showAll }, `Show ${count(earlier)} earlier lines`),
-      h("ol.timeline", task.log.map((line, at) => logLine(line, earlier + at))),
-      app.me.agent && h("form.quick", { onsubmit: add, "data-draft": `note ${task.id}` }, h("input.grow", note), h("button", "Add note")),
+      h(
+        "ol.timeline",
+        task.log.map((line, at) => logLine(line, earlier + at)),
+      ),
+      app.me.agent &&
+        h(
+          "form.quick",
+          { onsubmit: add, "data-draft": `note ${task.id}` },
+          h("input.grow", note),
+          h("button", "Add note"),
+        ),
     );
   }
 
@@ -146,7 +198,10 @@ export default function mission(app, id) {
     return h(
       "section",
       h("h2", "Its missions", progress(task)),
-      h("div.tiles", tasks.map((child) => tile(child, true))),
+      h(
+        "div.tiles",
+        tasks.map((child) => tile(child, true)),
+      ),
       more && showMore(app, query, "children", tasks.length + CHILDREN),
     );
   }

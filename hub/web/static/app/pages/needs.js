@@ -7,18 +7,26 @@ import { h } from "../dom.js";
 import { count, since, span } from "../format.js";
 import { markdown } from "../markdown.js";
 import { badge, empty, heading, missionLink, person, reasonBadge, roundBadge, showMore } from "../parts.js";
-import { Seen, round, withDrafts } from "../round.js";
+import { round, Seen, withDrafts } from "../round.js";
 
 const LISTED = 200;
 const STEP = 10;
 
 function welcome() {
-  const curl = (path, body) => `curl ${location.origin}/api/${path} \\\n  -H "Authorization: Bearer $BUREAU_TOKEN" -d '${body}'`;
+  const curl = (path, body) =>
+    `curl ${location.origin}/api/${path} \\\n  -H "Authorization: Bearer $BUREAU_TOKEN" -d '${body}'`;
   const step = (title, ...rest) => h("li", h("strong", title), rest);
   return h(
     "section.panel.welcome",
     h("h2", "Connect a first agent"),
-    h("p.muted", "Anything that speaks HTTP is an agent. Under ", h("code", "bureau up"), " the agents' token is in ", h("code", "bureau-data/token"), "."),
+    h(
+      "p.muted",
+      "Anything that speaks HTTP is an agent. Under ",
+      h("code", "bureau up"),
+      " the agents' token is in ",
+      h("code", "bureau-data/token"),
+      ".",
+    ),
     h(
       "ol",
       step("Join the roster", h("pre", { tabindex: 0 }, curl("agents/register", '{"name": "ada"}'))),
@@ -40,7 +48,9 @@ const inOrder = (a, b) => Number(isStranded(a)) - Number(isStranded(b)) || a.sta
 async function readCards(app, before) {
   // Each status is read separately, so that many queued missions cannot push reviews and questions past the limit.
   const list = (status) => get("/api/tasks", { status, needs_boss: 1, summary: 1, limit: LISTED });
-  const waiting = (await Promise.all(["review", "blocked", "queued"].map(list))).flatMap(({ tasks }) => tasks).sort(inOrder);
+  const waiting = (await Promise.all(["review", "blocked", "queued"].map(list)))
+    .flatMap(({ tasks }) => tasks)
+    .sort(inOrder);
   const ids = [...new Set(waiting.slice(0, app.remembered.cards ?? STEP).map(({ id }) => id))];
   // A card with something typed in it stays, in its place, even if its mission has moved on or down the list.
   for (const id of withDrafts().filter((each) => !ids.includes(each))) {
@@ -65,11 +75,16 @@ export default function needs(app) {
   /** @type {Query<Cards>} */
   const queue = app.query(() => readCards(app, queue.value), { on: concernsACard });
   const roster = app.query(() => get("/api/agents", { limit: 1 }), { on: isAbout("agent"), pause: 5000 });
-  const later = app.query(() => get("/api/tasks", { left_for_later: 1, summary: 1, order: "newest", limit: app.remembered.later ?? STEP }), {
-    on: (type, record) => type.startsWith("task.") && (record.items || record.omitted),
-    pause: 1000,
-  });
-  const history = app.me.walled ? null : app.query(() => get("/api/history"), { on: isAbout("task"), pause: 5000, isOptional: true });
+  const later = app.query(
+    () => get("/api/tasks", { left_for_later: 1, summary: 1, order: "newest", limit: app.remembered.later ?? STEP }),
+    {
+      on: (type, record) => type.startsWith("task.") && (record.items || record.omitted),
+      pause: 1000,
+    },
+  );
+  const history = app.me.walled
+    ? null
+    : app.query(() => get("/api/history"), { on: isAbout("task"), pause: 5000, isOptional: true });
 
   /** @param {MissionWithActions} task */
   function card(task) {
@@ -94,26 +109,47 @@ export default function needs(app) {
   function leftForLater() {
     const { tasks, next_cursor: more } = later.value;
     /** @param {Mission} task */
-    const row = (task) => h("li", { key: task.id }, missionLink(task.id, task.title), h("span.muted", ` ${count(task.undecided_items ?? 0)} undecided`));
-    return tasks.length > 0 && h(
-      "section.later",
-      { key: "later" },
-      h("h2", "Items left for later"),
-      h("ul", tasks.map(row)),
-      more && showMore(app, later, "later", tasks.length + STEP),
+    const row = (task) =>
+      h(
+        "li",
+        { key: task.id },
+        missionLink(task.id, task.title),
+        h("span.muted", ` ${count(task.undecided_items ?? 0)} undecided`),
+      );
+    return (
+      tasks.length > 0 &&
+      h(
+        "section.later",
+        { key: "later" },
+        h("h2", "Items left for later"),
+        h("ul", tasks.map(row)),
+        more && showMore(app, later, "later", tasks.length + STEP),
+      )
     );
   }
 
   /** @param {Counts} totals */
   function day({ counts }) {
     const hours = history?.value?.hours;
-    const figure = (label, value) => h("a.figure", { href: "/board" }, h("span.muted", label), h("strong", count(value)));
+    const figure = (label, value) =>
+      h("a.figure", { href: "/board" }, h("span.muted", label), h("strong", count(value)));
     return h(
       "aside.day",
       { "aria-label": "The last day" },
-      hours && bars(hours, "done", "Finished in the last day", hours.reduce((sum, hour) => sum + (hour.done ?? 0), 0)),
+      hours &&
+        bars(
+          hours,
+          "done",
+          "Finished in the last day",
+          hours.reduce((sum, hour) => sum + (hour.done ?? 0), 0),
+        ),
       hours && bars(hours, "queued", "In the queue", counts.queued),
-      h("div.figures", figure("At work", counts.claimed + counts.in_progress), figure("In review", counts.review), figure("Failed", counts.failed)),
+      h(
+        "div.figures",
+        figure("At work", counts.claimed + counts.in_progress),
+        figure("In review", counts.review),
+        figure("Failed", counts.failed),
+      ),
     );
   }
 
@@ -124,12 +160,19 @@ export default function needs(app) {
       const typedIn = withDrafts();
       const cards = queue.value.cards.filter((task) => task.needs_boss || typedIn.includes(task.id));
       for (const id of seen.keys()) if (!cards.some((task) => task.id === id)) seen.delete(id);
-      const nothing = roster.value.agents.length ? empty("Nothing needs you", h("p", "Reviews and questions appear here as they come.")) : welcome();
-      const more = queue.value.ids.size > queue.value.cards.length && showMore(app, queue, "cards", cards.length + STEP);
+      const nothing = roster.value.agents.length
+        ? empty("Nothing needs you", h("p", "Reviews and questions appear here as they come."))
+        : welcome();
+      const more =
+        queue.value.ids.size > queue.value.cards.length && showMore(app, queue, "cards", cards.length + STEP);
       return h(
         "div.page",
         heading(app.me.boss ? "Needs you" : "For the boss"),
-        h("div.split", h("div.stack", cards.length ? cards.map(card) : nothing, more, leftForLater()), app.counts && day(app.counts)),
+        h(
+          "div.split",
+          h("div.stack", cards.length ? cards.map(card) : nothing, more, leftForLater()),
+          app.counts && day(app.counts),
+        ),
       );
     },
   };

@@ -46,8 +46,15 @@ function row(app, poke) {
   return [
     poke.id,
     h("div.lines", h("span.strong", poke.label ?? poke.url), h("span.muted", poke.label ? poke.url : poke.id)),
-    h("div.chips", heard.map((word) => h("span.chip", word))),
-    h("div.lines", health(poke), poke.last_error && h("span.muted", poke.last_error, ", ", poke.last_error_at && time(poke.last_error_at))),
+    h(
+      "div.chips",
+      heard.map((word) => h("span.chip", word)),
+    ),
+    h(
+      "div.lines",
+      health(poke),
+      poke.last_error && h("span.muted", poke.last_error, ", ", poke.last_error_at && time(poke.last_error_at)),
+    ),
     `${count(poke.delivered)} sent, ${count(poke.backlog)} waiting${givenUp}`,
     poke.last_success && time(poke.last_success),
     h(
@@ -92,7 +99,10 @@ export default function pokes(app) {
       heading("Pokes"),
       drawer("New subscription", form()),
       list.length
-        ? table(["Receiver", "Hears", "Health", "Deliveries", "Last success", ""], list.map((poke) => row(app, poke)))
+        ? table(
+            ["Receiver", "Hears", "Health", "Deliveries", "Last success", ""],
+            list.map((poke) => row(app, poke)),
+          )
         : empty("No subscriptions", h("p", "A poke is a webhook that wakes a runtime when work changes hands.")),
       failures.length > 0 &&
         h("section", h("h2", "Given up"), table(["Event", "About", "Why", "When"], failures.map(failureRow))),

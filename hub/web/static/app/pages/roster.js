@@ -2,8 +2,8 @@ import { withQuery } from "../api.js";
 import { h } from "../dom.js";
 import { count } from "../format.js";
 import { empty, heading, missionLink, table, time } from "../parts.js";
-import { agentAddress, agentLink, fleet, removeButton, roles, state, verb } from "../staff-parts.js";
 import { presence, staffOf } from "../staff.js";
+import { agentAddress, agentLink, fleet, removeButton, roles, state, verb } from "../staff-parts.js";
 
 const STEP = 50;
 const MISSIONS_SHOWN = 3;
@@ -66,7 +66,10 @@ export default function roster(app) {
         "div.page",
         heading("Roster", h("span.facts", ORDER.map(tally)), search()),
         matches.length
-          ? table(HEADINGS, matches.slice(0, rows).map((agent) => row(agent, held.get(agent.name))))
+          ? table(
+              HEADINGS,
+              matches.slice(0, rows).map((agent) => row(agent, held.get(agent.name))),
+            )
           : empty(nobody, h("p", "An agent joins when it registers or first claims.")),
         matches.length > rows && h("button", { onclick: () => remember({ rows: rows + STEP }) }, "Show more"),
       );

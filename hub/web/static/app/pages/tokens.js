@@ -19,12 +19,18 @@ const none = () =>
 /** @param {Token} token */
 function reach({ projects }) {
   if (!projects.length) return h("span.muted", "None: its projects were deleted");
-  return h("div.chips", projects.map((id) => h("span.chip", id === "*" ? "all projects" : id)));
+  return h(
+    "div.chips",
+    projects.map((id) => h("span.chip", id === "*" ? "all projects" : id)),
+  );
 }
 
 /** @param {App} app */
 export default function tokens(app) {
-  const list = app.query(async () => (await get("/api/tokens")).tokens, { on: isAbout("token", "project"), every: USAGE_MS });
+  const list = app.query(async () => (await get("/api/tokens")).tokens, {
+    on: isAbout("token", "project"),
+    every: USAGE_MS,
+  });
   const projectPicker = someProjects(app, "new token");
   // The new token and the shared MCP address. They are secrets, so they are never put in the browser's storage.
   /** @type {MintedToken | undefined} */
@@ -71,7 +77,11 @@ export default function tokens(app) {
     };
     return [
       token.id,
-      h("span.facts.strong", person(token.agent), token.roles.map((name) => badge("review", name))),
+      h(
+        "span.facts.strong",
+        person(token.agent),
+        token.roles.map((name) => badge("review", name)),
+      ),
       reach(token),
       token.id,
       allowance(token),
@@ -105,13 +115,14 @@ export default function tokens(app) {
         app.me.strict
           ? drawer("New token", form())
           : h("p.notice", "This hub is in shared mode. Set BUREAU_BOSS_TOKEN to give each agent a token."),
-        minted && h(
-          "div.panel.fields",
-          { key: minted.id },
-          h("p.notice.whole", `Copy these for ${agentName(minted.agent)} now. They are not shown again.`),
-          secret("Token", minted.token),
-          secret("MCP address", minted.mcp_url),
-        ),
+        minted &&
+          h(
+            "div.panel.fields",
+            { key: minted.id },
+            h("p.notice.whole", `Copy these for ${agentName(minted.agent)} now. They are not shown again.`),
+            secret("Token", minted.token),
+            secret("MCP address", minted.mcp_url),
+          ),
         list.value.length
           ? table(["Agent", "Projects", "Id", "Stored today", "Minted", ""], list.value.map(row))
           : none(),
