@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+NODE_BIN := node_modules/.bin
 
-.PHONY: run demo test bench load chaos kubernetes lint lock
+.PHONY: run demo test bench load chaos kubernetes lint format lint-programs lock
 
 run: .venv/run-installed
 	@exec $(BIN)/bureau up
@@ -28,11 +29,28 @@ chaos: .venv/dev-installed
 kubernetes: .venv/dev-installed
 	@$(BIN)/python -m tests.kubernetes
 
-lint: .venv/dev-installed
+lint: .venv/dev-installed node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NODE_BIN)/biome check --error-on-warnings
+	$(NODE_BIN)/tsc
+	luacheck --quiet hub
+	$(NODE_BIN)/stylua --check hub
+
+format: .venv/dev-installed node_modules/.installed
+	$(BIN)/ruff check --select I --fix --quiet .
+	$(BIN)/ruff format .
+	$(NODE_BIN)/biome check --write --linter-enabled=false
+	$(NODE_BIN)/stylua hub
+
+lint-programs:
+	@sh tests/install-tools.sh lint
+
+node_modules/.installed: package.json | lint-programs
+	npm install --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel=error
+	@touch $@
 
 # Pins the newest versions that pyproject.toml allows.
 lock:

@@ -1,18 +1,24 @@
 #!/bin/sh
 # Installs the programs that the tests drive, if any is missing: with apt-get, dnf or Homebrew.
+# With the argument `lint`, it installs those that `make lint` needs instead.
 set -eu
 PATH=$PATH:/usr/sbin
 [ "$(id -u)" = 0 ] && sudo= || sudo=sudo
 
 has() { command -v "$1" >/dev/null; }
 
+# `make --jobs 2 lint test` runs this script twice at once, and apt-get fails if another is running.
+in_turn() {
+  if has flock; then flock --close "$0" "$@"; else "$@"; fi
+}
+
 install() {
-  echo "The tests need: $*"
+  echo "Installing: $*"
   if has apt-get; then
-    $sudo apt-get update -qq
-    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+    in_turn $sudo apt-get update -qq
+    in_turn $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
   elif has dnf; then
-    $sudo dnf install -y "$@"
+    in_turn $sudo dnf install -y "$@"
   elif has brew; then
     brew install "$@"
   else
@@ -22,6 +28,14 @@ install() {
 }
 
 missing=
+if [ "${1-}" = lint ]; then
+  has npm || missing=npm
+  has apt-get && luacheck=lua-check || luacheck=luacheck
+  has luacheck || missing="$missing $luacheck"
+  [ -z "$missing" ] || install $missing
+  exit
+fi
+
 for program in curl nginx openssl; do has $program || missing="$missing $program"; done
 has ps || missing="$missing procps"
 has timeout || missing="$missing coreutils"
@@ -30,4 +44,4 @@ has_browser() { has chromium || has chromium-browser || has google-chrome; }
 has_browser || ! grep -qsx ID=debian /etc/os-release || missing="$missing chromium"
 
 [ -z "$missing" ] || install $missing
-has_browser || .venv/bin/playwright install --with-deps chromium
+has_browser || in_turn .venv/bin/playwright install --with-deps chromium
