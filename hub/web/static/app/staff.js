@@ -55,6 +55,7 @@ function applyToHeld(held, type, record) {
 /** @param {App} app */
 export function staffOf(app) {
   const redraw = throttled(REDRAW_MS, app.redraw);
+  /** @type {<T>(apply: (value: T, type: string, record: EventRecord) => unknown) => QueryOptions<T>["apply"]} */
   const calmly =
     (apply) =>
     (...event) => {

@@ -31,6 +31,7 @@ export function treeOf(app, file) {
   /** @param {string} type @param {EventRecord} record */
   const on = (type, record) =>
     type === "knowledge.written" ? record.deleted || !files.value?.paths.has(record.file) : type.startsWith("project.");
+  /** @type {Query<{paths: Set<string>, top: Map<string, unknown>, hasMore: boolean}>} */
   const files = app.query(read, { on, pause: 1000 });
   for (const path of opened.keys()) if (file?.startsWith(`${path}/`)) opened.delete(path);
 

@@ -18,9 +18,11 @@ export function unreadCount({ unread }) {
 }
 
 // Newest first.
+/** @param {number} wanted @param {Fields} query @returns {Promise<{list: Message[], hasOlder: boolean}>} */
 async function readNewest(wanted, query) {
   /** @type {Message[]} */
   const list = [];
+  /** @type {string | null | undefined} */
   let cursor;
   do {
     const page = await get("/api/messages", { ...query, limit: Math.min(wanted - list.length, LONGEST_PAGE), cursor });
