@@ -1,19 +1,24 @@
 // The form that edits a mission. It shows the hub's current values, and sends only those that were changed in it.
-import { Refusal, hash } from "./api.js";
+import { hash, Refusal } from "./api.js";
 import { checkFields, checkOf, checkPicker } from "./checking.js";
 import { h } from "./dom.js";
 import { addToDraft, changes, draft, finish } from "./drafts.js";
 import { action, field, select } from "./parts.js";
 
+/** @param {string} id */
 export const editDraft = (id) => `edit ${id.toLowerCase()}`;
 
 // As a datetime-local input has it: in this device's time zone, to the minute.
 function localTime(ts) {
   const date = new Date(ts);
-  return new Date(date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
 // `save` is given the fields of a PATCH.
+/**
+ * @param {App} app @param {MissionWithActions} task
+ * @param {{save(fields: Fields): unknown, close(): void}} handlers
+ */
 export function editor(app, task, { save, close }) {
   const current = {
     title: task.title,
@@ -26,7 +31,7 @@ export function editor(app, task, { save, close }) {
     not_before: task.not_before ? localTime(task.not_before) : "",
   };
 
-  // The draft remembers which title and brief the edit began from.
+  // The draft keeps a hash of the title and brief that the edit began from, to notice if someone else changes them.
   const [name, wording] = [editDraft(task.id), hash(JSON.stringify([task.title, task.body]))];
   const isOvertaken = (draft(name)?.began ?? wording) !== wording;
   const oninput = () => addToDraft(name, { began: draft(name)?.began ?? wording });
@@ -36,7 +41,9 @@ export function editor(app, task, { save, close }) {
     const rewrites = fields.title !== undefined || fields.body !== undefined;
     if (rewrites && isOvertaken) {
       addToDraft(name, { began: wording, wasOvertaken: true });
-      throw new Refusal(409, { error: "Not saved: the title or brief changed while you were editing. Save again to replace it." });
+      throw new Refusal(409, {
+        error: "Not saved: the title or brief changed while you were editing. Save again to replace it.",
+      });
     }
     delete fields.wasOvertaken;
     if (rewrites) fields.if_revision = task.revision;
@@ -46,20 +53,25 @@ export function editor(app, task, { save, close }) {
     finish(form);
     close();
   });
-  const cancel = action(app, (_, button) => close(finish(button.form)));
+  const cancel = action(app, (_, button) => {
+    finish(button.form);
+    close();
+  });
 
   const input = (key, more) => h("input", { name: key, value: current[key], autocomplete: "off", ...more });
-  const projects = new Map([[current.project, current.project || `${task.project} (deleted)`], ...app.projects.map((each) => [each.id, each.label])]);
+  const projects = new Map([[current.project, current.project || `${task.project} (deleted)`]]);
+  for (const { id, label } of app.projects) projects.set(id, label);
   const lower = !task.may("lower_review") ? [] : task.status === "review" ? ["critic"] : ["critic", "nobody"];
   const checks = [...new Set(["boss", ...lower, current.check])];
   return h(
     "form.panel.fields",
     { onsubmit: submit, oninput, "data-draft": name },
-    (isOvertaken || draft(name)?.wasOvertaken) && h(
-      "div.notice.whole",
-      h("p", "This changed while you were editing, and now reads:"),
-      h("p.text", { dir: "auto" }, h("strong", task.title), `\n${task.body}`),
-    ),
+    (isOvertaken || draft(name)?.wasOvertaken) &&
+      h(
+        "div.notice.whole",
+        h("p", "This changed while you were editing, and now reads:"),
+        h("p.text", { dir: "auto" }, h("strong", task.title), `\n${task.body}`),
+      ),
     field("Title", input("title", { required: true, maxlength: 500 }), "whole"),
     field("Brief", h("textarea", { name: "body", rows: 8 }, current.body), "whole"),
     field("Priority", input("priority", { type: "number", min: -1000, max: 1000, required: true })),

@@ -4,9 +4,15 @@ import { h } from "./dom.js";
 import { markdown } from "./markdown.js";
 import { badge, person } from "./parts.js";
 
-const CHOICES = [["approved", "Accept"], ["rejected", "Reject"], ["proposed", "Later"]];
+const CHOICES = [
+  ["approved", "Accept"],
+  ["rejected", "Reject"],
+  ["proposed", "Later"],
+];
 
+/** @param {FullMission} task */
 export function evidence(task) {
+  /** @param {Artifact} artifact */
   function entry({ url, label, image }) {
     if (image?.version) {
       const source = withQuery(`/m/${task.view_token}/img`, image);
@@ -20,8 +26,10 @@ export function evidence(task) {
   return task.artifacts.length > 0 && h("ul.evidence", { "aria-label": "Artifacts" }, task.artifacts.map(entry));
 }
 
+/** @param {App} app @param {Item} entry @param {boolean} isRuling */
 function item(app, entry, isRuling) {
   const own = entry.verdict_by === app.me.agent;
+  /** @param {string[]} choice */
   const choice = ([value, label]) => {
     const checked = value === (own ? entry.verdict : "proposed");
     return h("label", { class: value }, h("input", { type: "radio", name: `v_${entry.id}`, value, checked }), label);
@@ -32,21 +40,29 @@ function item(app, entry, isRuling) {
     { key: entry.id, role: "group", "aria-label": entry.title },
     h("h3", { dir: "auto" }, entry.title),
     markdown(app, entry.body),
-    entry.verdict_by && !(own && isRuling) && h(
-      "p.facts",
-      own || entry.verdict_by === "human" ? "Ruled by" : "Advice from",
-      person(entry.verdict_by),
-      badge(entry.verdict, entry.verdict === "proposed" ? "later" : entry.verdict),
-      entry.comment && h("span", entry.comment),
-    ),
+    entry.verdict_by &&
+      !(own && isRuling) &&
+      h(
+        "p.facts",
+        own || entry.verdict_by === "human" ? "Ruled by" : "Advice from",
+        person(entry.verdict_by),
+        badge(entry.verdict, entry.verdict === "proposed" ? "later" : entry.verdict),
+        entry.comment && h("span", entry.comment),
+      ),
     isRuling && h("div.ruling", h("div.choices", CHOICES.map(choice)), h("textarea", comment, own && entry.comment)),
   );
 }
 
+/** @param {App} app @param {FullMission} task @param {boolean} isRuling */
 export const items = (app, task, isRuling) =>
-  task.items && h("div.items", task.items.map((entry) => item(app, entry, isRuling)));
+  task.items &&
+  h(
+    "div.items",
+    task.items.map((entry) => item(app, entry, isRuling)),
+  );
 
-// Every item as the form has it. The hub works out which of them are new verdicts.
+// The verdict and comment of every item in the form, changed or not. The hub works out which of them are new.
+/** @param {FullMission} task @param {Record<string, string>} values */
 export const rulings = (task, values) =>
   (task.items ?? [])
     .filter(({ id }) => values[`v_${id}`])

@@ -1,6 +1,6 @@
 // Markdown is rendered by the hub, which is the one place that knows what is safe and where links and images lead.
 // Until then it shows as text. Each page renders through one query, so a failed render is retried like any other read.
-import { request } from "./api.js";
+import { Refusal, request } from "./api.js";
 import { isAbout } from "./data.js";
 import { h } from "./dom.js";
 
@@ -8,15 +8,16 @@ const BATCH_LENGTH = 250_000;
 const BATCH_TEXTS = 1000;
 const REMEMBERED = 2000;
 
-// Text -> {html, namesImages}, across pages, so that going back to one does not flash its source.
+// Text -> {html, namesImages}. It is kept across pages, so that going back to one does not flash raw markdown.
 const remembered = new Map();
 const renderers = new WeakMap();
 
-// Whether an event may change what an image's path shows.
+// Whether an event may change which image a path refers to.
 export const movesImages = isAbout("knowledge", "project");
 
 function* batches(texts) {
-  let [batch, length] = [[], 0];
+  let batch = [];
+  let length = 0;
   for (const text of texts) {
     if (batch.length === BATCH_TEXTS || length + text.length > BATCH_LENGTH) {
       yield batch;
@@ -29,19 +30,22 @@ function* batches(texts) {
 }
 
 // What the hub refuses to render has no `html`, and stays text. `file` is given for a note in the brain.
+/** @param {string[]} texts @param {string} [file] @returns {Promise<{html?: string, namesImages?: boolean}[]>} */
 export async function render(texts, file) {
   try {
     const reply = await request("POST", "/api/markdown", { texts, file });
     return reply.html.map((html, at) => ({ html, namesImages: reply.names_images[at] }));
   } catch (refusal) {
-    if (refusal.isPassing || refusal.status === 401) throw refusal;
+    if (refusal instanceof Refusal && (refusal.isPassing || refusal.status === 401)) throw refusal;
     return texts.map(() => ({}));
   }
 }
 
+/** @param {App} app */
 function renderer(app) {
   const shown = new Map();
-  // The texts that the page has drawn since the last read. The others are let go, since a page may stay open for days.
+  // The texts that the page has drawn since the last read. The others are forgotten, since a page may stay open for
+  // days.
   const drawn = new Set();
   async function read() {
     for (const text of drawn.size ? shown.keys() : []) if (!drawn.has(text)) shown.delete(text);
@@ -59,15 +63,17 @@ function renderer(app) {
   return { shown, drawn, query: app.query(read, { on: movesImages, pause: 1000, isOptional: true }) };
 }
 
+/** @param {string} html @param {Props} [props] */
 export const prose = (html, props) => h("div.prose", { dir: "auto", html, ...props });
 
+/** @param {App} app @param {string | undefined} text @param {Props} props */
 export function markdown(app, text, props = {}) {
   if (!text?.trim()) return null;
   if (!renderers.has(app.shown)) renderers.set(app.shown, renderer(app));
   const { shown, drawn, query } = renderers.get(app.shown);
   drawn.add(text);
   if (!shown.has(text) && text.length <= BATCH_LENGTH) {
-    // An image may have been replaced since, and the old one must not be shown for it.
+    // Remembered HTML is not reused if it has images, because one of them may have been replaced since.
     const known = remembered.get(text);
     shown.set(text, known?.namesImages ? undefined : known);
     if (!shown.get(text)) query.refresh();

@@ -1,4 +1,5 @@
-// Controls that choose among all the projects. Each is made once for a page, and gives a view.
+// Controls that choose among all the projects. Call each once for a page: it starts a query, and gives a function that
+// draws the control.
 import { get } from "./api.js";
 import { isAbout } from "./data.js";
 import { h } from "./dom.js";
@@ -8,15 +9,17 @@ import { field, select } from "./parts.js";
 const SEARCHED_FROM = 12;
 const PREFIX = "project ";
 
+/** @param {App} app */
 const allProjects = (app) => app.query(async () => (await get("/api/projects")).projects, { on: isAbout("project") });
 const named = ({ id, label }) => (label.toLowerCase() === id ? label : `${label} (${id})`);
 
-// One project or any, as `project` in the form with this draft.
+// A select named `project`, for one project or "Any project". `draftName` is the `data-draft` of its form.
+/** @param {App} app @param {string} draftName */
 export function oneProject(app, draftName) {
   const projects = allProjects(app);
   return () => {
     const options = [["", "Any project"], ...projects.value.map((project) => [project.id, named(project)])];
-    // Otherwise a choice whose project has been renamed or deleted would turn into "Any project" unnoticed.
+    // A chosen project that was renamed or deleted stays listed, or the choice would silently become "Any project".
     const chosen = draft(draftName)?.project;
     if (chosen && !options.some(([id]) => id === chosen)) options.push([chosen, `${chosen} (renamed or deleted)`]);
     return field("Project", select({ name: "project" }, options, ""));
@@ -24,11 +27,13 @@ export function oneProject(app, draftName) {
 }
 
 // What `someProjects` has chosen, from its form's values.
+/** @param {Record<string, string>} values */
 export function chosenProjects(values) {
   if (values.all_projects) return ["*"];
   return Object.keys(values).flatMap((name) => (name.startsWith(PREFIX) ? [name.slice(PREFIX.length)] : []));
 }
 
+/** @param {App} app @param {string} draftName */
 export function someProjects(app, draftName) {
   const projects = allProjects(app);
   let search = "";
@@ -36,6 +41,7 @@ export function someProjects(app, draftName) {
     search = target.value.trim().toLowerCase();
     app.redraw();
   };
+  /** @param {{id: string, label: string}} project */
   const choice = (project) =>
     h(
       "label.check",
@@ -43,9 +49,11 @@ export function someProjects(app, draftName) {
       h("input", { type: "checkbox", name: PREFIX + project.id }),
       h("bdi", named(project)),
     );
-  // Otherwise a ticked project that has been renamed or deleted would be left out unnoticed.
+  // A ticked project that was renamed or deleted stays listed, or it would silently be left out.
   const gone = () =>
-    chosenProjects(Object.fromEntries(Object.entries(draft(draftName) ?? {}).filter(([name, on]) => on && name.startsWith(PREFIX))))
+    chosenProjects(
+      Object.fromEntries(Object.entries(draft(draftName) ?? {}).filter(([name, on]) => on && name.startsWith(PREFIX))),
+    )
       .filter((id) => !projects.value.some((project) => project.id === id))
       .map((id) => ({ id, label: "Renamed or deleted" }));
   const finder = { type: "search", placeholder: "Find a project", "aria-label": "Find a project", oninput };

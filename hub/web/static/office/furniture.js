@@ -2,14 +2,36 @@
 import { WALL } from "./plan.js";
 
 export const THEMES = {
-  light: { wall: "#e6e2f0", trim: "#b9b2cf", floor: "#e7d3b3", seam: "#dcc5a1", rug: "#b7c9c3", rugEdge: "#9db5ad", sky: "#bfe2f7", board: "#fbfbfd" },
-  dark: { wall: "#2b2d44", trim: "#1d1e30", floor: "#4a3f42", seam: "#41373b", rug: "#33494e", rugEdge: "#2a3d42", sky: "#1a2350", board: "#c9ccdb" },
+  light: {
+    wall: "#e6e2f0",
+    trim: "#b9b2cf",
+    floor: "#e7d3b3",
+    seam: "#dcc5a1",
+    rug: "#b7c9c3",
+    rugEdge: "#9db5ad",
+    sky: "#bfe2f7",
+    board: "#fbfbfd",
+  },
+  dark: {
+    wall: "#2b2d44",
+    trim: "#1d1e30",
+    floor: "#4a3f42",
+    seam: "#41373b",
+    rug: "#33494e",
+    rugEdge: "#2a3d42",
+    sky: "#1a2350",
+    board: "#c9ccdb",
+  },
 };
 export const INK = "#262738";
 const WOOD = "#b07f4f";
 const DARK_WOOD = "#7d5634";
 
-// pen(colour, x, y, width, height), from an origin.
+/** @param {HTMLCanvasElement} canvas */
+export const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+
+// Gives a pen: a function that fills a rectangle, placed relative to (left, top).
+/** @param {CanvasRenderingContext2D} context @param {number} left @param {number} top @returns {Pen} */
 export function penAt(context, left, top) {
   return (colour, x, y, width = 1, height = 1) => {
     context.fillStyle = colour;
@@ -27,11 +49,18 @@ function plant(pen) {
   pen("#0002", -4, 0, 9, 1);
   pen("#b9664a", -3, -5, 7, 5);
   pen("#cf7c5c", -4, -6, 9, 2);
-  for (const [x, y, height] of [[-4, -12, 4], [-2, -15, 9], [0, -17, 11], [2, -14, 8], [4, -11, 3]]) {
+  for (const [x, y, height] of [
+    [-4, -12, 4],
+    [-2, -15, 9],
+    [0, -17, 11],
+    [2, -14, 8],
+    [4, -11, 3],
+  ]) {
     pen(x % 4 ? "#3c8a57" : "#56a86c", x, y, 2, height);
   }
 }
 
+/** @param {Pen} pen @param {number} x @param {Theme} theme */
 function windowPane(pen, x, theme) {
   framed(pen, { x, y: 14, width: 25, height: 28 }, theme.trim, theme.sky);
   pen("#fffa", x + 3, 20, 6, 2);
@@ -63,6 +92,7 @@ function coffeeMachine(pen) {
 }
 
 // Everything that never moves.
+/** @param {CanvasRenderingContext2D} context @param {Plan} plan @param {Theme} theme */
 export function drawRoom(context, plan, theme) {
   const pen = penAt(context, 0, 0);
   pen(theme.floor, 0, 0, plan.width, plan.height);
@@ -97,6 +127,7 @@ export function drawRoom(context, plan, theme) {
   }
 }
 
+/** @param {Pen} pen */
 export function drawChair(pen) {
   pen("#474b63", -7, -18, 11, 12);
   pen("#565b77", -6, -19, 9, 1);
@@ -107,7 +138,8 @@ const SCREENS = {
   editing(pen, tick) {
     pen("#f4f6ff", 0, 0, 9, 6);
     const typed = tick % 18;
-    for (let line = 0; line < 3; line++) pen("#6d74e0", 1, line * 2, Math.max(0, Math.min(7 - line, typed - line * 6)), 1);
+    for (let line = 0; line < 3; line++)
+      pen("#6d74e0", 1, line * 2, Math.max(0, Math.min(7 - line, typed - line * 6)), 1);
   },
   executing(pen, tick) {
     pen(tick % 3 ? "#0b1510" : "#17402a", 0, 0, 9, 6);
@@ -115,7 +147,8 @@ const SCREENS = {
   },
 };
 
-// Drawn after whoever sits at it.
+// Call it after drawing whoever sits at the desk, so that the desk is in front.
+/** @param {Pen} pen @param {string | undefined} verb @param {number} tick */
 export function drawDesk(pen, verb, tick) {
   pen("#0002", -16, 0, 33, 1);
   for (const x of [-15, 13]) pen(DARK_WOOD, x, -5, 2, 5);
@@ -125,16 +158,35 @@ export function drawDesk(pen, verb, tick) {
   pen(INK, 5, -19, 11, 8);
   pen("#6b7087", 9, -11, 3, 2);
   const screen = (colour, x, y, width, height) => pen(colour, 6 + x, -18 + y, width, height);
-  (SCREENS[verb] ?? (() => screen(verb ? "#8fa6cf" : "#3a3d52", 0, 0, 9, 6)))(screen, tick);
+  (SCREENS[verb ?? ""] ?? (() => screen(verb ? "#8fa6cf" : "#3a3d52", 0, 0, 9, 6)))(screen, tick);
   pen("#dfe2ec", -5, -9, 8, 1);
 }
 
 const NOTE_COLOURS = { whiteboard: "#ffd95e", held: "#8fd0ff", critic: "#b9a8ff", door: "#f2555a", shipped: "#7fdca4" };
 
+/** @param {Pen} pen @param {string} kind */
 export function drawNote(pen, kind) {
   pen("#0003", 1, 1, 7, 7);
   pen(NOTE_COLOURS[kind], 0, 0, 7, 7);
-  if (kind === "shipped") for (const [x, y] of [[1, 3], [2, 4], [3, 3], [4, 2], [5, 1]]) pen("#1e6b41", x, y + 1);
-  else if (kind === "door") for (const [y, height] of [[1, 3], [5, 1]]) pen("#fff", 3, y, 1, height);
-  else for (const [y, width] of [[2, 5], [4, 3]]) pen("#0005", 1, y, width, 1);
+  if (kind === "shipped")
+    for (const [x, y] of [
+      [1, 3],
+      [2, 4],
+      [3, 3],
+      [4, 2],
+      [5, 1],
+    ])
+      pen("#1e6b41", x, y + 1);
+  else if (kind === "door")
+    for (const [y, height] of [
+      [1, 3],
+      [5, 1],
+    ])
+      pen("#fff", 3, y, 1, height);
+  else
+    for (const [y, width] of [
+      [2, 5],
+      [4, 3],
+    ])
+      pen("#0005", 1, y, width, 1);
 }

@@ -1,8 +1,8 @@
 // What every mark in the office means. The samples are drawn by the code that draws the floor.
 import { h } from "../app/dom.js";
 import { words } from "../app/format.js";
-import { drawNote, penAt } from "./furniture.js";
-import { VERB_COLOURS, drawHelper, drawStanding, drawWorkplace, looksOf } from "./people.js";
+import { contextOf, drawNote, penAt } from "./furniture.js";
+import { drawHelper, drawStanding, drawWorkplace, looksOf, VERB_COLOURS } from "./people.js";
 import { PLACES } from "./plan.js";
 
 const LOOKS = looksOf("sample");
@@ -31,14 +31,16 @@ const NOTES = {
 };
 
 function sample(width, height, x, y, draw) {
-  const mount = (canvas) => draw(penAt(canvas.getContext("2d"), x, y));
+  const mount = (canvas) => draw(penAt(contextOf(canvas), x, y));
   return h("canvas", { width, height, mount, "aria-hidden": "true", style: { width: `${2 * width}px` } });
 }
 
 function agent(verb) {
   const person = { looks: LOOKS, verb };
-  const draw = PLACES[verb] === "desk" ? drawWorkplace : drawStanding;
-  return sample(38, 34, 18, 32, (pen) => draw(pen, verb === "gone" ? null : person, TICK));
+  return sample(38, 34, 18, 32, (pen) => {
+    if (PLACES[verb] === "desk") drawWorkplace(pen, verb === "gone" ? undefined : person, TICK);
+    else drawStanding(pen, person, TICK);
+  });
 }
 
 const note = (kind) => sample(12, 12, 2, 2, (pen) => drawNote(pen, kind));
@@ -52,14 +54,20 @@ export function legend() {
     h("summary", "What the marks mean"),
     h(
       "div.panel.stack",
-      part("Agents", Object.entries(AGENTS).map(([verb, meaning]) => entry(agent(verb), meaning))),
+      part(
+        "Agents",
+        Object.entries(AGENTS).map(([verb, meaning]) => entry(agent(verb), meaning)),
+      ),
       part("Tags", [
         entry(h("span.tag.needed", "name"), "One of its missions needs the boss"),
         entry(h("span.tag.asking", "name"), "It is asking in its own session"),
         entry(h("span.tag.extra", "+2 notes"), "Missions that do not fit on its desk"),
         entry(h("span.tag.extra", "+2 subs"), "Sub-agents that do not fit beside it"),
       ]),
-      part("Missions", Object.entries(NOTES).map(([kind, meaning]) => entry(note(kind), meaning))),
+      part(
+        "Missions",
+        Object.entries(NOTES).map(([kind, meaning]) => entry(note(kind), meaning)),
+      ),
       part("Sub-agents, by their caps", [
         Object.keys(VERB_COLOURS).map((verb) => entry(helper(verb), words(verb))),
         entry(helper(), "no verb given"),

@@ -3,14 +3,15 @@ import { get } from "../api.js";
 import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { agentName, reservedFor, since, span } from "../format.js";
-import { badge, empty, fact, missionLink, reasonBadge, time } from "../parts.js";
-import { fleet, removeButton, roles, state, verb } from "../staff-parts.js";
+import { badge, empty, fact, missionLink, reasonBadge, showMore, time } from "../parts.js";
 import { UNANNOUNCED_MS } from "../staff.js";
+import { fleet, removeButton, roles, state, verb } from "../staff-parts.js";
 
 const STEP = 20;
 const PAUSE_MS = 1000;
 
-// `by` is the filter that takes the agent's name. A list with no words for `none` is left out while it is empty.
+// `by` is the filter that takes the agent's name. `none` is shown for an empty list; without it, the list is hidden.
+/** @type {Record<string, {label: string, by: string, status: string, none?: string}>} */
 const LISTS = {
   held: { label: "Holds", by: "assignee", status: "claimed,in_progress", none: "It holds no mission." },
   parked: { label: "Waiting for a decision", by: "assignee", status: "blocked,review" },
@@ -18,6 +19,7 @@ const LISTS = {
   closed: { label: "Finished", by: "assignee", status: "done,failed" },
 };
 
+/** @param {Mission} task */
 function line(task) {
   const hasLapsed = task.reserved_for && !reservedFor(task);
   return h(
@@ -34,8 +36,12 @@ function line(task) {
   );
 }
 
+/** @param {Agent} agent */
 function facts(agent) {
-  const chips = h("div.chips", agent.capabilities.map((each) => h("span.chip", each)));
+  const chips = h(
+    "div.chips",
+    agent.capabilities.map((each) => h("span.chip", each)),
+  );
   return h(
     "dl.properties",
     fact("State", state(agent)),
@@ -46,6 +52,7 @@ function facts(agent) {
   );
 }
 
+/** @param {Agent} agent */
 function activity(agent) {
   const note = agent.note && h("p.text", { dir: "auto" }, agent.note);
   return h("section", h("h2", "Doing"), h("div.lines.doing", verb(agent), note, fleet(agent)));
@@ -53,6 +60,7 @@ function activity(agent) {
 
 const nobody = () => empty("No agent is named here", h("a", { href: "/roster" }, "See the roster"));
 
+/** @param {App} app @param {string} asked */
 export default function agentPage(app, asked) {
   // Unlike trim(), this leaves a zero-width space, which a name may have.
   const name = asked.replace(/^\p{White_Space}+|\p{White_Space}+$/gu, "").normalize("NFC");
@@ -64,25 +72,23 @@ export default function agentPage(app, asked) {
     every: UNANNOUNCED_MS,
   });
   const rows = (key) => app.remembered[key] ?? STEP;
+  /** @type {Record<string, Query<MissionList>>} */
   const lists = {};
   for (const [key, { by, status }] of Object.entries(LISTS)) {
     const read = () => get("/api/tasks", { [by]: name, status, summary: 1, order: "newest", limit: rows(key) });
     lists[key] = app.query(read, { on: isAbout("task", "project"), pause: PAUSE_MS });
   }
 
+  /** @param {[string, (typeof LISTS)[string]]} entry */
   function list([key, { label, none }]) {
     const { tasks, next_cursor: hasMore } = lists[key].value;
     if (!tasks.length && !none) return null;
-    const more = () => {
-      app.remember({ [key]: rows(key) + STEP });
-      lists[key].refresh();
-    };
     return h(
       "section",
       { key, "aria-label": label },
       h("h2", label),
       tasks.length ? h("ul.errands", tasks.map(line)) : h("p.muted", none),
-      hasMore && h("button", { onclick: more }, "Show more"),
+      hasMore && showMore(app, lists[key], key, rows(key) + STEP, { isQuiet: false }),
     );
   }
 
@@ -99,11 +105,7 @@ export default function agentPage(app, asked) {
         h("div.named", h("h1.title", h("bdi", agentName(name))), agent && roles(agent)),
         h(
           "div.split.facts-first",
-          h(
-            "div.stack.roomy",
-            agent ? activity(agent) : h("p.notice", absent),
-            Object.entries(LISTS).map(list),
-          ),
+          h("div.stack.roomy", agent ? activity(agent) : h("p.notice", absent), Object.entries(LISTS).map(list)),
           agent && facts(agent),
         ),
       );

@@ -3,20 +3,26 @@ import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { addToDraft, draft, finish } from "../drafts.js";
 import { agentName } from "../format.js";
-import { action, badge, empty, heading, missionLink, person, select, time } from "../parts.js";
+import { action, badge, empty, heading, missionLink, person, select, showMore, time } from "../parts.js";
 
 const STEP = 50;
 const LONGEST_PAGE = 1000;
 const DRAFT = "message";
 const EVERYONE = "*";
 
+/** @param {App} app */
 export function unreadCount({ unread }) {
-  return unread?.unread > 0 && h("span.count", { title: "Unread" }, `${unread.unread}${unread.more ? "+" : ""}`);
+  return (
+    unread && unread.unread > 0 && h("span.count", { title: "Unread" }, `${unread.unread}${unread.more ? "+" : ""}`)
+  );
 }
 
 // Newest first.
+/** @param {number} wanted @param {Fields} query @returns {Promise<{list: Message[], hasOlder: boolean}>} */
 async function readNewest(wanted, query) {
+  /** @type {Message[]} */
   const list = [];
+  /** @type {string | null | undefined} */
   let cursor;
   do {
     const page = await get("/api/messages", { ...query, limit: Math.min(wanted - list.length, LONGEST_PAGE), cursor });
@@ -31,18 +37,16 @@ function addressTo(form, name) {
   form.elements.to.value = name;
 }
 
+/** @param {App} app */
 export default function messages(app) {
   const isForHim = app.me.boss && new URLSearchParams(location.search).has("for_boss");
   const limit = () => app.remembered.limit ?? STEP;
   const mail = app.query(() => readNewest(limit(), { for_boss: isForHim }), { on: isAbout("message") });
   const roster = app.query(() => get("/api/agents"), { on: isAbout("agent"), pause: 2000 });
 
+  /** @param {Message} message */
   const isUnread = (message) => message.for_boss && app.unread && message.ts > (app.unread.read_until ?? "");
   const markRead = action(app, () => call("POST", "/api/messages/read", { through: mail.value.list[0].id }));
-  const showOlder = action(app, () => {
-    app.remember({ limit: limit() + STEP });
-    return mail.refresh();
-  });
 
   const send = action(app, async (values, form) => {
     const { warning } = await call("POST", "/api/messages", { ...values, from: app.me.agent });
@@ -52,7 +56,8 @@ export default function messages(app) {
     addressTo(form, values.to);
   });
 
-  // Whoever he has picked stays in the list, or a message to an agent that has just left would go to everyone.
+  // The chosen recipient stays in the list even if it leaves the roster. Otherwise the select would fall back to its
+  // first option, and the message would go to everyone.
   function recipients() {
     const senders = mail.value.list.map(({ from }) => from);
     const names = new Set([...roster.value.agents.map(({ name }) => name), ...senders, draft(DRAFT)?.to ?? EVERYONE]);
@@ -81,7 +86,7 @@ export default function messages(app) {
 
   function filters() {
     const tab = (href, isCurrent, ...label) => h("a", { href, "aria-current": isCurrent && "true" }, label);
-    const canMark = app.unread?.unread > 0 && mail.value.list.length > 0;
+    const canMark = app.unread && app.unread.unread > 0 && mail.value.list.length > 0;
     return h(
       "div.top",
       h(
@@ -94,11 +99,13 @@ export default function messages(app) {
     );
   }
 
+  /** @param {Message} message */
   function line(message) {
     const { id, ts, from, to, body, task_id: about } = message;
     const reply = () => {
-      addressTo(document.forms.composer, from);
-      document.forms.composer.elements.body.focus();
+      const form = /** @type {HTMLFormElement} */ (document.forms.namedItem("composer"));
+      addressTo(form, from);
+      form.body.focus();
     };
     const canReply = app.me.agent && from !== app.me.agent;
     return h(
@@ -129,7 +136,7 @@ export default function messages(app) {
         mail.value.list.length
           ? h("ol.timeline.mail", mail.value.list.map(line))
           : empty(isForHim ? "Nobody has written to you" : "No messages yet"),
-        mail.value.hasOlder && h("button", { onclick: showOlder }, "Show older"),
+        mail.value.hasOlder && showMore(app, mail, "limit", limit() + STEP, { label: "Show older", isQuiet: false }),
       ),
   };
 }

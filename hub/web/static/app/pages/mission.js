@@ -7,8 +7,19 @@ import { draft, finish } from "../drafts.js";
 import { editDraft, editor } from "../editor.js";
 import { count, reservedFor, since, span, words } from "../format.js";
 import { markdown } from "../markdown.js";
-import { action, badge, dangerous, fact, missionLink, person, reasonBadge, roundBadge, showMore, time } from "../parts.js";
-import { Seen, isWaiting, round, withDrafts } from "../round.js";
+import {
+  action,
+  badge,
+  dangerous,
+  fact,
+  missionLink,
+  person,
+  reasonBadge,
+  roundBadge,
+  showMore,
+  time,
+} from "../parts.js";
+import { isWaiting, round, Seen, withDrafts } from "../round.js";
 import { progress, tile } from "../tile.js";
 
 const CHILDREN = 30;
@@ -16,36 +27,47 @@ const CHILDREN = 30;
 const TOOLS = ["stop", "take_back", "retry", "reopen", "discard", "discard_all"];
 
 // One entry in a log line's `changes`.
+/** @param {FieldChange} change */
 function edit({ field, old, new: changed }) {
   const [before, after] = [old, changed].map((value) => [value ?? []].flat().join(", ") || "none");
-  if (field !== "body") return h("p.edit", `${words(field)}: `, h("del", h("bdi", before)), " → ", h("ins", h("bdi", after)));
+  if (field !== "body")
+    return h("p.edit", `${words(field)}: `, h("del", h("bdi", before)), " → ", h("ins", h("bdi", after)));
   const version = (tag, text) => h(`${tag}.text`, { dir: "auto", tabindex: 0 }, text);
   return h("details.edit", h("summary", "The brief, before and after"), version("del", before), version("ins", after));
 }
 
+/** @param {LogLine} line @param {number} key */
 const logLine = ({ ts, by, note, activity, from, to, changes }, key) =>
   h(
     "li",
     { key },
-    h("p.facts", person(by), time(ts), activity && h("span", words(activity)), to && h("span.move", badge(from), " → ", badge(to))),
+    h(
+      "p.facts",
+      person(by),
+      time(ts),
+      activity && h("span", words(activity)),
+      from && to && h("span.move", badge(from), " → ", badge(to)),
+    ),
     h("p.text", { dir: "auto" }, note),
     changes?.map(edit),
   );
 
+/** @param {App} app @param {string} id */
 export default function mission(app, id) {
   const seen = new Seen();
   let isEditing = !!draft(editDraft(id));
 
   async function read() {
-    const task = await readMission(app, id, app.remembered.wholeLog && { tail: null });
+    const task = await readMission(app, id, app.remembered.wholeLog ? { tail: null } : {});
     const under = { parent: task.id, summary: 1, order: "newest", limit: app.remembered.children ?? CHILDREN };
     return { task, children: task.children && (await get("/api/tasks", under)) };
   }
 
+  /** @type {Outdates} */
   function isOutdatedBy(type, record) {
     const { task, children } = query.value ?? {};
     if (!task || type.startsWith("project.")) return true;
-    // A change in its holder's fleet adds a line to the log, and has no event but the heartbeat.
+    // When the holder's sub-agents change, the log gets a line, and the heartbeat is the only event that says so.
     if (type === "agent.heartbeat") return task.lease_until && record.name === task.assignee;
     if (type === "knowledge.written") return task.cites_images;
     const wasAChild = children?.tasks.some((child) => child.id === record.id);
@@ -54,27 +76,34 @@ export default function mission(app, id) {
   const query = app.query(read, { on: isOutdatedBy });
   const rooms = debates(app, id);
 
+  /** @param {Mission} task @param {WordedAction} offered */
   function tool(task, offered) {
     const press = action(app, async () => {
       const note = offered.prompts ? prompt(`${offered.label} ${task.id}. ${offered.prompts}`) : "";
       if (note === null || (offered.asks && !confirm(`${task.id}: ${offered.asks}`))) return;
       await perform(app, task, offered, { note }).catch(async (refusal) => {
         if (!(offered.prompts && refusal.code === "stale_revision")) throw refusal;
-        // A busy holder changes its mission while he types his reason, and is still the one that he means to stop.
+        // A busy agent may change the mission while the user types a reason. If the same agent still holds it, the user
+        // still means to stop it, so try again with the new revision.
         const current = await readMission(app, id);
         if (!current.may(offered.name) || current.assignee !== task.assignee) throw refusal;
         await perform(app, current, offered, { note });
       });
     });
     const style = offered.name.startsWith("discard") && "quiet danger";
-    return h("button", { key: offered.name, type: "button", class: style, onclick: press, "data-steady": true }, offered.label);
+    return h(
+      "button",
+      { key: offered.name, type: "button", class: style, onclick: press, "data-steady": true },
+      offered.label,
+    );
   }
 
+  /** @param {MissionWithActions} task */
   function tools(task) {
     const offered = TOOLS.flatMap((name) => task.actions.filter((each) => each.name === name));
     const openEditor = action(app, () => {
       isEditing = true;
-      setTimeout(() => document.querySelector("input[name=title]")?.focus(), 100);
+      setTimeout(() => document.getElementsByName("title")[0]?.focus(), 100);
     });
     const question = `Delete ${task.id} for good, with its log, items and artifacts? This cannot be undone.`;
     const remove = async () => {
@@ -90,20 +119,37 @@ export default function mission(app, id) {
     );
   }
 
+  /** @param {MissionWithActions} task */
   function facts(task) {
-    const state = (other) => (task.failed_dependencies?.includes(other) ? " failed" : task.waiting_on.includes(other) ? "" : " ✓");
+    const state = (other) =>
+      task.failed_dependencies?.includes(other) ? " failed" : task.waiting_on?.includes(other) ? "" : " ✓";
+    const reserved = reservedFor(task);
     const release = !isWaiting(task) && task.actions.find((each) => each.name === "offer_to_all");
     return h(
       "dl.properties",
-      fact("Status", badge(task.status), task.needs_boss && task.status !== "review" && reasonBadge(task), roundBadge(task)),
-      fact("Project", task.project_deleted ? `${task.project} (deleted)` : h("a", { href: `/board?project=${task.project}` }, task.project)),
+      fact(
+        "Status",
+        badge(task.status),
+        task.needs_boss && task.status !== "review" && reasonBadge(task),
+        roundBadge(task),
+      ),
+      fact(
+        "Project",
+        task.project_deleted
+          ? `${task.project} (deleted)`
+          : h("a", { href: `/board?project=${task.project}` }, task.project),
+      ),
       fact("Priority", task.priority),
       fact("Review", checkInWords(task)),
       task.assignee && fact("Assignee", person(task.assignee)),
       task.lease_until && fact("Lease", `${span(-since(task.lease_until))} left`),
       task.expiries && fact("Expired", `${task.expiries} in a row`),
-      reservedFor(task) && fact("Reserved for", person(task.reserved_for), release && tool(task, release)),
-      task.depends_on && fact("Waits for", task.depends_on.map((other) => h("span", missionLink(other), state(other)))),
+      reserved && fact("Reserved for", person(reserved), release && tool(task, release)),
+      task.depends_on &&
+        fact(
+          "Waits for",
+          task.depends_on.map((other) => h("span", missionLink(other), state(other))),
+        ),
       task.not_before && fact("Not before", new Date(task.not_before).toLocaleString()),
       task.parent && fact("Its goal", missionLink(task.parent)),
       fact("Filed by", person(task.created_by)),
@@ -111,28 +157,51 @@ export default function mission(app, id) {
     );
   }
 
+  /** @param {MissionWithActions} task */
   function log(task) {
     const earlier = task.log_total - task.log.length;
-    const showAll = action(app, () => query.refresh(app.remember({ wholeLog: true })));
+    const showAll = action(app, () => {
+      app.remember({ wholeLog: true });
+      return query.refresh();
+    });
     const add = action(app, async (values, form) => {
       await changeMission(app, task, values);
       finish(form);
     });
-    const note = { name: "note", placeholder: "Add a note…", "aria-label": "Add a note", required: true, autocomplete: "off" };
+    const note = {
+      name: "note",
+      placeholder: "Add a note…",
+      "aria-label": "Add a note",
+      required: true,
+      autocomplete: "off",
+    };
     return h(
       "section",
       h("h2", "Log"),
       earlier > 0 && h("button", { type: "button", onclick: showAll }, `Show ${count(earlier)} earlier lines`),
-      h("ol.timeline", task.log.map((line, at) => logLine(line, earlier + at))),
-      app.me.agent && h("form.quick", { onsubmit: add, "data-draft": `note ${task.id}` }, h("input.grow", note), h("button", "Add note")),
+      h(
+        "ol.timeline",
+        task.log.map((line, at) => logLine(line, earlier + at)),
+      ),
+      app.me.agent &&
+        h(
+          "form.quick",
+          { onsubmit: add, "data-draft": `note ${task.id}` },
+          h("input.grow", note),
+          h("button", "Add note"),
+        ),
     );
   }
 
+  /** @param {Mission} task @param {MissionList} list */
   function missionsUnder(task, { tasks, next_cursor: more }) {
     return h(
       "section",
       h("h2", "Its missions", progress(task)),
-      h("div.tiles", tasks.map((child) => tile(child, true))),
+      h(
+        "div.tiles",
+        tasks.map((child) => tile(child, true)),
+      ),
       more && showMore(app, query, "children", tasks.length + CHILDREN),
     );
   }

@@ -6,21 +6,24 @@ import { count, counted } from "../format.js";
 import { action, badge, dangerous, drawer, empty, field, heading, table, time } from "../parts.js";
 import { oneProject } from "../project-pickers.js";
 
-// Deliveries have no events.
+// Deliveries emit no events, so the page polls.
 const POLL_MS = 3000;
 const FAILURES_SHOWN = 20;
 const DRAFT = "new poke";
 
-// For a secret, and for the address, which often holds one.
+// Keeps a field out of the saved draft. It is for the secret, and for the address, which often contains a secret.
 const NOT_DRAFTED = { autocomplete: "off", oninput: (event) => event.stopPropagation() };
 
+/** @param {Poke} poke */
 function health(poke) {
   if (poke.disabled) return badge("failed", "disabled");
-  if (poke.last_error_at > (poke.last_success ?? "")) return badge("blocked", "failing");
+  if (poke.last_error_at && poke.last_error_at > (poke.last_success ?? "")) return badge("blocked", "failing");
   return poke.last_success ? badge("done", "healthy") : badge("queued", "not rung yet");
 }
 
 // The list of failures is long, so it is read only when there are new ones.
+/** @typedef {{list: Poke[], gaveUp: string, failures: PokeFailure[]}} Pokes */
+/** @param {Pokes | undefined} before @returns {Promise<Pokes>} */
 async function read(before) {
   const { pokes: list } = await get("/api/pokes");
   const gaveUp = list.map((poke) => poke.gave_up).join();
@@ -28,6 +31,7 @@ async function read(before) {
   return { list, gaveUp, failures: failures.slice(0, FAILURES_SHOWN) };
 }
 
+/** @param {App} app @param {Poke} poke */
 function row(app, poke) {
   const ring = action(app, async () => {
     await call("POST", `/api/pokes/${poke.id}/test`);
@@ -42,8 +46,15 @@ function row(app, poke) {
   return [
     poke.id,
     h("div.lines", h("span.strong", poke.label ?? poke.url), h("span.muted", poke.label ? poke.url : poke.id)),
-    h("div.chips", heard.map((word) => h("span.chip", word))),
-    h("div.lines", health(poke), poke.last_error && h("span.muted", poke.last_error, ", ", time(poke.last_error_at))),
+    h(
+      "div.chips",
+      heard.map((word) => h("span.chip", word)),
+    ),
+    h(
+      "div.lines",
+      health(poke),
+      poke.last_error && h("span.muted", poke.last_error, ", ", poke.last_error_at && time(poke.last_error_at)),
+    ),
     `${count(poke.delivered)} sent, ${count(poke.backlog)} waiting${givenUp}`,
     poke.last_success && time(poke.last_success),
     h(
@@ -54,9 +65,12 @@ function row(app, poke) {
   ];
 }
 
+/** @param {PokeFailure} failure @param {number} at */
 const failureRow = ({ event, about, error, ts }, at) => [at, event, about, error, time(ts)];
 
+/** @param {App} app */
 export default function pokes(app) {
+  /** @type {Query<Pokes>} */
   const state = app.query(() => read(state.value), { on: isAbout("project"), every: POLL_MS });
   const projectPicker = oneProject(app, DRAFT);
 
@@ -85,7 +99,10 @@ export default function pokes(app) {
       heading("Pokes"),
       drawer("New subscription", form()),
       list.length
-        ? table(["Receiver", "Hears", "Health", "Deliveries", "Last success", ""], list.map((poke) => row(app, poke)))
+        ? table(
+            ["Receiver", "Hears", "Health", "Deliveries", "Last success", ""],
+            list.map((poke) => row(app, poke)),
+          )
         : empty("No subscriptions", h("p", "A poke is a webhook that wakes a runtime when work changes hands.")),
       failures.length > 0 &&
         h("section", h("h2", "Given up"), table(["Event", "About", "Why", "When"], failures.map(failureRow))),

@@ -2,26 +2,30 @@ import { withQuery } from "../api.js";
 import { h } from "../dom.js";
 import { count } from "../format.js";
 import { empty, heading, missionLink, table, time } from "../parts.js";
-import { agentAddress, agentLink, fleet, removeButton, roles, state, verb } from "../staff-parts.js";
 import { presence, staffOf } from "../staff.js";
+import { agentAddress, agentLink, fleet, removeButton, roles, state, verb } from "../staff-parts.js";
 
 const STEP = 50;
 const MISSIONS_SHOWN = 3;
-const ORDER = ["active", "idle", "gone"];
+const ORDER = /** @type {const} */ (["active", "idle", "gone"]);
 const HEADINGS = ["Agent", "State", "Doing", "Mission", "Last seen", ""];
 
 const searched = () => new URLSearchParams(location.search).get("agent") ?? "";
 
+/** @param {string} name @param {Mission[]} held */
 function missions(name, held) {
+  /** @param {Mission} task */
   const line = (task) => h("span.clamp", missionLink(task.id, task.id, " ", h("bdi", task.title)));
   const others = held.length - MISSIONS_SHOWN;
   const more = others > 0 && h("a", { href: agentAddress(name) }, `and ${count(others)} more`);
   return h("div.lines", held.slice(0, MISSIONS_SHOWN).map(line), more);
 }
 
+/** @param {App} app */
 export default function roster(app) {
   const staff = staffOf(app);
 
+  /** @param {Agent} agent @param {Mission[]} held */
   function row(agent, held = []) {
     const { name, kind, note } = agent;
     return [
@@ -62,7 +66,10 @@ export default function roster(app) {
         "div.page",
         heading("Roster", h("span.facts", ORDER.map(tally)), search()),
         matches.length
-          ? table(HEADINGS, matches.slice(0, rows).map((agent) => row(agent, held.get(agent.name))))
+          ? table(
+              HEADINGS,
+              matches.slice(0, rows).map((agent) => row(agent, held.get(agent.name))),
+            )
           : empty(nobody, h("p", "An agent joins when it registers or first claims.")),
         matches.length > rows && h("button", { onclick: () => remember({ rows: rows + STEP }) }, "Show more"),
       );

@@ -7,7 +7,7 @@ import { action, badge, dangerous, drawer, empty, field, heading, person, table,
 import { chosenProjects, someProjects } from "../project-pickers.js";
 
 const ROLES = ["critic", "lead"];
-// What a token has stored grows with no event about the token.
+// A token's usage grows without any event about the token, so the list is also polled.
 const USAGE_MS = 30_000;
 
 const secret = (label, value) =>
@@ -16,16 +16,26 @@ const secret = (label, value) =>
 const none = () =>
   empty("No agent has a token of its own", h("p", "One acts only as its agent, and can be limited to projects."));
 
+/** @param {Token} token */
 function reach({ projects }) {
   if (!projects.length) return h("span.muted", "None: its projects were deleted");
-  return h("div.chips", projects.map((id) => h("span.chip", id === "*" ? "all projects" : id)));
+  return h(
+    "div.chips",
+    projects.map((id) => h("span.chip", id === "*" ? "all projects" : id)),
+  );
 }
 
+/** @param {App} app */
 export default function tokens(app) {
-  const list = app.query(async () => (await get("/api/tokens")).tokens, { on: isAbout("token", "project"), every: USAGE_MS });
+  const list = app.query(async () => (await get("/api/tokens")).tokens, {
+    on: isAbout("token", "project"),
+    every: USAGE_MS,
+  });
   const projectPicker = someProjects(app, "new token");
-  // Secrets, which are kept nowhere but here.
-  let minted, shared;
+  // The new token and the shared MCP address. They are secrets, so they are never put in the browser's storage.
+  /** @type {MintedToken | undefined} */
+  let minted;
+  let shared = "";
 
   const mint = action(app, async (values, form) => {
     const projects = chosenProjects(values);
@@ -47,15 +57,17 @@ export default function tokens(app) {
       h("div.buttons.whole", h("button.primary", "Mint token")),
     );
 
+  /** @param {Token} token */
   function allowance({ id, agent, daily_mb: daily, used_today_mb: used }) {
     const change = action(app, async () => {
-      const typed = prompt(`How many MB may ${agentName(agent)} store in a day?`, daily);
+      const typed = prompt(`How many MB may ${agentName(agent)} store in a day?`, String(daily));
       if (typed !== null) await call("PATCH", `/api/tokens/${id}`, { daily_mb: typed });
     });
     const label = { type: "button", onclick: change, "aria-label": `Change the allowance of ${id}` };
     return h("span.facts", `${Number(used.toFixed(1))} of ${daily} MB`, h("button.quiet", label, "Change"));
   }
 
+  /** @param {Token} token */
   function row(token) {
     const question = `Revoke the token ${token.id} of ${agentName(token.agent)}?`;
     const effect = "Its calls, its MCP address and its browser sessions stop working at once. This cannot be undone.";
@@ -65,7 +77,11 @@ export default function tokens(app) {
     };
     return [
       token.id,
-      h("span.facts.strong", person(token.agent), token.roles.map((name) => badge("review", name))),
+      h(
+        "span.facts.strong",
+        person(token.agent),
+        token.roles.map((name) => badge("review", name)),
+      ),
       reach(token),
       token.id,
       allowance(token),
@@ -99,13 +115,14 @@ export default function tokens(app) {
         app.me.strict
           ? drawer("New token", form())
           : h("p.notice", "This hub is in shared mode. Set BUREAU_BOSS_TOKEN to give each agent a token."),
-        minted && h(
-          "div.panel.fields",
-          { key: minted.id },
-          h("p.notice.whole", `Copy these for ${agentName(minted.agent)} now. They are not shown again.`),
-          secret("Token", minted.token),
-          secret("MCP address", minted.mcp_url),
-        ),
+        minted &&
+          h(
+            "div.panel.fields",
+            { key: minted.id },
+            h("p.notice.whole", `Copy these for ${agentName(minted.agent)} now. They are not shown again.`),
+            secret("Token", minted.token),
+            secret("MCP address", minted.mcp_url),
+          ),
         list.value.length
           ? table(["Agent", "Projects", "Id", "Stored today", "Minted", ""], list.value.map(row))
           : none(),
