@@ -4,7 +4,7 @@ local call = require 'storage/call'
 local memory = require 'storage/memory'
 
 local space = {
-  USAGE = call.prefix .. 'token-usage',  -- hash: token id -> `<day> <bytes>`
+  USAGE = call.prefix .. 'token-usage', -- hash: token id -> `<day> <bytes>`
   SHORT_RESULT_BYTES = 1024,
 }
 
@@ -38,16 +38,30 @@ end
 
 function space.must_have(level)
   if call.args.allowance and used_after_this_call() > call.args.allowance then
-    call.refuse(429, 'allowance_used', string.format(
-      'this token may store %g MB a day, and this write would pass that; wait until midnight UTC, or ask the boss to '
-        .. 'raise its daily_mb. It can still send %s',
-      math.floor(call.args.allowance / 2 ^ 20 * 1000 + 0.5) / 1000, what_passes()), {retry_after = math.ceil(((today + 1) * DAY_MS - call.now) / 1000)})
+    call.refuse(
+      429,
+      'allowance_used',
+      string.format(
+        'this token may store %g MB a day, and this write would pass that; wait until midnight UTC, or ask the boss to '
+          .. 'raise its daily_mb. It can still send %s',
+        math.floor(call.args.allowance / 2 ^ 20 * 1000 + 0.5) / 1000,
+        what_passes()
+      ),
+      { retry_after = math.ceil(((today + 1) * DAY_MS - call.now) / 1000) }
+    )
   end
   if memory.is_past(level) then
-    call.refuse(503, 'store_full', string.format(
-      'Redis is over %d%% full, so %s, and nothing was written; the boss can make room with `bureau prune`, or raise '
-        .. "Redis's limit", memory.SHARES[level] * 100 + 0.5, 
-      level == 'new' and 'it takes no new work' or 'it takes only ' .. what_passes()), {may_have_happened = false, retry_after = 30})
+    call.refuse(
+      503,
+      'store_full',
+      string.format(
+        'Redis is over %d%% full, so %s, and nothing was written; the boss can make room with `bureau prune`, or raise '
+          .. "Redis's limit",
+        memory.SHARES[level] * 100 + 0.5,
+        level == 'new' and 'it takes no new work' or 'it takes only ' .. what_passes()
+      ),
+      { may_have_happened = false, retry_after = 30 }
+    )
   end
 end
 

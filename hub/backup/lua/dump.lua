@@ -12,7 +12,7 @@ local log = require 'missions/log'
 local messages = require 'messages/records'
 local missions = require 'missions/records'
 
-local READERS = {messages = messages.text}
+local READERS = { messages = messages.text }
 
 -- The export reads what this leaves out, which is a long log's start and large items or artifacts, in further calls.
 function READERS.missions(number)
@@ -36,7 +36,7 @@ end
 
 function READERS.files(path)
   local version = files.version(path)
-  return version and cjson.encode({path = path, version = version, problem = files.problem(path)}),
+  return version and cjson.encode({ path = path, version = version, problem = files.problem(path) }),
     redis.call('GET', files.key(path))
 end
 
@@ -44,7 +44,7 @@ lock.must_be_mine()
 local found, bytes = {}, 0
 for _, id in ipairs(call.args.ids) do
   local text, content = READERS[call.args.section](id)
-  found[#found + 1] = {text or false, content or ''}
+  found[#found + 1] = { text or false, content or '' }
   bytes = bytes + #(text or '') + #(content or '')
   if bytes > json.BATCH_BYTES then break end
 end

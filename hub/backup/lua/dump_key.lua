@@ -10,16 +10,16 @@ local key, from, STEP = call.prefix .. call.args.key, call.args.from, 200
 lock.must_be_mine()
 
 local kind = redis.call('TYPE', key).ok
-if kind == 'none' then return {kind, {}, ''} end
-if kind == 'string' then return {kind, {redis.call('GET', key)}, ''} end
+if kind == 'none' then return { kind, {}, '' } end
+if kind == 'string' then return { kind, { redis.call('GET', key) }, '' } end
 if kind == 'list' then
   local start = tonumber(from or 0)
   local entries = redis.call('LRANGE', key, start, start + STEP - 1)
-  return {kind, entries, #entries == STEP and tostring(start + STEP) or ''}
+  return { kind, entries, #entries == STEP and tostring(start + STEP) or '' }
 end
 if kind == 'stream' then
   local entries = redis.call('XRANGE', key, from or '-', '+', 'COUNT', 16)
-  return {kind, entries, #entries == 16 and '(' .. entries[16][1] or ''}
+  return { kind, entries, #entries == 16 and '(' .. entries[16][1] or '' }
 end
-local scan = redis.call(({hash = 'HSCAN', zset = 'ZSCAN', set = 'SSCAN'})[kind], key, from or '0', 'COUNT', STEP)
-return {kind, scan[2], scan[1] ~= '0' and scan[1] or ''}
+local scan = redis.call(({ hash = 'HSCAN', zset = 'ZSCAN', set = 'SSCAN' })[kind], key, from or '0', 'COUNT', STEP)
+return { kind, scan[2], scan[1] ~= '0' and scan[1] or '' }

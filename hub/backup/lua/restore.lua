@@ -13,12 +13,14 @@ local missions = require 'missions/records'
 local messages = require 'messages/records'
 
 local record = call.args.record
-local WRITERS = {messages = messages.save}
+local WRITERS = { messages = messages.save }
 
 -- args.fields: the mission's other fields, as JSON texts; args.attached: {items?, artifacts?}
 function WRITERS.missions()
   local fields = attachments.restore(record, call.args.attached)
-  for name, text in pairs(call.args.fields) do fields[name] = text end
+  for name, text in pairs(call.args.fields) do
+    fields[name] = text
+  end
   missions.store(record, fields)
 end
 

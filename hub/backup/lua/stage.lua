@@ -23,7 +23,11 @@ if args.begin then
   redis.call('HDEL', maintenance.STATE, 'birth')
 end
 lock.must_be_mine()
-if args.stage then redis.call('HSET', maintenance.STATE, 'stage', args.stage) else redis.call('UNLINK', maintenance.STATE, maintenance.CHANGED) end
+if args.stage then
+  redis.call('HSET', maintenance.STATE, 'stage', args.stage)
+else
+  redis.call('UNLINK', maintenance.STATE, maintenance.CHANGED)
+end
 
 return cjson.encode({
   missions = counters.read('mission'),

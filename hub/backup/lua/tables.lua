@@ -6,7 +6,7 @@ local stream = require 'events/stream'
 local subjects = require '*/keys'
 
 local RECENT = 200
-local IS_COPIED = {copy = true, records = false, rebuild = false, never = false}
+local IS_COPIED = { copy = true, records = false, rebuild = false, never = false }
 
 local keys = {}
 local function add(key)
@@ -26,4 +26,4 @@ end
 
 local newest = stream.number(stream.newest_id())
 local first = math.min(newest - RECENT + 1, pokes.cursor() and stream.number(pokes.cursor()) or newest)
-return cjson.encode({keys = keys, first_event = math.max(0, first)})
+return cjson.encode({ keys = keys, first_event = math.max(0, first) })

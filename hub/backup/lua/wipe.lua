@@ -10,8 +10,8 @@ local lock = require 'backup/lock'
 lock.must_be_mine()
 local cursor, keys = unpack(redis.call('SCAN', call.args.after, 'MATCH', call.prefix .. '*', 'COUNT', 500))
 -- The last keeps processes of format 1 out: see migrations/next.
-local KEPT = {[maintenance.STATE] = true, [maintenance.FORMAT] = true, [call.prefix .. 'backup'] = true}
+local KEPT = { [maintenance.STATE] = true, [maintenance.FORMAT] = true, [call.prefix .. 'backup'] = true }
 for _, key in ipairs(keys) do
   if not KEPT[key] then redis.call('UNLINK', key) end
 end
-return json.object({records = '[]', more = tostring(cursor ~= '0'), last = '"' .. cursor .. '"'})
+return json.object({ records = '[]', more = tostring(cursor ~= '0'), last = '"' .. cursor .. '"' })

@@ -24,25 +24,37 @@ local ACTIONS = {}
 function ACTIONS.respond(room, seat)
   if room.speaker ~= seat.id then refuse('it is not your turn; wait for your_turn, or raise_hand') end
   room.speaker, room.said[#room.said + 1] = nil, seat.name .. ': ' .. chair.gist(action.message)
-  rooms.say(room, {type = 'turn_result', agent = rooms.face(seat), message = action.message, round = room.round})
+  rooms.say(room, { type = 'turn_result', agent = rooms.face(seat), message = action.message, round = room.round })
 end
 
 function ACTIONS.raise_hand(room, seat)
   if room.result and room.project then refuse('this room has decided') end
   if seat.hand then return end
   seat.hand = room.seq
-  rooms.emit(room, {type = 'hand_raised', agent = rooms.face(seat), question = action.question})
+  rooms.emit(room, { type = 'hand_raised', agent = rooms.face(seat), question = action.question })
 end
 
 function ACTIONS.propose_vote(room, seat)
-  if room.phase == 'vote' or room.result and room.project then refuse('the vote has been called, and its options stand') end
-  if (seat.proposals or 0) >= PROPOSALS then refuse('a seat makes at most ' .. PROPOSALS .. ' proposals in a debate') end
+  if room.phase == 'vote' or room.result and room.project then
+    refuse('the vote has been called, and its options stand')
+  end
+  if (seat.proposals or 0) >= PROPOSALS then
+    refuse('a seat makes at most ' .. PROPOSALS .. ' proposals in a debate')
+  end
   local replaced = rooms.options(room)
   room.proposal, room.proposer, seat.proposals = action.options, rooms.face(seat), (seat.proposals or 0) + 1
-  rooms.emit(room, {type = 'vote_proposed', agent = rooms.face(seat), options = action.options})
+  rooms.emit(room, { type = 'vote_proposed', agent = rooms.face(seat), options = action.options })
   if wording.options(replaced) == wording.options(action.options) then return end
-  rooms.announce(room, 'proposal', wording.agent(seat) .. ' proposed: ' .. wording.options(action.options)
-    .. '.\nIn place of: ' .. wording.options(replaced), action.options)
+  rooms.announce(
+    room,
+    'proposal',
+    wording.agent(seat)
+      .. ' proposed: '
+      .. wording.options(action.options)
+      .. '.\nIn place of: '
+      .. wording.options(replaced),
+    action.options
+  )
 end
 
 -- An option's own text comes before a letter, since an option may be called "B".
@@ -62,14 +74,16 @@ function ACTIONS.vote(room, seat)
   room.votes[tostring(seat.number)] = chosen
   room.voters = room.voters or {}
   room.voters[tostring(seat.number)] = rooms.face(seat)
-  rooms.emit(room, {type = 'vote_cast', agent = rooms.face(seat), option = room.ballot[chosen]})
+  rooms.emit(room, { type = 'vote_cast', agent = rooms.face(seat), option = room.ballot[chosen] })
   rooms.announce(room, 'voted', wording.agent(seat) .. ' voted for "' .. room.ballot[chosen] .. '".')
 end
 
 -- What a seat says counts against the allowance of the token that took it.
 local function act_as_the_token_of(seat)
   local token = seat.grant and tokens.load(seat.grant)
-  if token then call.args.grant, call.args.allowance = token.id, (token.daily_mb or call.args.daily_mb) * 2 ^ 20 end
+  if token then
+    call.args.grant, call.args.allowance = token.id, (token.daily_mb or call.args.daily_mb) * 2 ^ 20
+  end
 end
 
 local room, seat = chair.seated()

@@ -69,9 +69,11 @@ local function call_vote(room)
   enter(room, 'vote', rules.vote)
   room.ballot, room.ballot_by, room.votes, room.voters = rooms.options(room), room.proposer, {}, {}
   room.proposal, room.proposer = nil, nil
-  for _, seat in ipairs(rooms.seats(room, 'present')) do room.voters[tostring(seat.number)] = rooms.face(seat) end
+  for _, seat in ipairs(rooms.seats(room, 'present')) do
+    room.voters[tostring(seat.number)] = rooms.face(seat)
+  end
   announce(room, 'vote', 'The vote is open: ' .. wording.options(room.ballot))
-  rooms.emit(room, {type = 'vote_called', options = room.ballot, timeout_ms = rules.vote})
+  rooms.emit(room, { type = 'vote_called', options = room.ballot, timeout_ms = rules.vote })
 end
 
 local function give_turn(room)
@@ -89,13 +91,18 @@ local function give_turn(room)
   enter(room, 'turn', rules.turn)
   room.turn, room.speaker, room.speaker_name = room.turn + 1, seat.id, seat.name
   room.spoken[tostring(seat.number)], seat.hand = true, nil
-  rooms.emit(room, {type = 'turn_started', agent = rooms.face(seat), round = room.round, turn = room.turn, timeout_ms = rules.turn})
+  rooms.emit(
+    room,
+    { type = 'turn_started', agent = rooms.face(seat), round = room.round, turn = room.turn, timeout_ms = rules.turn }
+  )
 end
 
 local function begin(room)
   room.due, room.round, room.spoken, room.said = nil, 1, {}, {}
   chair.forget_vote(room)
-  for _, seat in pairs(room.seats) do seat.proposals = nil end
+  for _, seat in pairs(room.seats) do
+    seat.proposals = nil
+  end
   announce(room, 'topic', 'The topic is: ' .. room.topic, rooms.options(room))
   give_turn(room)
 end
@@ -139,10 +146,14 @@ end
 local function count_votes(room)
   name_the_silent(room)
   local counts = {}
-  for at in ipairs(room.ballot) do counts[at] = 0 end
-  for _, choice in pairs(room.votes) do counts[choice] = counts[choice] + 1 end
-  room.result = {options = room.ballot, counts = counts, winner = winner_of(room.ballot, counts)}
-  rooms.emit(room, {type = 'vote_result', result = room.result})
+  for at in ipairs(room.ballot) do
+    counts[at] = 0
+  end
+  for _, choice in pairs(room.votes) do
+    counts[choice] = counts[choice] + 1
+  end
+  room.result = { options = room.ballot, counts = counts, winner = winner_of(room.ballot, counts) }
+  rooms.emit(room, { type = 'vote_result', result = room.result })
   announce(room, 'result', wording.result(room.result))
   if not room.project then return chair.rest(room, false) end
   minutes.report(room)
@@ -150,7 +161,11 @@ local function count_votes(room)
 end
 
 local function file_minutes(room)
-  if minutes.file(room) then enter(room, 'finished', rules.keep) else enter(room, 'filing', REFILE_MS) end
+  if minutes.file(room) then
+    enter(room, 'finished', rules.keep)
+  else
+    enter(room, 'filing', REFILE_MS)
+  end
 end
 
 local function has_quorum(room)
@@ -159,24 +174,46 @@ end
 
 local PHASES = {
   resting = {
-    is_over = function(room) return room.due and has_quorum(room) end,
+    is_over = function(room)
+      return room.due and has_quorum(room)
+    end,
     step = gather,
   },
   gathering = {
     is_over = is_late,
-    step = function(room) if has_quorum(room) then begin(room) else chair.rest(room, true) end end,
+    step = function(room)
+      if has_quorum(room) then
+        begin(room)
+      else
+        chair.rest(room, true)
+      end
+    end,
   },
-  turn = {is_over = function(room) return is_late(room) or not chair.speaker(room) end, step = end_turn},
-  vote = {is_over = function(room) return is_late(room) or all_have_voted(room) end, step = count_votes},
-  filing = {is_over = is_late, step = file_minutes},
-  finished = {is_over = function() return false end},
+  turn = {
+    is_over = function(room)
+      return is_late(room) or not chair.speaker(room)
+    end,
+    step = end_turn,
+  },
+  vote = {
+    is_over = function(room)
+      return is_late(room) or all_have_voted(room)
+    end,
+    step = count_votes,
+  },
+  filing = { is_over = is_late, step = file_minutes },
+  finished = {
+    is_over = function()
+      return false
+    end,
+  },
 }
 
 local function lapse_seats(room)
   for _, seat in ipairs(rooms.seats(room)) do
     local is_revoked = rooms.is_revoked(seat)
     if seat.state == 'present' and (seat.expires <= call.now or is_revoked) then
-      if seat.connection then rooms.emit(room, {type = 'agent_left', agent = rooms.face(seat)}) end
+      if seat.connection then rooms.emit(room, { type = 'agent_left', agent = rooms.face(seat) }) end
       seat.state, seat.connection, seat.hand, seat.expires = 'away', nil, nil, seat.expires + rules.grace
     end
     if seat.expires <= call.now or is_revoked then room.seats[tostring(seat.number)] = nil end
@@ -187,7 +224,9 @@ end
 function chair.advance(room)
   local seq, phase, seated = room.seq, room.phase, #rooms.seats(room)
   lapse_seats(room)
-  while PHASES[room.phase].is_over(room) do PHASES[room.phase].step(room) end
+  while PHASES[room.phase].is_over(room) do
+    PHASES[room.phase].step(room)
+  end
   -- Only a private room that has finished, or that nobody came to, is still past its deadline here.
   if is_late(room) then
     close(room, 'system')

@@ -4,8 +4,23 @@ local minutes = require 'boardroom/minutes'
 local rooms = require 'boardroom/records'
 
 local KEPT = {
-  'id', 'topic', 'topic_at', 'topic_by', 'options', 'rounds', 'quorum', 'project', 'mission', 'round', 'seq',
-  'ballot', 'ballot_by', 'votes', 'voters', 'result', 'filed_in',
+  'id',
+  'topic',
+  'topic_at',
+  'topic_by',
+  'options',
+  'rounds',
+  'quorum',
+  'project',
+  'mission',
+  'round',
+  'seq',
+  'ballot',
+  'ballot_by',
+  'votes',
+  'voters',
+  'result',
+  'filed_in',
 }
 local UNDECIDED = {
   human = 'The boss closed the room before it decided.',
@@ -26,8 +41,10 @@ return function(room, by)
   end
   minutes.announce('room.closed', room, by)
 
-  local closed = {phase = 'closed', closed_at = call.now, closed_by = by, seats = {}}
-  for _, name in ipairs(KEPT) do closed[name] = room[name] end
+  local closed = { phase = 'closed', closed_at = call.now, closed_by = by, seats = {} }
+  for _, name in ipairs(KEPT) do
+    closed[name] = room[name]
+  end
   redis.call('HSET', rooms.CLOSED, room.id, cjson.encode(closed))
   if room.mission then redis.call('ZADD', rooms.CLOSED_BY_MISSION, room.mission, room.id) end
   rooms.delete(room)

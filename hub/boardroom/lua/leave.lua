@@ -9,6 +9,6 @@ local rooms = require 'boardroom/records'
 local room, seat = chair.seated()
 if seat.connection ~= call.args.connection then return 'false' end
 seat.connection, seat.expires = nil, call.now + call.args.rules.rejoin
-rooms.emit(room, {type = 'agent_left', agent = rooms.face(seat)})
+rooms.emit(room, { type = 'agent_left', agent = rooms.face(seat) })
 rooms.save(room)
 return 'true'

@@ -15,10 +15,18 @@ end
 
 function minutes.announce(type, room, by)
   local project = rooms.project(room)
-  stream.emit(type, cjson.encode({
-    id = room.id, topic = room.topic, mission = room.mission, project = project.id, key = project.key, by = by,
-    result = room.result,
-  }))
+  stream.emit(
+    type,
+    cjson.encode({
+      id = room.id,
+      topic = room.topic,
+      mission = room.mission,
+      project = project.id,
+      key = project.key,
+      by = by,
+      result = room.result,
+    })
+  )
 end
 
 -- A line in the log of its mission, if it has one.
@@ -27,7 +35,7 @@ function minutes.note(room, text)
   if not mission then return end
   local note = 'boardroom ' .. room.id .. ': ' .. text
   log.append(mission.number, 'system', note)
-  missions.emit('task.updated', mission, {by = 'system', prev_status = mission.status, note = note})
+  missions.emit('task.updated', mission, { by = 'system', prev_status = mission.status, note = note })
 end
 
 function minutes.report(room)
@@ -40,13 +48,16 @@ local function one_line(text)
 end
 
 local function heading(room)
-  local lines = {'# ' .. one_line(room.topic), 'Room ' .. room.id .. (room.mission and ', on t-' .. room.mission or '') .. '.'}
+  local lines =
+    { '# ' .. one_line(room.topic), 'Room ' .. room.id .. (room.mission and ', on t-' .. room.mission or '') .. '.' }
   local function add(label, text)
     lines[#lines + 1] = '**' .. label .. ':** ' .. one_line(text)
   end
   add('Result', room.result and wording.result(room.result) or 'None. The room was closed before it decided.')
   if room.options then add('Opened with the options', wording.options(room.options)) end
-  if room.ballot_by then add('Replaced by', wording.options(room.ballot) .. ', from ' .. wording.agent(room.ballot_by)) end
+  if room.ballot_by then
+    add('Replaced by', wording.options(room.ballot) .. ', from ' .. wording.agent(room.ballot_by))
+  end
   lines[#lines + 1] = '## Transcript'
   return lines
 end
@@ -57,10 +68,14 @@ function minutes.file(room)
   for _, text in ipairs(rooms.history(room, 1000)) do
     local line = cjson.decode(text)
     -- Quoted, so that no speaker can write a line as the chair.
-    lines[#lines + 1] = line.agent and '**' .. line.agent.name .. '** (seat ' .. line.agent.number .. '):\n> '
-      .. line.message:gsub('\r\n?', '\n'):gsub('\n', '\n> ') or '*Chair:* ' .. one_line(line.message)
+    lines[#lines + 1] = line.agent
+        and '**' .. line.agent.name .. '** (seat ' .. line.agent.number .. '):\n> ' .. line.message
+          :gsub('\r\n?', '\n')
+          :gsub('\n', '\n> ')
+      or '*Chair:* ' .. one_line(line.message)
   end
-  local entry = {spellings = {minutes.path(room)}, mode = 'append', author = 'system', message = 'minutes of ' .. room.id}
+  local entry =
+    { spellings = { minutes.path(room) }, mode = 'append', author = 'system', message = 'minutes of ' .. room.id }
   if call.refusal_of(write, entry, table.concat(lines, '\n\n') .. '\n') then return false end
   room.filed_in = rooms.project(room).key
   return true

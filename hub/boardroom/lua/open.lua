@@ -23,11 +23,20 @@ local args, given = call.args, call.args.room
 
 local function must_be_within_the_limits(by)
   local open, own = rooms.openers(), 0
-  for _, opener in ipairs(open) do own = own + (opener.by == by and 1 or 0) end
-  local limit = #open >= MOST and 'a hub holds at most ' .. MOST .. ' rooms'
-    or by ~= 'human' and #open >= MOST_OF_AGENTS and 'once a hub has ' .. MOST_OF_AGENTS .. ' rooms, only the boss opens more'
-    or by ~= 'human' and own >= MOST_OF_ONE and 'one agent has at most ' .. MOST_OF_ONE .. ' rooms open'
-  if limit then call.refuse(409, 'too_many', limit .. '; ask the boss to close one, or wait until one is cleaned up') end
+  for _, opener in ipairs(open) do
+    own = own + (opener.by == by and 1 or 0)
+  end
+  local limit
+  if #open >= MOST then
+    limit = 'a hub holds at most ' .. MOST .. ' rooms'
+  elseif by ~= 'human' and #open >= MOST_OF_AGENTS then
+    limit = 'once a hub has ' .. MOST_OF_AGENTS .. ' rooms, only the boss opens more'
+  elseif by ~= 'human' and own >= MOST_OF_ONE then
+    limit = 'one agent has at most ' .. MOST_OF_ONE .. ' rooms open'
+  end
+  if limit then
+    call.refuse(409, 'too_many', limit .. '; ask the boss to close one, or wait until one is cleaned up')
+  end
 end
 
 return idempotent(function()
@@ -39,9 +48,7 @@ return idempotent(function()
   local room = rooms.new('r-' .. counters.next('room'), given.topic or mission.title, args.agent or 'unknown')
   room.project, room.mission = project, mission and mission.number
   room.options, room.rounds, room.quorum = given.options, given.rounds, given.quorum
-  if mission then
-    room.brief = text.cut(cjson.decode(missions.field(mission, 'body')), BRIEF_BYTES)
-  end
+  if mission then room.brief = text.cut(cjson.decode(missions.field(mission, 'body')), BRIEF_BYTES) end
   chair.rest(room, true)
   presence.seen(args.agent)
   rooms.save(room)

@@ -14,7 +14,9 @@ if args.key then rooms.seat_of_key(room) end
 if not args.after then return rooms.view(room, args.history) end
 
 local texts = {}
-for at, entry in ipairs(redis.call('XRANGE', (select(2, rooms.keys(room.id))), args.after + 1, '+')) do texts[at] = entry[2][2] end
+for at, entry in ipairs(redis.call('XRANGE', (select(2, rooms.keys(room.id))), args.after + 1, '+')) do
+  texts[at] = entry[2][2]
+end
 if #texts ~= room.seq - args.after then
   call.refuse(410, 'cursor_lost', 'the events after that one are no longer kept; connect again')
 end

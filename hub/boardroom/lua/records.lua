@@ -9,7 +9,8 @@
 --   voters?                by seat number, the faces of those who were asked to vote, or did
 --   filed_in?              the key of the project in whose folder its minutes are
 --   seats                  by number: {id, number, name, role?, emoji?, persona?, key, grant?, state, expires,
---                          connection?, hand?, proposals?}. A seat is `reserved`, `present`, or `away` within its grace.
+--                          connection?, hand?, proposals?}
+--                          A seat is `reserved`, `present`, or `away` within its grace.
 --   seq                    the number of its last event
 -- Once a private room is closed, part of its record is kept: see boardroom/closing.
 local call = require 'storage/call'
@@ -23,10 +24,10 @@ local wall = require 'access/wall'
 local rooms = {
   LOBBY = 'lobby',
   SEATS = 6,
-  DEADLINES = call.prefix .. 'rooms',  -- every room, scored by when it next needs looking at
-  OPENERS = call.prefix .. 'room-openers',  -- hash: an open private room's id -> {by, mission?}
-  CLOSED = call.prefix .. 'closed-rooms',  -- hash: id -> record
-  CLOSED_BY_MISSION = call.prefix .. 'closed-rooms-by-mission',  -- their ids, scored by the number of the mission
+  DEADLINES = call.prefix .. 'rooms', -- every room, scored by when it next needs looking at
+  OPENERS = call.prefix .. 'room-openers', -- hash: an open private room's id -> {by, mission?}
+  CLOSED = call.prefix .. 'closed-rooms', -- hash: id -> record
+  CLOSED_BY_MISSION = call.prefix .. 'closed-rooms-by-mission', -- their ids, scored by the number of the mission
 }
 
 local NEVER = 2 ^ 50
@@ -39,8 +40,20 @@ end
 
 function rooms.new(id, topic, by)
   return {
-    id = id, topic = topic, topic_at = call.now, topic_by = by, quorum = 1,
-    phase = 'resting', due = true, round = 0, turn = 0, seq = 0, seats = {}, spoken = {}, said = {}, votes = {},
+    id = id,
+    topic = topic,
+    topic_at = call.now,
+    topic_by = by,
+    quorum = 1,
+    phase = 'resting',
+    due = true,
+    round = 0,
+    turn = 0,
+    seq = 0,
+    seats = {},
+    spoken = {},
+    said = {},
+    votes = {},
   }
 end
 
@@ -51,7 +64,7 @@ function rooms.load(id)
 end
 
 function rooms.note_opener(room)
-  redis.call('HSET', rooms.OPENERS, room.id, cjson.encode({by = room.topic_by, mission = room.mission}))
+  redis.call('HSET', rooms.OPENERS, room.id, cjson.encode({ by = room.topic_by, mission = room.mission }))
 end
 
 -- {by, mission?} for each private room that is open. There are at most 1,000.
@@ -104,7 +117,9 @@ end
 
 function rooms.save(room)
   local due = room.deadline or NEVER
-  for _, seat in pairs(room.seats) do due = math.min(due, seat.expires) end
+  for _, seat in pairs(room.seats) do
+    due = math.min(due, seat.expires)
+  end
   redis.call('SET', (rooms.keys(room.id)), cjson.encode(room))
   redis.call('ZADD', rooms.DEADLINES, due, room.id)
 end
@@ -140,7 +155,7 @@ end
 
 -- A line of the chair's.
 function rooms.announce(room, kind, message, options)
-  rooms.say(room, {type = 'chair_message', kind = kind, message = message, options = options})
+  rooms.say(room, { type = 'chair_message', kind = kind, message = message, options = options })
 end
 
 function rooms.history(room, count)
@@ -149,7 +164,7 @@ end
 
 -- What it would vote on now.
 function rooms.options(room)
-  return room.proposal or room.options or {'For', 'Against'}
+  return room.proposal or room.options or { 'For', 'Against' }
 end
 
 function rooms.minutes_path(room, project)
@@ -161,7 +176,7 @@ local function readable_minutes(room, project)
   if not (room.filed_in or room.result and project) then return nil end
   local home = room.filed_in and projects.load(room.filed_in) or project
   local path = rooms.minutes_path(room, home)
-  return wall.admits(home.key) and moves.version({path}) and path
+  return wall.admits(home.key) and moves.version({ path }) and path
 end
 
 function rooms.view(room, history)
@@ -178,7 +193,7 @@ end
 
 -- A seat as events show it.
 function rooms.face(seat)
-  return {id = seat.id, number = seat.number, name = seat.name, role = seat.role, emoji = seat.emoji}
+  return { id = seat.id, number = seat.number, name = seat.name, role = seat.role, emoji = seat.emoji }
 end
 
 return rooms

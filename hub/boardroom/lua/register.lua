@@ -13,7 +13,7 @@ local rooms = require 'boardroom/records'
 local args, seat = call.args, call.args.seat
 
 local function reply(memo, room)
-  return json.object({view = rooms.view(room or rooms.get(args.room), 0), memo = cjson.encode(memo)})
+  return json.object({ view = rooms.view(room or rooms.get(args.room), 0), memo = cjson.encode(memo) })
 end
 
 return idempotent(function()
@@ -27,7 +27,9 @@ return idempotent(function()
       call.refuse(409, 'seated', seat.name .. ' has a seat in this room; connect with its key, or wait until it lapses')
     end
   end
-  if not seat.number then call.refuse(409, 'room_full', 'all ' .. rooms.SEATS .. ' seats are taken; try again later') end
+  if not seat.number then
+    call.refuse(409, 'room_full', 'all ' .. rooms.SEATS .. ' seats are taken; try again later')
+  end
 
   seat.id, seat.grant = 'a-' .. call.secret('seat'):sub(1, 12), args.grant
   seat.state, seat.expires = 'reserved', call.now + args.rules.grace
@@ -35,6 +37,6 @@ return idempotent(function()
   if not args.anonymous then presence.seen(args.agent) end
   rooms.save(room)
   rooms.nudge(room)
-  local memo = {id = seat.id, nonce = args.nonce}
+  local memo = { id = seat.id, nonce = args.nonce }
   return reply(memo, room), memo
 end, reply)

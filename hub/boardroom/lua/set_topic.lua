@@ -19,7 +19,7 @@ idempotent(function()
   end
   room.proposal, room.proposer = nil, nil
   chair.forget_vote(room)
-  rooms.emit(room, {type = 'topic_changed', topic = room.topic, by = room.topic_by})
+  rooms.emit(room, { type = 'topic_changed', topic = room.topic, by = room.topic_by })
   presence.seen(call.args.agent)
   chair.rest(room, true)
   chair.advance(room)

@@ -18,11 +18,11 @@ if seat.connection and seat.connection ~= args.connection and not args.arriving 
 end
 if seat.state == 'reserved' and room.phase == 'resting' then room.due = true end
 if seat.connection ~= args.connection then
-  rooms.emit(room, {type = 'agent_joined', agent = rooms.face(seat), connection = args.connection})
+  rooms.emit(room, { type = 'agent_joined', agent = rooms.face(seat), connection = args.connection })
 end
 seat.state, seat.connection, seat.expires = 'present', args.connection, call.now + args.lasts
 
 -- The view is from before the chair's next step, so the events of that step follow it.
 local view = rooms.view(room, args.history)
 chair.advance(room)
-return json.object({view = view, seat = cjson.encode(seat.id)})
+return json.object({ view = view, seat = cjson.encode(seat.id) })

@@ -9,5 +9,9 @@ local BATCH = 10
 
 return due.report(due.each(rooms.DEADLINES, BATCH, function(id)
   local room = rooms.load(id)
-  if room then chair.advance(room) else rooms.delete({id = id}) end
+  if room then
+    chair.advance(room)
+  else
+    rooms.delete({ id = id })
+  end
 end))

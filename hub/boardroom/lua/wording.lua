@@ -8,7 +8,9 @@ end
 
 function wording.options(options)
   local listed = {}
-  for at, option in ipairs(options) do listed[at] = string.char(64 + at) .. ') ' .. option end
+  for at, option in ipairs(options) do
+    listed[at] = string.char(64 + at) .. ') ' .. option
+  end
   return table.concat(listed, '  ')
 end
 

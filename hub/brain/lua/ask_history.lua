@@ -26,12 +26,17 @@ if args.is_patient and not journal.is_drained(path) then return 'null' end
 -- Until a folder's move is in git, the file at this path there may be another project's.
 local is_moving = args.wall and redis.call('HEXISTS', journal.PENDING, '') == 1
 if is_moving or redis.call('ZCOUNT', questions.ASKED, call.now, '+inf') >= MOST then
-  call.refuse(503, 'scribe_busy', 'the scribe is busy; ask again shortly', {may_have_happened = false})
+  call.refuse(503, 'scribe_busy', 'the scribe is busy; ask again shortly', { may_have_happened = false })
 end
 
 local ticket = call.secret('history')
 redis.call('ZREMRANGEBYSCORE', questions.ASKED, '-inf', call.now)
-redis.call('ZADD', questions.ASKED, call.now + args.ttl,
-  cjson.encode({ticket = ticket, path = path, limit = args.limit, is_walled = args.wall and true or false}))
+redis.call(
+  'ZADD',
+  questions.ASKED,
+  call.now + args.ttl,
+  cjson.encode({ ticket = ticket, path = path, limit = args.limit, is_walled = args.wall and true or false })
+)
 redis.call('PEXPIRE', questions.ASKED, args.ttl)
-return cjson.encode({ticket = ticket, file = path, pending = tonumber(redis.call('HGET', journal.PENDING, path)) or 0})
+local pending = tonumber(redis.call('HGET', journal.PENDING, path)) or 0
+return cjson.encode({ ticket = ticket, file = path, pending = pending })

@@ -16,7 +16,9 @@ function carrying.step()
   local move = all[1]
   if not move then return false end
   local paths = files.under(move.from, move.after, BATCH)
-  for _, path in ipairs(paths) do carry(move, path) end
+  for _, path in ipairs(paths) do
+    carry(move, path)
+  end
   move.after = paths[BATCH]
   if not move.after then table.remove(all, 1) end
   moves.save(all)
@@ -25,7 +27,9 @@ end
 
 -- Makes one path as it will be once the moves are over, for a write that cannot wait, such as a closing room's minutes.
 function carrying.ahead(path)
-  for _, move in ipairs(moves.all()) do carry(move, moves.rebased(path, move.to, move.from) or path) end
+  for _, move in ipairs(moves.all()) do
+    carry(move, moves.rebased(path, move.to, move.from) or path)
+  end
 end
 
 return carrying

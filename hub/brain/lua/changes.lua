@@ -10,8 +10,19 @@ local state = require 'brain/state'
 
 state.must_be_open()
 moves.must_be_over()
-local flat = redis.call('ZRANGE', files.VERSIONS, string.format('(%d', call.args.after), '+inf', 'BYSCORE',
-  'LIMIT', 0, call.args.count, 'WITHSCORES')
+local flat = redis.call(
+  'ZRANGE',
+  files.VERSIONS,
+  string.format('(%d', call.args.after),
+  '+inf',
+  'BYSCORE',
+  'LIMIT',
+  0,
+  call.args.count,
+  'WITHSCORES'
+)
 local changed = {}
-for at = 1, #flat, 2 do changed[#changed + 1] = json.array({cjson.encode(flat[at]), flat[at + 1]}) end
-return json.object({changed = json.array(changed), total = redis.call('ZCARD', files.VERSIONS)})
+for at = 1, #flat, 2 do
+  changed[#changed + 1] = json.array({ cjson.encode(flat[at]), flat[at + 1] })
+end
+return json.object({ changed = json.array(changed), total = redis.call('ZCARD', files.VERSIONS) })

@@ -23,14 +23,25 @@ end
 -- Each of these two checks a batch, notes in `progress` how far it came, and returns whether that was to the end.
 local function check_files(move, progress)
   local paths = files.under(move.from, progress.after, BATCH)
-  for _, path in ipairs(paths) do must_fit(path, move) end
+  for _, path in ipairs(paths) do
+    must_fit(path, move)
+  end
   progress.after = paths[#paths] or progress.after
   return #paths < BATCH
 end
 
 local function check_writes(move, progress)
-  local flat = redis.call('ZRANGE', names.VERSIONS, string.format('(%d', progress.version), '+inf', 'BYSCORE',
-    'LIMIT', 0, WRITES, 'WITHSCORES')
+  local flat = redis.call(
+    'ZRANGE',
+    names.VERSIONS,
+    string.format('(%d', progress.version),
+    '+inf',
+    'BYSCORE',
+    'LIMIT',
+    0,
+    WRITES,
+    'WITHSCORES'
+  )
   local checked = 0
   for at = 1, #flat, 2 do
     if checked == BATCH then return false end
@@ -53,11 +64,11 @@ end
 return function(move)
   local args, name = call.args, move.from .. ' ' .. move.to .. ' ' .. tostring(move.is_vacated)
   args.checked = args.checked or {}
-  args.checked[name] = args.checked[name] or {version = names.newest_version()}
+  args.checked[name] = args.checked[name] or { version = names.newest_version() }
   -- Any one file shows whether the destination itself has since become a file.
   must_fit(files.under(move.from, nil, 1)[1], move)
   local has_all_files = check_files(move, args.checked[name])
   if not (check_writes(move, args.checked[name]) and has_all_files) then
-    call.refuse(503, 'move_unchecked', move.from .. ' is being checked', {checked = args.checked})
+    call.refuse(503, 'move_unchecked', move.from .. ' is being checked', { checked = args.checked })
   end
 end

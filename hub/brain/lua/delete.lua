@@ -18,7 +18,7 @@ return idempotent(function()
   if not files.version(path) then call.refuse(404, 'not_found', 'not_found: the brain has no ' .. path) end
   files.must_be_at(path, call.args.if_version)
   files.remove(path)
-  journal.add({op = 'delete', path = path, author = author, message = 'delete ' .. path}, '')
-  announce({file = path, author = author, deleted = true})
+  journal.add({ op = 'delete', path = path, author = author, message = 'delete ' .. path }, '')
+  announce({ file = path, author = author, deleted = true })
   return 'true'
 end)

@@ -9,10 +9,10 @@ local state = require 'brain/state'
 local files = {
   PATHS = names.PATHS,
   VERSIONS = names.VERSIONS,
-  PROBLEMS = call.prefix .. 'brain-problems',    -- hash: path -> why it cannot be served
-  SPELLINGS = call.prefix .. 'brain-spellings',  -- hash: path in lower case -> path
-  APPENDED = call.prefix .. 'brain-appended',    -- hash: path -> the version since which it has had only appends
-  OVERHEAD = 512,                                -- what a file counts for beside its content
+  PROBLEMS = call.prefix .. 'brain-problems', -- hash: path -> why it cannot be served
+  SPELLINGS = call.prefix .. 'brain-spellings', -- hash: path in lower case -> path
+  APPENDED = call.prefix .. 'brain-appended', -- hash: path -> the version since which it has had only appends
+  OVERHEAD = 512, -- what a file counts for beside its content
   PATH_BYTES = 512,
 
   version = names.version,
@@ -31,7 +31,12 @@ end
 function files.must_be_at(path, expected)
   local version = expected and (files.version(path) or 0)
   if version ~= expected then
-    call.refuse(409, 'version_conflict', path .. ' has changed since that version; read it again', {version = version})
+    call.refuse(
+      409,
+      'version_conflict',
+      path .. ' has changed since that version; read it again',
+      { version = version }
+    )
   end
 end
 
@@ -61,7 +66,9 @@ end
 -- A file that a folder on disk could not hold beside a new one at this path, or nil.
 function files.obstacle(path)
   local parents = {}
-  for slash in path:gmatch('()/') do parents[#parents + 1] = path:sub(1, slash - 1) end
+  for slash in path:gmatch('()/') do
+    parents[#parents + 1] = path:sub(1, slash - 1)
+  end
   for at, version in ipairs(parents[1] and redis.call('ZMSCORE', files.VERSIONS, unpack(parents)) or {}) do
     if version then return parents[at] end
   end
@@ -72,10 +79,12 @@ end
 function files.must_have_a_place(path)
   -- The path was within the limit as it was given, but its folder may be spelt with more bytes.
   if #path > files.PATH_BYTES then
-    call.refuse(400, 'invalid', 'file: is over the limit of 512 bytes, as the brain spells it', {field = 'file'})
+    call.refuse(400, 'invalid', 'file: is over the limit of 512 bytes, as the brain spells it', { field = 'file' })
   end
   local taken = files.obstacle(path)
-  if taken then call.refuse(409, 'path_taken', path .. ' cannot be a file beside ' .. taken .. '; pick another name') end
+  if taken then
+    call.refuse(409, 'path_taken', path .. ' cannot be a file beside ' .. taken .. '; pick another name')
+  end
 end
 
 -- Versions start at the time, so that none comes again after Redis is refilled from the repo.
@@ -96,7 +105,11 @@ function files.put(path, content, problem, version)
   local growth = #content - files.size(path)
   redis.call('SET', files.key(path), content)
   if not version then redis.call('HDEL', files.APPENDED, path) end
-  if problem then redis.call('HSET', files.PROBLEMS, path, problem) else redis.call('HDEL', files.PROBLEMS, path) end
+  if problem then
+    redis.call('HSET', files.PROBLEMS, path, problem)
+  else
+    redis.call('HDEL', files.PROBLEMS, path)
+  end
   return touch(path, growth, version)
 end
 
@@ -119,7 +132,9 @@ local function unlist(path, size)
   redis.call('ZREM', files.VERSIONS, path)
   redis.call('HDEL', files.PROBLEMS, path)
   redis.call('HDEL', files.APPENDED, path)
-  if redis.call('HGET', files.SPELLINGS, path:lower()) == path then redis.call('HDEL', files.SPELLINGS, path:lower()) end
+  if redis.call('HGET', files.SPELLINGS, path:lower()) == path then
+    redis.call('HDEL', files.SPELLINGS, path:lower())
+  end
   state.add('bytes', -size - files.OVERHEAD)
   maintenance.note_change('files', path)
 end

@@ -7,7 +7,9 @@ local sweeps = require 'brain/sweeps'
 
 local function sample(key, count)
   local members = redis.call('SRANDMEMBER', key, count)
-  for at, member in ipairs(members) do members[at] = cjson.encode(member) end
+  for at, member in ipairs(members) do
+    members[at] = cjson.encode(member)
+  end
   return json.array(members)
 end
 

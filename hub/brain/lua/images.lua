@@ -4,10 +4,10 @@ local call = require 'storage/call'
 local moves = require 'brain/moves'
 
 local images = {
-  CHANGES = call.prefix .. 'brain-image-changes',  -- hash: path -> count
+  CHANGES = call.prefix .. 'brain-image-changes', -- hash: path -> count
 }
 
-local SUFFIXES = {png = true, jpg = true, jpeg = true, gif = true, svg = true}
+local SUFFIXES = { png = true, jpg = true, jpeg = true, gif = true, svg = true }
 
 function images.is_image(path)
   return SUFFIXES[(path:match('%.(%a+)$') or ''):lower()]
@@ -16,13 +16,15 @@ end
 -- It is counted under the composed spelling, if the call has that in args.spellings. Every citation has that one,
 -- whereas a stored path may mix two.
 function images.changed(path)
-  local spellings = call.args.spellings or {path}
+  local spellings = call.args.spellings or { path }
   redis.call('HINCRBY', images.CHANGES, spellings[#spellings], 1)
 end
 
 function images.changes(paths)
   local sum = 0
-  for _, count in ipairs(redis.call('HMGET', images.CHANGES, unpack(paths))) do sum = sum + (count or 0) end
+  for _, count in ipairs(redis.call('HMGET', images.CHANGES, unpack(paths))) do
+    sum = sum + (count or 0)
+  end
   return sum
 end
 

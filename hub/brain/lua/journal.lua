@@ -1,12 +1,13 @@
--- The writes that git does not have yet, oldest first. An entry is {id, op, path, to?, author, message} and its content.
+-- The writes that git does not have yet, oldest first. An entry is {id, op, path, to?, author, message} and its
+-- content.
 local call = require 'storage/call'
 local state = require 'brain/state'
 
 local journal = {
-  KEY = call.prefix .. 'brain-journal',      -- stream
-  PENDING = call.prefix .. 'brain-pending',  -- hash: path -> its entries in the journal; '' counts the moves
-  STALE = call.prefix .. 'brain-stale',      -- set: paths to load from git once they have no entry
-  UNFIT = call.prefix .. 'brain-unfit',      -- set: paths that git has and the size limit kept out
+  KEY = call.prefix .. 'brain-journal', -- stream
+  PENDING = call.prefix .. 'brain-pending', -- hash: path -> its entries in the journal; '' counts the moves
+  STALE = call.prefix .. 'brain-stale', -- set: paths to load from git once they have no entry
+  UNFIT = call.prefix .. 'brain-unfit', -- set: paths that git has and the size limit kept out
 }
 
 local OVERHEAD = 256

@@ -10,7 +10,11 @@ local expect = inspection.expect
 local function is_whole(path)
   local is_stored = files.version(path) and redis.call('EXISTS', files.key(path)) == 1
   if expect(is_stored, path .. ' lacks its content or its version') then
-    expect(inspection.score(files.PATHS, path), path .. ' is missing from the list', inspection.command('ZADD', files.PATHS, 0, path))
+    expect(
+      inspection.score(files.PATHS, path),
+      path .. ' is missing from the list',
+      inspection.command('ZADD', files.PATHS, 0, path)
+    )
   end
 end
 
@@ -27,13 +31,25 @@ local function check_brain()
   end
 end
 
-local function check_brain_paths() inspection.each_member(is_whole) end
-local function check_brain_problems() inspection.each_field(is_whole) end
-local function check_brain_spellings() inspection.each_field(function(_, path) is_whole(path) end) end
+local function check_brain_paths()
+  inspection.each_member(is_whole)
+end
+local function check_brain_problems()
+  inspection.each_field(is_whole)
+end
+local function check_brain_spellings()
+  inspection.each_field(function(_, path)
+    is_whole(path)
+  end)
+end
 
 local function check_brain_appended()
   inspection.each_field(function(path, since)
-    expect(tonumber(since) < (files.version(path) or 0), 'holds ' .. path .. ', which has had no append', inspection.drop_field(path))
+    expect(
+      tonumber(since) < (files.version(path) or 0),
+      'holds ' .. path .. ', which has had no append',
+      inspection.drop_field(path)
+    )
   end)
 end
 
@@ -43,27 +59,31 @@ local function check_brain_journal()
 end
 
 local function check_brain_pending()
-  inspection.each_field(function(path, count) expect(tonumber(count) > 0, 'miscounts ' .. path) end)
+  inspection.each_field(function(path, count)
+    expect(tonumber(count) > 0, 'miscounts ' .. path)
+  end)
 end
 
 local function check_brain_image_changes()
-  inspection.each_field(function(path, count) expect(images.is_image(path) and tonumber(count) > 0, 'miscounts ' .. path) end)
+  inspection.each_field(function(path, count)
+    expect(images.is_image(path) and tonumber(count) > 0, 'miscounts ' .. path)
+  end)
 end
 
 return {
-  brain = {export = 'copy', check = check_brain},
-  ['brain-file'] = {export = 'records', check = is_whole},
-  ['brain-paths'] = {export = 'rebuild', check = check_brain_paths},
-  ['brain-versions'] = {export = 'records', check = check_brain_paths},
-  ['brain-problems'] = {export = 'records', check = check_brain_problems},
-  ['brain-spellings'] = {export = 'rebuild', check = check_brain_spellings, type = 'hash'},
-  ['brain-appended'] = {export = 'copy', check = check_brain_appended},
-  ['brain-image-changes'] = {export = 'copy', check = check_brain_image_changes},
-  ['brain-journal'] = {export = 'copy', check = check_brain_journal},
-  ['brain-pending'] = {export = 'copy', check = check_brain_pending},
-  ['brain-stale'] = {export = 'copy', check = inspection.is_a('set')},
-  ['brain-unfit'] = {export = 'copy', check = inspection.is_a('set')},
-  ['brain-sweeps'] = {export = 'never', check = inspection.is_a('set')},
+  brain = { export = 'copy', check = check_brain },
+  ['brain-file'] = { export = 'records', check = is_whole },
+  ['brain-paths'] = { export = 'rebuild', check = check_brain_paths },
+  ['brain-versions'] = { export = 'records', check = check_brain_paths },
+  ['brain-problems'] = { export = 'records', check = check_brain_problems },
+  ['brain-spellings'] = { export = 'rebuild', check = check_brain_spellings, type = 'hash' },
+  ['brain-appended'] = { export = 'copy', check = check_brain_appended },
+  ['brain-image-changes'] = { export = 'copy', check = check_brain_image_changes },
+  ['brain-journal'] = { export = 'copy', check = check_brain_journal },
+  ['brain-pending'] = { export = 'copy', check = check_brain_pending },
+  ['brain-stale'] = { export = 'copy', check = inspection.is_a('set') },
+  ['brain-unfit'] = { export = 'copy', check = inspection.is_a('set') },
+  ['brain-sweeps'] = { export = 'never', check = inspection.is_a('set') },
   ['brain-swept'] = inspection.EXPIRING,
   ['brain-questions'] = inspection.EXPIRING,
   ['brain-answer'] = inspection.EXPIRING,

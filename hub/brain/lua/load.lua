@@ -24,11 +24,12 @@ redis.call('SREM', journal.STALE, path)
 redis.call('SREM', journal.UNFIT, path)
 
 if not (args.gone or problem or files.fits(path, #content)) then
-  content, problem = '', 'is in git, but the brain is at its limit; delete files or raise BUREAU_BRAIN_LIMIT_MB, and sweep'
+  content, problem =
+    '', 'is in git, but the brain is at its limit; delete files or raise BUREAU_BRAIN_LIMIT_MB, and sweep'
   redis.call('SADD', journal.UNFIT, path)
 end
 
-local event = {file = path, author = 'human'}
+local event = { file = path, author = 'human' }
 if args.gone then
   if not files.version(path) then return 'true' end
   files.remove(path)

@@ -10,10 +10,12 @@ local moves = require 'brain/moves'
 
 local found = {}
 for at, spellings in ipairs(call.args.files) do
-  for each, path in ipairs(spellings) do spellings[each] = folders.moved(path) or path end
+  for each, path in ipairs(spellings) do
+    spellings[each] = folders.moved(path) or path
+  end
   local path = files.named(spellings)
   moves.must_be_over(path)
   local version = not files.problem(path) and files.version(path)
-  found[at] = version and json.array({cjson.encode(path), string.format('%d', version)}) or 'null'
+  found[at] = version and json.array({ cjson.encode(path), string.format('%d', version) }) or 'null'
 end
 return json.array(found)

@@ -14,18 +14,21 @@ return function(from, to, author, is_vacated)
   moves.must_be_over()
   local count = names.count_under(from)
   if count > MOST then
-    call.refuse(409, 'too_large',
-      from .. ' has more than ' .. MOST .. ' files; move it in the folder, sweep, and try again')
+    call.refuse(
+      409,
+      'too_large',
+      from .. ' has more than ' .. MOST .. ' files; move it in the folder, sweep, and try again'
+    )
   end
-  must_not_clash({from = from, to = to, is_vacated = is_vacated})
+  must_not_clash({ from = from, to = to, is_vacated = is_vacated })
 
   return function()
     local all = moves.all()
-    all[#all + 1] = {from = from, to = to, version = names.newest_version()}
+    all[#all + 1] = { from = from, to = to, version = names.newest_version() }
     moves.save(all)
     carrying.step()
     -- Even with no file here, the folder on disk may hold some that have not been taken in.
-    journal.add({op = 'move', path = from, to = to, author = author, message = 'move ' .. from .. ' to ' .. to}, '')
+    journal.add({ op = 'move', path = from, to = to, author = author, message = 'move ' .. from .. ' to ' .. to }, '')
     return count > 0
   end
 end

@@ -47,7 +47,7 @@ end
 -- With no path, it is about any move.
 function moves.must_be_over(path)
   if moves.affect(path or '') then
-    call.refuse(503, 'folder_moving', 'a folder is moving; ask again shortly', {may_have_happened = false})
+    call.refuse(503, 'folder_moving', 'a folder is moving; ask again shortly', { may_have_happened = false })
   end
 end
 
@@ -56,7 +56,9 @@ function moves.version(spellings)
   local path, is_leaving = names.meant(spellings), false
   for _, move in ipairs(moves.all()) do
     local earlier = {}
-    for _, spelt in ipairs(spellings) do earlier[#earlier + 1] = moves.rebased(spelt, move.to, move.from) end
+    for _, spelt in ipairs(spellings) do
+      earlier[#earlier + 1] = moves.rebased(spelt, move.to, move.from)
+    end
     local arriving = earlier[1] and names.meant(earlier)
     if arriving and moves.awaits(move, arriving) then return names.version(arriving) end
     is_leaving = is_leaving or moves.awaits(move, path)

@@ -5,8 +5,8 @@
 local call = require 'storage/call'
 
 local names = {
-  PATHS = call.prefix .. 'brain-paths',        -- sorted set, by spelling
-  VERSIONS = call.prefix .. 'brain-versions',  -- sorted set: path, scored by its version
+  PATHS = call.prefix .. 'brain-paths', -- sorted set, by spelling
+  VERSIONS = call.prefix .. 'brain-versions', -- sorted set: path, scored by its version
 }
 
 -- One path needs a few hundred at most. The limit keeps a script short that looks for a thousand deep images; those
@@ -50,7 +50,7 @@ end
 -- The deepest folder along a path that exists, and the spellings of the rest of the path. The folder comes as a list,
 -- since a disk can hold it in two spellings side by side.
 function names.deepest_folders(spellings)
-  local folders, rests = {''}, spellings
+  local folders, rests = { '' }, spellings
   while probes_left > 0 do
     local inner, left = step_down(folders, rests)
     if not inner[1] then break end
@@ -71,7 +71,7 @@ end
 function names.meant(spellings)
   local composed = spellings[#spellings]
   if spellings[1] == composed and (spellings[2] or composed) == composed then return composed end
-  local found = existing({''}, spellings)
+  local found = existing({ '' }, spellings)
   if found then return found end
   local folders, rests = names.deepest_folders(spellings)
   return existing(folders, rests) or folders[1] .. rests[#rests]

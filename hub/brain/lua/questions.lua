@@ -2,7 +2,7 @@
 -- Both keys expire, so nothing is left behind by a replica or a scribe that dies.
 local call = require 'storage/call'
 
-local questions = {ASKED = call.prefix .. 'brain-questions'}  -- sorted set: a question's JSON, scored by its deadline
+local questions = { ASKED = call.prefix .. 'brain-questions' } -- sorted set: a question's JSON, scored by its deadline
 
 function questions.answer_key(ticket)
   return call.prefix .. 'brain-answer:' .. ticket

@@ -13,7 +13,11 @@ moves.must_be_over(path)
 local version = files.version(path)
 if not version then
   local moved = folders.moved(path)
-  call.refuse(404, 'not_found', 'not_found: the brain has no ' .. path .. (moved and '; its project was renamed, so try ' .. moved or ''))
+  call.refuse(
+    404,
+    'not_found',
+    'not_found: the brain has no ' .. path .. (moved and '; its project was renamed, so try ' .. moved or '')
+  )
 end
 files.must_be_servable(path)
-return {path, version, redis.call('GET', files.key(path))}
+return { path, version, redis.call('GET', files.key(path)) }

@@ -12,7 +12,9 @@ local state = require 'brain/state'
 
 local args = call.args
 state.must_be_scribe()
-for _, path in ipairs(args.stale or {}) do redis.call('SADD', journal.STALE, path) end
+for _, path in ipairs(args.stale or {}) do
+  redis.call('SADD', journal.STALE, path)
+end
 if args.refit then redis.call('SUNIONSTORE', journal.STALE, journal.STALE, journal.UNFIT) end
 if args.commit then
   state.set('commit', args.commit)

@@ -15,8 +15,10 @@ local last, bytes = nil, 0
 for _, path in ipairs(files.under('', state.get('resave'), 100)) do
   if bytes > json.BATCH_BYTES then break end
   if not files.problem(path) then
-    journal.add({op = 'replace', path = path, author = 'system', message = 'recover ' .. path},
-      redis.call('GET', files.key(path)))
+    journal.add(
+      { op = 'replace', path = path, author = 'system', message = 'recover ' .. path },
+      redis.call('GET', files.key(path))
+    )
   end
   last, bytes = path, bytes + files.size(path)
 end

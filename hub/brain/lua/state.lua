@@ -10,7 +10,7 @@
 --   moves                 the folders that are moving, as JSON: see brain/moves
 local call = require 'storage/call'
 
-local state = {KEY = call.prefix .. 'brain'}
+local state = { KEY = call.prefix .. 'brain' }
 
 function state.get(field)
   return redis.call('HGET', state.KEY, field) or nil
@@ -21,7 +21,11 @@ function state.number(field)
 end
 
 function state.set(field, value)
-  if value then redis.call('HSET', state.KEY, field, value) else redis.call('HDEL', state.KEY, field) end
+  if value then
+    redis.call('HSET', state.KEY, field, value)
+  else
+    redis.call('HDEL', state.KEY, field)
+  end
 end
 
 function state.add(field, amount)
@@ -34,7 +38,7 @@ end
 
 function state.refuse_without_scribe(code, what)
   local why = state.get('problem') or 'start `python -m sweeper` where the folder is'
-  call.refuse(503, code, what .. ': ' .. why, {may_have_happened = false})
+  call.refuse(503, code, what .. ': ' .. why, { may_have_happened = false })
 end
 
 function state.must_be_open()

@@ -12,7 +12,7 @@ local tails, bytes = {}, 0
 for at, bookmark in ipairs(call.args.bookmarks) do
   local path, version, start, is_text = unpack(bookmark)
   if not files.has_only_grown(path, version) then start = 0 end
-  tails[at] = {files.version(path) or 0, start, is_text and redis.call('GETRANGE', files.key(path), start, -1) or ''}
+  tails[at] = { files.version(path) or 0, start, is_text and redis.call('GETRANGE', files.key(path), start, -1) or '' }
   bytes = bytes + #tails[at][3]
   if bytes > json.BATCH_BYTES then break end
 end

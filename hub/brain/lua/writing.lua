@@ -23,12 +23,19 @@ return function(write, content)
     call.refuse(413, 'too_large', path .. ' would be over the limit of 5 MiB; start another file')
   end
   if not files.fits(path, size) then
-    call.refuse(413, 'brain_full', 'the brain is at its limit; the boss can delete files, or raise BUREAU_BRAIN_LIMIT_MB')
+    call.refuse(
+      413,
+      'brain_full',
+      'the brain is at its limit; the boss can delete files, or raise BUREAU_BRAIN_LIMIT_MB'
+    )
   end
   journal.must_have_room()
 
   if images.is_image(path) and not files.holds(path, content) then images.changed(path) end
   version = kept > 0 and files.extend(path, content) or files.put(path, content)
-  journal.add({op = write.mode, path = path, author = write.author, message = write.message or 'update ' .. path}, content)
-  return announce({file = path, author = write.author, bytes = size, version = version})
+  journal.add(
+    { op = write.mode, path = path, author = write.author, message = write.message or 'update ' .. path },
+    content
+  )
+  return announce({ file = path, author = write.author, bytes = size, version = version })
 end

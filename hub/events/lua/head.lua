@@ -4,4 +4,4 @@
 local call = require 'storage/call'
 local stream = require 'events/stream'
 
-return cjson.encode({newest = stream.newest_id(), now = call.now})
+return cjson.encode({ newest = stream.newest_id(), now = call.now })

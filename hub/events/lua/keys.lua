@@ -8,5 +8,5 @@ local function check_events()
 end
 
 return {
-  events = {export = 'copy', check = check_events},
+  events = { export = 'copy', check = check_events },
 }

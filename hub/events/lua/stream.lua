@@ -64,12 +64,12 @@ function stream.batch(id, backwards, count)
       or redis.call('XRANGE', stream.KEY, '(' .. id, '+', 'COUNT', step)
     for _, entry in ipairs(entries) do
       id = entry[1]
-      texts[#texts + 1] = json.array({'"' .. id .. '"', '"' .. entry[2][2] .. '"', entry[2][4]})
+      texts[#texts + 1] = json.array({ '"' .. id .. '"', '"' .. entry[2][2] .. '"', entry[2][4] })
       bytes = bytes + #texts[#texts]
     end
     more = #entries == step
   end
-  return json.object({records = json.array(texts), more = tostring(more), last = '"' .. id .. '"'})
+  return json.object({ records = json.array(texts), more = tostring(more), last = '"' .. id .. '"' })
 end
 
 return stream

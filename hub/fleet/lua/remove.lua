@@ -21,16 +21,21 @@ local name = call.args.name
 
 local function must_hold_no_live_lease(held, except)
   local known, live, is_news = {}, {}, false
-  for _, number in ipairs(except) do known[number] = true end
+  for _, number in ipairs(except) do
+    known[number] = true
+  end
   for _, number in ipairs(held) do
     if tonumber(redis.call('ZSCORE', index.LEASES, number)) > call.now then
       live[#live + 1], is_news = 't-' .. number, is_news or not known[tonumber(number)]
     end
   end
   if is_news then
-    call.refuse(409, 'holds_missions',
+    call.refuse(
+      409,
+      'holds_missions',
       name .. ' holds a live lease on ' .. table.concat(live, ', ') .. '; release or finish that work first',
-      {missions = live})
+      { missions = live }
+    )
   end
 end
 
@@ -39,7 +44,7 @@ end
 local function put_back(held)
   local boss, requeued = actors.named('human'), {}
   for at = 1, math.min(#held, BATCH) do
-    local change = {status = 'queued', note = 'put back in the queue, since ' .. name .. ' was taken off the roster'}
+    local change = { status = 'queued', note = 'put back in the queue, since ' .. name .. ' was taken off the roster' }
     changes.make(missions.load(held[at]), boss, change)
     requeued[at] = held[at]
   end
@@ -57,16 +62,18 @@ return idempotent(function()
   local view, held = roster.get(name), index.held_by(name)
   local allowed = not call.args.requeue and {} or call.args.if_holds
   if allowed then must_hold_no_live_lease(held, allowed) end
-  if call.args.requeue and #held > BATCH then
-    return cjson.encode({removed = false, requeued = put_back(held)})
-  end
+  if call.args.requeue and #held > BATCH then return cjson.encode({ removed = false, requeued = put_back(held) }) end
 
   -- It leaves first, so that nothing is reserved for it and no goal counts on it as a lead.
   presence.forget(name)
   redis.call('DEL', roster.key(name))
   redis.call('ZREM', roster.ORDER, name)
   local requeued = {}
-  if call.args.requeue then requeued = put_back(held) else expire(held) end
+  if call.args.requeue then
+    requeued = put_back(held)
+  else
+    expire(held)
+  end
   stream.emit('agent.removed', roster.for_an_event(view))
-  return cjson.encode({removed = true, requeued = requeued})
+  return cjson.encode({ removed = true, requeued = requeued })
 end)

@@ -1,6 +1,6 @@
--- Messages are read by `since`, so each must have a later time than the last. If Redis's clock has been ahead and is set
--- right, that alone would keep new messages in the future. So those that are there are moved back to the present, in
--- order, and a reader whose `since` is one of their old times gets them again rather than miss what follows.
+-- Messages are read by `since`, so each must have a later time than the last. If Redis's clock has been ahead and is
+-- set right, that alone would keep new messages in the future. So those that are there are moved back to the present,
+-- in order, and a reader whose `since` is one of their old times gets them again rather than miss what follows.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local messages = require 'messages/records'

@@ -18,7 +18,7 @@ local args = call.args
 local after = args.after_time and clock.present(args.after_time)
 if args.after_number then
   if args.after_number > counters.read('message') then
-    call.refuse(400, 'invalid', 'since: there is no message m-' .. args.after_number, {field = 'since'})
+    call.refuse(400, 'invalid', 'since: there is no message m-' .. args.after_number, { field = 'since' })
   end
   -- A message that has been trimmed is older than all that are kept.
   after = redis.call('ZSCORE', messages.ALL, args.after_number) or 0
@@ -32,19 +32,27 @@ local function range(box)
   return redis.call('ZRANGE', box, before, '-inf', 'BYSCORE', 'REV', 'LIMIT', 0, args.count)
 end
 
-local boxes = args.name and {messages.box(args.name), args.wall and messages.about('*') or messages.box('*')}
-  or {messages.ALL}
+local boxes = args.name and { messages.box(args.name), args.wall and messages.about('*') or messages.box('*') }
+  or { messages.ALL }
 if args.only then
   boxes = {}
-  for at, name in ipairs(args.only) do boxes[at] = messages.box(name) end
+  for at, name in ipairs(args.only) do
+    boxes[at] = messages.box(name)
+  end
 end
-for _, project in ipairs(args.wall or {}) do boxes[#boxes + 1] = messages.about(project) end
+for _, project in ipairs(args.wall or {}) do
+  boxes[#boxes + 1] = messages.about(project)
+end
 
 local numbers, seen = {}, {}
 for _, box in ipairs(boxes) do
   for _, number in ipairs(range(box)) do
-    if not seen[number] then numbers[#numbers + 1], seen[number] = tonumber(number), true end
+    if not seen[number] then
+      numbers[#numbers + 1], seen[number] = tonumber(number), true
+    end
   end
 end
-table.sort(numbers, not after and function(a, b) return a > b end or nil)
-return json.array({unpack(numbers, 1, math.min(#numbers, args.count))})
+table.sort(numbers, not after and function(a, b)
+  return a > b
+end or nil)
+return json.array({ unpack(numbers, 1, math.min(#numbers, args.count)) })

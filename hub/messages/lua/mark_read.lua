@@ -11,7 +11,7 @@ local number = call.args.number
 
 return idempotent(function()
   if number > counters.read('message') then
-    call.refuse(400, 'invalid', 'through: there is no message m-' .. number, {field = 'through'})
+    call.refuse(400, 'invalid', 'through: there is no message m-' .. number, { field = 'through' })
   end
   -- A message that has been trimmed is older than all that are kept.
   local time = tonumber(redis.call('ZSCORE', messages.ALL, number) or 0)

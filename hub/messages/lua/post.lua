@@ -28,7 +28,9 @@ end
 
 return idempotent(function()
   local about = missions.find(call.args.number)
-  if message.task_id and call.args.wall and not about then call.refuse(400, 'invalid', 'task_id: no such mission', {field = 'task_id'}) end
+  if message.task_id and call.args.wall and not about then
+    call.refuse(400, 'invalid', 'task_id: no such mission', { field = 'task_id' })
+  end
   space.take(message.from == 'human' and 'boss' or 'new')
   clock.mend()
   message.project = about and about.project
@@ -38,7 +40,7 @@ return idempotent(function()
   presence.seen(message.from)
   local saved = messages.save(message)
   stream.emit('message.posted', text.shorten(message, 'body', stream.TEXT_BYTES) and cjson.encode(message) or saved)
-  return saved, {message.number, message.ts}
+  return saved, { message.number, message.ts }
 end, function(memo)
   message.number, message.ts = unpack(memo)
   return messages.text(message.number) or cjson.encode(message)

@@ -12,6 +12,6 @@ return json.batch(call.args.numbers, #call.args.numbers, function(number)
   if not (text and call.args.wall) then return text end
   -- Its mission may have moved to another project since. If it has been deleted, 0 is no project's key.
   local message = cjson.decode(text)
-  if message.project then message.project = (missions.load(message.task_id:sub(3)) or {project = 0}).project end
+  if message.project then message.project = (missions.load(message.task_id:sub(3)) or { project = 0 }).project end
   return cjson.encode(message)
 end)

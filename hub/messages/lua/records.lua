@@ -4,9 +4,9 @@ local call = require 'storage/call'
 local maintenance = require 'storage/maintenance'
 
 local messages = {
-  RECORDS = call.prefix .. 'messages',     -- hash: number -> record
-  ALL = call.prefix .. 'message-times',    -- sorted set of numbers
-  READ_UNTIL = 'message-read',             -- a counter: the time up to which the boss has read his messages
+  RECORDS = call.prefix .. 'messages', -- hash: number -> record
+  ALL = call.prefix .. 'message-times', -- sorted set of numbers
+  READ_UNTIL = 'message-read', -- a counter: the time up to which the boss has read his messages
 }
 
 -- What a name sent or was sent. The box of `*` holds the broadcasts.
@@ -20,7 +20,7 @@ function messages.about(project)
 end
 
 function messages.boxes(message)
-  local boxes = {messages.ALL, messages.box(message.from), messages.box(message.to)}
+  local boxes = { messages.ALL, messages.box(message.from), messages.box(message.to) }
   local about = message.project or (message.from == 'human' and message.to == '*' and '*')
   if about then boxes[4] = messages.about(about) end
   return boxes
@@ -33,7 +33,9 @@ end
 function messages.save(message)
   local text = cjson.encode(message)
   redis.call('HSET', messages.RECORDS, message.number, text)
-  for _, box in ipairs(messages.boxes(message)) do redis.call('ZADD', box, message.ts, message.number) end
+  for _, box in ipairs(messages.boxes(message)) do
+    redis.call('ZADD', box, message.ts, message.number)
+  end
   maintenance.note_change('messages', message.number)
   return text
 end

@@ -12,7 +12,9 @@ local BATCH = 50
 local function take_out_of_boxes(number)
   local text = messages.text(number)
   call.spend(#text)
-  for _, box in ipairs(messages.boxes(cjson.decode(text))) do redis.call('ZREM', box, number) end
+  for _, box in ipairs(messages.boxes(cjson.decode(text))) do
+    redis.call('ZREM', box, number)
+  end
 end
 
 local old = redis.call('ZRANGE', messages.ALL, '-inf', call.now - call.args.max_age, 'BYSCORE', 'LIMIT', 0, BATCH)

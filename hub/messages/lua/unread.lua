@@ -14,10 +14,14 @@ local found, is_his_name = {}, {}
 for _, name in ipairs(call.args.names) do
   is_his_name[name] = true
   local flat = redis.call('ZRANGE', messages.box(name), after, '+inf', 'BYSCORE', 'LIMIT', 0, BATCH + 1, 'WITHSCORES')
-  for at = 1, #flat, 2 do found[tonumber(flat[at + 1])] = flat[at] end
+  for at = 1, #flat, 2 do
+    found[tonumber(flat[at + 1])] = flat[at]
+  end
 end
 local times = {}
-for time in pairs(found) do times[#times + 1] = time end
+for time in pairs(found) do
+  times[#times + 1] = time
+end
 table.sort(times)
 
 local unread, seen, bytes = {}, 0, 0

@@ -15,7 +15,7 @@ while number < last and bytes < BYTES do
   number = number + 1
   -- An import has stored them as format 2 does.
   local imported = redis.call('LRANGE', attachments.key('artifacts', number), 0, -1)
-  local text = imported[1] and json.array(imported) or missions.field({number = number}, 'artifacts')
+  local text = imported[1] and json.array(imported) or missions.field({ number = number }, 'artifacts')
   artifacts[number], bytes = text, bytes + #(text or '') + redis.call('HSTRLEN', missions.key(number), 'items')
 end
-return json.object({last = number, artifacts = json.object(artifacts)})
+return json.object({ last = number, artifacts = json.object(artifacts) })

@@ -5,10 +5,13 @@ local function check_migration()
 end
 
 local function check_backup()
-  inspection.expect(redis.call('HGET', inspection.key, 'stage') == 'importing', 'no longer keeps processes of format 1 out')
+  inspection.expect(
+    redis.call('HGET', inspection.key, 'stage') == 'importing',
+    'no longer keeps processes of format 1 out'
+  )
 end
 
 return {
-  migration = {export = 'never', check = check_migration},
-  backup = {export = 'never', check = check_backup},
+  migration = { export = 'never', check = check_migration },
+  backup = { export = 'never', check = check_backup },
 }

@@ -32,7 +32,7 @@ local function explain_block(mission)
     mission.blocked_for = statuses.is_hand_over(note) and 'hand_over' or 'question'
   end
   if mission.blocked_for == 'stopped' and mission.holder then
-    mission.stop = {holder = mission.holder, by = by, status = 'blocked', line = mission.ask}
+    mission.stop = { holder = mission.holder, by = by, status = 'blocked', line = mission.ask }
   end
 end
 
@@ -44,7 +44,7 @@ local function can_read(author, project)
   if not credentials.has_own_token(author) then return author == 'human' or counters.read('token') == #tokens or nil end
   for _, text in ipairs(tokens) do
     local token = text:find(cjson.encode(author), 1, true) and cjson.decode(text)
-    for _, key in ipairs(token and token.agent == author and (token.projects or {project.key}) or {}) do
+    for _, key in ipairs(token and token.agent == author and (token.projects or { project.key }) or {}) do
       if key == project.key then return true end
     end
   end
@@ -57,7 +57,9 @@ local function project_of(mission, image)
   local own, id, rest = projects.load(mission.project), projects.split(image.spellings[1])
   if not id or id == own.id then return id and own or false end
   local named = projects.of_folder(id)
-  if files.version(files.named(image.spellings)) and can_read(image.by, named or {}) ~= false then return named or false end
+  if files.version(files.named(image.spellings)) and can_read(image.by, named or {}) ~= false then
+    return named or false
+  end
   local is_in_own = files.version(projects.folder(own) .. rest)
   if named and can_read(image.by, named) and not (is_in_own and can_read(image.by, own)) then return named end
   return can_read(image.by, own) and own or nil
@@ -67,7 +69,7 @@ end
 local function split_attachments(mission)
   local items, artifacts = missions.field(mission, 'items'), missions.field(mission, 'artifacts')
   if items or artifacts then
-    local whole = {items = items and cjson.decode(items), artifacts = artifacts and cjson.decode(artifacts)}
+    local whole = { items = items and cjson.decode(items), artifacts = artifacts and cjson.decode(artifacts) }
     missions.store(mission, attachments.restore(mission, whole))
     redis.call('HDEL', missions.key(mission.number), 'items', 'artifacts')
   end
@@ -86,7 +88,9 @@ local function upgrade(mission)
   local images = {}
   for _, image in ipairs(args.images[tostring(mission.number)] or {}) do
     local project = project_of(mission, image)
-    if project ~= nil then images[#images + 1] = {spellings = image.spellings, project = project and project.key or nil} end
+    if project ~= nil then
+      images[#images + 1] = { spellings = image.spellings, project = project and project.key or nil }
+    end
   end
   local is_open = not statuses[mission.status].closed
   local leaves_the_pool = mission.status == 'queued' and queue.lane(mission) ~= queue.POOL
@@ -98,11 +102,13 @@ local function upgrade(mission)
     queue.refresh(mission.project)
     index.update(mission, nil, index.placement(mission))
   end
-  if is_open then mission.waiting_on, mission.failed_on = dependencies.unfinished(mission) end
+  if is_open then
+    mission.waiting_on, mission.failed_on = dependencies.unfinished(mission)
+  end
   if mission.status == 'blocked' then explain_block(mission) end
   mission.undecided = count_undecided(mission)
   mission.poisoned, mission.has_images = nil, images[1] and true
-  missions.save(mission, {images = images[1] and cjson.encode(images)})
+  missions.save(mission, { images = images[1] and cjson.encode(images) })
   -- Frees a mission that was left blocked although its dependency had been reopened.
   dependencies.park_or_release(mission)
 end

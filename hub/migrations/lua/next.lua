@@ -25,18 +25,24 @@ end
 local function begin(from)
   if from >= maintenance.known_format then return 'null' end
   if args.unless_in_use and counters.read('swept-at') > call.now - IN_USE_MS then
-    call.refuse(409, 'in_use', 'an older Bureau was running on this data a moment ago, and upgrading the data would stop it; '
-      .. 'use that version of this command, or start the new hub first')
+    call.refuse(
+      409,
+      'in_use',
+      'an older Bureau was running on this data a moment ago, and upgrading the data would stop it; '
+        .. 'use that version of this command, or start the new hub first'
+    )
   end
   if from == 1 and not args.imported then fence_off_format_1() end
-  local at = {format = from + 1, step = 0, cursor = 0}
+  local at = { format = from + 1, step = 0, cursor = 0 }
   redis.call('SET', maintenance.FORMAT, from .. '>' .. at.format)
   progress.write(at)
   return cjson.encode(at)
 end
 
 local at = progress.read()
-if not at then return begin(args.imported or tonumber(redis.call('GET', maintenance.FORMAT)) or maintenance.known_format) end
+if not at then
+  return begin(args.imported or tonumber(redis.call('GET', maintenance.FORMAT)) or maintenance.known_format)
+end
 if at.format > maintenance.known_format then return 'null' end
 if at.step < args.steps[tostring(at.format)] then return cjson.encode(at) end
 

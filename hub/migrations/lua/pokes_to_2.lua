@@ -6,5 +6,7 @@ local progress = require 'migrations/progress'
 local projects = require 'projects/records'
 
 return progress.batch(function()
-  for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do pokes.tie_to_project(id, false, projects.of_folder) end
+  for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
+    pokes.tie_to_project(id, false, projects.of_folder)
+  end
 end)

@@ -5,7 +5,7 @@
 -- @arg seed Random text, from which links are made.
 local call = require 'storage/call'
 
-local progress = {KEY = call.prefix .. 'migration'}
+local progress = { KEY = call.prefix .. 'migration' }
 
 function progress.read()
   local text = redis.call('GET', progress.KEY)
@@ -20,9 +20,11 @@ end
 -- one, or nil when the step is over.
 function progress.batch(work)
   local at, asked = progress.read(), call.args.at
-  if not (at and at.format == asked.format and at.step == asked.step and at.cursor == asked.cursor) then return 'false' end
+  if not (at and at.format == asked.format and at.step == asked.step and at.cursor == asked.cursor) then
+    return 'false'
+  end
   local cursor = work(at.cursor)
-  progress.write({format = at.format, step = cursor and at.step or at.step + 1, cursor = cursor or 0})
+  progress.write({ format = at.format, step = cursor and at.step or at.step + 1, cursor = cursor or 0 })
   return 'true'
 end
 

@@ -10,7 +10,9 @@ local projects = require 'projects/records'
 if redis.call('EXISTS', maintenance.FORMAT) == 0 then
   redis.call('SET', maintenance.FORMAT, maintenance.known_format)
   if call.args.birth then redis.call('SET', maintenance.BIRTH, call.args.birth) end
-  if not projects.find(projects.DEFAULT) then projects.add({id = projects.DEFAULT, label = 'General', capacity = 1}) end
+  if not projects.find(projects.DEFAULT) then
+    projects.add({ id = projects.DEFAULT, label = 'General', capacity = 1 })
+  end
 end
 
 local birth = redis.call('GET', maintenance.BIRTH)
@@ -20,4 +22,4 @@ if is_another and stage ~= 'importing' and stage ~= 'lost' then
   redis.call('DEL', maintenance.STATE)
   redis.call('HSET', maintenance.STATE, 'stage', 'lost', 'birth', call.args.known)
 end
-return {redis.call('GET', maintenance.FORMAT), redis.call('HGET', maintenance.STATE, 'birth') or birth}
+return { redis.call('GET', maintenance.FORMAT), redis.call('HGET', maintenance.STATE, 'birth') or birth }

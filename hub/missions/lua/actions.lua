@@ -11,7 +11,7 @@ local statuses = require 'missions/statuses'
 
 local function may_reopen(mission, actor)
   if not mission or projects.load(mission.project).deleted then return false end
-  return not call.refusal_of(rules.check, mission, actor, {status = 'queued'}, 'queued', {})
+  return not call.refusal_of(rules.check, mission, actor, { status = 'queued' }, 'queued', {})
 end
 
 -- Each is {name, change?, needs_note?}, where `change` is the body of the PATCH. One whose values the caller chooses
@@ -22,35 +22,44 @@ local function fitting(mission, actor)
     action.name = name
     found[#found + 1] = fits and action or nil
   end
-  local function move(status) return {change = {status = status}} end
+  local function move(status)
+    return { change = { status = status } }
+  end
 
   local status, why, closed = mission.status, mission.blocked_for, statuses[mission.status].closed
   local is_a_round, is_proposal = statuses.is_up_for_review(mission), statuses.is_proposal(mission)
 
-  offer(is_a_round, 'send_back', {change = {status = 'queued'}, needs_note = true})
+  offer(is_a_round, 'send_back', { change = { status = 'queued' }, needs_note = true })
   offer(is_a_round and not is_proposal, 'approve', move('done'))
-  offer(why == 'question', 'answer', {change = {status = 'queued'}, needs_note = true})
+  offer(why == 'question', 'answer', { change = { status = 'queued' }, needs_note = true })
   offer(why == 'stopped' or why == 'poisoned' or why == 'rounds', 'release', move('queued'))
-  offer(why == 'dependency', 'go_on_without', {change = {status = 'queued'}, edits = {{field = 'depends_on'}}})
+  offer(why == 'dependency', 'go_on_without', { change = { status = 'queued' }, edits = { { field = 'depends_on' } } })
   for _, number in ipairs(why == 'dependency' and mission.failed_on or {}) do
-    offer(may_reopen(missions.find(number), actor), 'retry_dependency', {change = {retry_dependency = 't-' .. number}})
+    offer(
+      may_reopen(missions.find(number), actor),
+      'retry_dependency',
+      { change = { retry_dependency = 't-' .. number } }
+    )
   end
-  offer(statuses.kept_for(mission), 'offer_to_all', {change = {release = true}})
-  offer(is_proposal and not closed and actor.boss, 'create_project', {probe = {status = 'done'}})
-  offer(mission.items_total, 'rule_on_items', {probe = {verdicts = {}}})
+  offer(statuses.kept_for(mission), 'offer_to_all', { change = { release = true } })
+  offer(is_proposal and not closed and actor.boss, 'create_project', { probe = { status = 'done' } })
+  offer(mission.items_total, 'rule_on_items', { probe = { verdicts = {} } })
 
   offer(is_proposal and not closed or (status == 'blocked' and not is_a_round), 'close_as_done', move('done'))
   offer(actor.judge and (statuses[status].leased or status == 'queued'), 'stop', move('blocked'))
   offer(actor.judge and statuses[status].leased, 'take_back', move('queued'))
   offer(closed and may_reopen(mission, actor), status == 'failed' and 'retry' or 'reopen', move('queued'))
   offer(not closed, 'discard', move('discarded'))
-  offer((not closed or status == 'discarded') and index.has_open_children(mission), 'discard_all',
-    {change = {status = 'discarded', cascade = true}})
-  offer(closed and actor.boss, 'delete', {probe = {}})
+  offer(
+    (not closed or status == 'discarded') and index.has_open_children(mission),
+    'discard_all',
+    { change = { status = 'discarded', cascade = true } }
+  )
+  offer(closed and actor.boss, 'delete', { probe = {} })
 
-  offer(true, 'edit', {probe = {title = ''}, edits = edits.made_by({title = ''}, mission)})
-  offer(true, 'move', {probe = {project = ''}})
-  offer(true, 'lower_review', {probe = {gate = 'critic', require_review = false}})
+  offer(true, 'edit', { probe = { title = '' }, edits = edits.made_by({ title = '' }, mission) })
+  offer(true, 'move', { probe = { project = '' } })
+  offer(true, 'lower_review', { probe = { gate = 'critic', require_review = false } })
   return found
 end
 
@@ -59,8 +68,11 @@ return function(mission, actor)
   local allowed = {}
   for _, action in ipairs(fitting(mission, actor)) do
     local change = action.change or action.probe
-    if not call.refusal_of(rules.check, mission, actor, change, change.status or mission.status, action.edits or {}) then
-      allowed[#allowed + 1] = cjson.encode({name = action.name, change = action.change, needs_note = action.needs_note})
+    if
+      not call.refusal_of(rules.check, mission, actor, change, change.status or mission.status, action.edits or {})
+    then
+      allowed[#allowed + 1] =
+        cjson.encode({ name = action.name, change = action.change, needs_note = action.needs_note })
     end
   end
   return json.array(allowed)

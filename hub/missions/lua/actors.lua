@@ -7,17 +7,19 @@ local roster = require 'roster/records'
 local actors = {}
 
 function actors.named(name)
-  if name == 'human' then return {name = name, by = name, declared = true, boss = true, lead = true, judge = true} end
+  if name == 'human' then return { name = name, by = name, declared = true, boss = true, lead = true, judge = true } end
   local roles = roster.roles_of_caller(redis.call('HGET', roster.key(name), 'capabilities'))
-  return {name = name, by = name, declared = true, lead = roles.lead, judge = roles.lead or roles.critic}
+  return { name = name, by = name, declared = true, lead = roles.lead, judge = roles.lead or roles.critic }
 end
 
 -- A call that names nobody is taken for the mission's only holder, without that holder's roles.
 function actors.on(mission)
   if call.args.agent then return actors.named(call.args.agent) end
-  local has_own_token = call.args.strict and mission.holder and (mission.holder == 'human' or credentials.has_own_token(mission.holder))
-  if mission.contested or has_own_token then return {by = 'unknown'} end
-  return {name = mission.holder, by = mission.lease_until and mission.holder or 'unknown'}
+  local has_own_token = call.args.strict
+    and mission.holder
+    and (mission.holder == 'human' or credentials.has_own_token(mission.holder))
+  if mission.contested or has_own_token then return { by = 'unknown' } end
+  return { name = mission.holder, by = mission.lease_until and mission.holder or 'unknown' }
 end
 
 return actors

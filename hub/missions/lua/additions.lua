@@ -1,6 +1,7 @@
--- Works out what a change does to a mission's items, verdicts, artifacts and images. It may refuse, so it writes nothing.
--- A change's `items` and `artifacts` are each {count, bytes}. Their JSON texts are the call's blobs, items first, so
--- that megabytes of them are stored without being decoded. An artifact's has no braces, since more is added to it.
+-- Works out what a change does to a mission's items, verdicts, artifacts and images. It may refuse, so it writes
+-- nothing. A change's `items` and `artifacts` are each {count, bytes}. Their JSON texts are the call's blobs, items
+-- first, so that megabytes of them are stored without being decoded. An artifact's has no braces, since more is added
+-- to it.
 local call = require 'storage/call'
 local text = require 'storage/text'
 local attachments = require 'missions/attachments'
@@ -9,13 +10,13 @@ local missions = require 'missions/records'
 
 local additions = {}
 
-local MOST = {items = 500, artifacts = 1000}
+local MOST = { items = 500, artifacts = 1000 }
 local MOST_BYTES = 8 * 1024 * 1024
 -- The comments in one log line share this much. Each stands whole on its item.
 local LOGGED_BYTES = 256 * 1024
 
 local function over_limit(kind, limit)
-  call.refuse(400, 'invalid', kind .. ': a mission holds at most ' .. limit, {field = kind})
+  call.refuse(400, 'invalid', kind .. ': a mission holds at most ' .. limit, { field = kind })
 end
 
 local function grow(mission, kind, count, bytes)
@@ -28,7 +29,7 @@ end
 local function position_of(mission, id)
   local position = tonumber(id:match('^i([1-9]%d*)$'))
   if position and position <= (mission.items_total or 0) then return position end
-  call.refuse(400, 'invalid', 'verdicts: this mission has no item "' .. id .. '"', {field = 'verdicts'})
+  call.refuse(400, 'invalid', 'verdicts: this mission has no item "' .. id .. '"', { field = 'verdicts' })
 end
 
 local function add_undecided(mission, count)
@@ -63,7 +64,8 @@ local function rule(mission, verdicts, actor, texts)
     end
     local comment = given.comment ~= '' and given.comment or nil
     local keeps_its_comment = not given.comment and old.verdict_by == actor.by
-    local new = {verdict = given.verdict, verdict_by = actor.by, comment = keeps_its_comment and old.comment or comment}
+    local new =
+      { verdict = given.verdict, verdict_by = actor.by, comment = keeps_its_comment and old.comment or comment }
     texts[field] = cjson.encode(new)
     growth = growth + #(new.comment or '') - #(old.comment or '')
     add_undecided(mission, (new.verdict == 'proposed' and 1 or 0) - (old.verdict == 'proposed' and 1 or 0))
@@ -95,10 +97,12 @@ end
 -- To be called once nothing can refuse the change.
 function additions.append(mission, change, actor)
   local items = change.items and change.items.count or 0
-  if change.items then attachments.append('items', mission, {unpack(ARGV, 2, 1 + items)}) end
+  if change.items then attachments.append('items', mission, { unpack(ARGV, 2, 1 + items) }) end
   if not change.artifacts then return end
   local stamp, artifacts = string.format('{"ts":%d,"by":%s,', call.now, cjson.encode(actor.by)), {}
-  for at = 1, change.artifacts.count do artifacts[at] = stamp .. ARGV[1 + items + at] .. '}' end
+  for at = 1, change.artifacts.count do
+    artifacts[at] = stamp .. ARGV[1 + items + at] .. '}'
+  end
   attachments.append('artifacts', mission, artifacts)
 end
 

@@ -12,7 +12,9 @@ local function size_of(change)
     local added = change[kind]
     if added then bytes = bytes + added.bytes + added.count * attachments.OVERHEAD end
   end
-  for _, verdict in ipairs(change.verdicts or {}) do bytes = bytes + #(verdict.comment or '') + attachments.OVERHEAD end
+  for _, verdict in ipairs(change.verdicts or {}) do
+    bytes = bytes + #(verdict.comment or '') + attachments.OVERHEAD
+  end
   return bytes
 end
 

@@ -1,13 +1,14 @@
 -- A mission's items and artifacts. Each kind is a list that only grows, so a write costs what it adds.
 --   items:<n>      {title, body}. An item's id is `i` and its position from 1.
 --   artifacts:<n>  {ts, by, label?, url}
--- What was ruled on an item is kept apart, as {verdict, verdict_by?, comment?} in the mission's field `verdict:<position>`.
--- The mission's record counts each kind in `<kind>_total`, and its text, comments included, in `<kind>_bytes`.
+-- What was ruled on an item is kept apart, as {verdict, verdict_by?, comment?} in the mission's field
+-- `verdict:<position>`. The mission's record counts each kind in `<kind>_total`, and its text, comments included, in
+-- `<kind>_bytes`.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local lists = require 'storage/lists'
 
-local attachments = {KINDS = {'items', 'artifacts'}}
+local attachments = { KINDS = { 'items', 'artifacts' } }
 
 -- What an entry counts for beside its text.
 attachments.OVERHEAD = 32
@@ -32,7 +33,10 @@ function attachments.read(kind, number, start, stop, bytes)
   if kind ~= 'items' then return texts end
   local items = {}
   for at, text in ipairs(texts) do
-    local item = string.format('{"id":"i%d",', start + at) .. text:sub(2, -2) .. ',' .. verdict_text(number, start + at):sub(2)
+    local item = string.format('{"id":"i%d",', start + at)
+      .. text:sub(2, -2)
+      .. ','
+      .. verdict_text(number, start + at):sub(2)
     bytes = bytes - #item
     if bytes < 0 and items[1] then break end
     items[at] = item
@@ -58,14 +62,19 @@ function attachments.restore(mission, whole)
   for _, kind in ipairs(attachments.KINDS) do
     local texts, bytes = {}, 0
     for at, entry in ipairs(whole[kind] or {}) do
-      for _, name in ipairs({'title', 'body', 'comment', 'label', 'url'}) do bytes = bytes + #(entry[name] or '') end
-      texts[at] = cjson.encode(kind == 'items' and {title = entry.title, body = entry.body} or entry)
+      for _, name in ipairs({ 'title', 'body', 'comment', 'label', 'url' }) do
+        bytes = bytes + #(entry[name] or '')
+      end
+      texts[at] = cjson.encode(kind == 'items' and { title = entry.title, body = entry.body } or entry)
       if entry.verdict_by or entry.comment or (entry.verdict or 'proposed') ~= 'proposed' then
-        fields['verdict:' .. at] = cjson.encode({verdict = entry.verdict, verdict_by = entry.verdict_by, comment = entry.comment})
+        fields['verdict:' .. at] =
+          cjson.encode({ verdict = entry.verdict, verdict_by = entry.verdict_by, comment = entry.comment })
       end
     end
     attachments.append(kind, mission, texts)
-    if texts[1] then mission[kind .. '_total'], mission[kind .. '_bytes'] = #texts, bytes + #texts * attachments.OVERHEAD end
+    if texts[1] then
+      mission[kind .. '_total'], mission[kind .. '_bytes'] = #texts, bytes + #texts * attachments.OVERHEAD
+    end
   end
   return fields
 end

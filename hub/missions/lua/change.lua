@@ -41,8 +41,15 @@ local function new_project(mission, change, reopens)
   if change.project then return projects.chosen(change.project) end
   local project = projects.load(mission.project)
   if reopens and project.deleted then
-    call.refuse(409, 'project_deleted', 'the project "' .. project.id .. '" of t-' .. mission.number
-      .. ' was deleted; to reopen the mission, give the project that it should go to')
+    call.refuse(
+      409,
+      'project_deleted',
+      'the project "'
+        .. project.id
+        .. '" of t-'
+        .. mission.number
+        .. ' was deleted; to reopen the mission, give the project that it should go to'
+    )
   end
 end
 
@@ -50,7 +57,7 @@ local function edit(mission, actor, change, to, edited, texts)
   texts.body = edited.body and cjson.encode(change.body)
   local has_new_content = next(texts) or change.items or change.artifacts
   if has_new_content or edited.title or edited.gate then mission.revision = mission.revision + 1 end
-  if (edited.title or edited.body) and not actor.boss then mission.reworded = {by = actor.by, ts = call.now} end
+  if (edited.title or edited.body) and not actor.boss then mission.reworded = { by = actor.by, ts = call.now } end
   mission.title = change.title or mission.title
   mission.priority = change.priority or mission.priority
   mission.gate = change.gate or mission.gate
@@ -98,7 +105,10 @@ end
 
 -- The boss is rung once a round, when a judge has cleared it.
 local function clears_for_the_boss(mission, actor, change)
-  return statuses.is_in_boss_review(mission) and not mission.cleared_by and actor.judge and (change.status or change.gate)
+  return statuses.is_in_boss_review(mission)
+    and not mission.cleared_by
+    and actor.judge
+    and (change.status or change.gate)
 end
 
 local function default_note(mission, change, from, edited)
@@ -108,7 +118,9 @@ local function default_note(mission, change, from, edited)
   if change.items then return 'filed ' .. change.items.count .. ' review item(s)' end
   if edited[1] then
     local fields = {}
-    for at, each in ipairs(edited) do fields[at] = each.field end
+    for at, each in ipairs(edited) do
+      fields[at] = each.field
+    end
     return 'changed ' .. table.concat(fields, ', ')
   end
   -- A bare renewal adds no line, or a long job's renewals would push what matters out of the log's tail.
@@ -118,15 +130,15 @@ end
 -- Returns the position of the change's own line, if it has one.
 local function write_log(mission, actor, change, from, edited)
   local note, moved = change.note or default_note(mission, change, from, edited), mission.status ~= from
-  local facts = moved and {from = from, to = mission.status} or edited[1] and {}
-  if edited[1] then facts.changes = {unpack(edited)} end
+  local facts = moved and { from = from, to = mission.status } or edited[1] and {}
+  if edited[1] then facts.changes = { unpack(edited) } end
   return note and log.append(mission.number, actor.by, note, facts, change.activity)
 end
 
 -- Remembers the run of revisions that the boss made himself, so that they do not make his next decision stale.
 local function note_own_edit(mission, change, before, after)
   if after == before then return end
-  local run = mission.own_edits and mission.own_edits.to == before and mission.own_edits or {from = before}
+  local run = mission.own_edits and mission.own_edits.to == before and mission.own_edits or { from = before }
   run.to, run.ruled = after, run.ruled or change.verdicts and true
   mission.own_edits = run
 end
@@ -161,8 +173,12 @@ function changes.make_quietly(mission, actor, change)
   local event = advance(mission, actor, change, to)
   if change.release then move.unreserve(mission) end
   dependencies.set(mission, change)
-  if depends_on then mission.waiting_on, mission.failed_on = dependencies.unfinished(mission) end
-  if clears_for_the_boss(mission, actor, change) then event, mission.cleared_by = 'task.review', actor.by end
+  if depends_on then
+    mission.waiting_on, mission.failed_on = dependencies.unfinished(mission)
+  end
+  if clears_for_the_boss(mission, actor, change) then
+    event, mission.cleared_by = 'task.review', actor.by
+  end
 
   if verdict_line then log.append(mission.number, actor.by, verdict_line) end
   local line = write_log(mission, actor, change, from, edited)
@@ -175,16 +191,22 @@ function changes.make_quietly(mission, actor, change)
   presence.seen(actor.by)
   missions.save(mission, texts)
   missions.emit(event, mission, {
-    by = actor.by, prev_status = from, note = change.note, activity = change.activity, left_project = left_project or nil,
+    by = actor.by,
+    prev_status = from,
+    note = change.note,
+    activity = change.activity,
+    left_project = left_project or nil,
   })
-  if change.activity and roster.has(actor.by) then roster.set(actor.by, {activity = cjson.encode(change.activity)}) end
+  if change.activity and roster.has(actor.by) then
+    roster.set(actor.by, { activity = cjson.encode(change.activity) })
+  end
   local has_become_ready = was_waiting and to == 'queued' and not statuses.is_waiting(mission)
   if has_become_ready then dependencies.emit_ready(mission) end
   dependencies.park_or_release(mission)
   if went_round then rounds.park_after_too_many(mission) end
 
   local gives_lease = event == 'task.claimed' or change.starts
-  return {prev_status = from, lease_id = gives_lease and move.lease_id(mission) or nil, dropped_note = drops_note}
+  return { prev_status = from, lease_id = gives_lease and move.lease_id(mission) or nil, dropped_note = drops_note }
 end
 
 function changes.make(mission, actor, change)
@@ -202,7 +224,7 @@ function changes.retry_dependency(mission, actor, number, given)
   for _, failed in ipairs(statuses[mission.status].closed and {} or mission.failed_on or {}) do
     if failed == number then
       local note = given.note or 'retried, since t-' .. mission.number .. ' depends on it'
-      changes.make(missions.get(number), actor, {status = 'queued', note = note})
+      changes.make(missions.get(number), actor, { status = 'queued', note = note })
       return missions.load(mission.number)
     end
   end

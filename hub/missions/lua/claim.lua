@@ -53,7 +53,9 @@ end
 
 local function from_the_pool()
   local among = args.projects and {} or args.wall
-  for at, id in ipairs(args.projects or {}) do among[at] = projects.chosen(id).key end
+  for at, id in ipairs(args.projects or {}) do
+    among[at] = projects.chosen(id).key
+  end
 
   local has_overdue = leases.expire_overdue(EXPIRED_FIRST)
   local head, has_work
@@ -69,7 +71,12 @@ local function from_the_pool()
   presence.seen(args.agent, math.min(IDLE_SEEN_MS, args.silence / 4))
   local reason = has_work and 'all_busy' or 'queue_empty'
   local reserved = args.waits and redis.call('ZRANGE', queue.heads_key(args.agent), 0, 999)
-  call.refuse(409, reason, reason, {interest = reserved and {among = among, reserved = reserved, goals = takes_goals()} or nil})
+  call.refuse(
+    409,
+    reason,
+    reason,
+    { interest = reserved and { among = among, reserved = reserved, goals = takes_goals() } or nil }
+  )
 end
 
 return write_and_reply(function()
@@ -79,9 +86,9 @@ return write_and_reply(function()
   local before = args.waits and move.before_claim(mission) or nil
   local minutes = move.claim(mission, 'claimed', args.agent, args.lease_minutes)
   mission.before_claim = before
-  log.append(mission.number, args.agent, 'claimed (lease ' .. minutes .. 'm)', {from = 'queued', to = 'claimed'})
+  log.append(mission.number, args.agent, 'claimed (lease ' .. minutes .. 'm)', { from = 'queued', to = 'claimed' })
   presence.seen(args.agent)
   missions.save(mission)
-  missions.emit('task.claimed', mission, {by = args.agent, prev_status = 'queued'})
-  return mission, {lease_id = move.lease_id(mission)}
+  missions.emit('task.claimed', mission, { by = args.agent, prev_status = 'queued' })
+  return mission, { lease_id = move.lease_id(mission) }
 end)

@@ -7,5 +7,7 @@ local json = require 'storage/json'
 local filters = require 'missions/filter'
 
 local counts = {}
-for at, filter in ipairs(call.args.filters) do counts[at] = select(2, filters.sources(filter)) end
+for at, filter in ipairs(call.args.filters) do
+  counts[at] = select(2, filters.sources(filter))
+end
 return json.array(counts)

@@ -9,14 +9,14 @@ local statuses = require 'missions/statuses'
 
 -- Sorted set: the missions whose closing or reopening some dependants have not been told of, each scored by the number
 -- of the last one that has.
-local dependencies = {UNTOLD = call.prefix .. 'untold'}
+local dependencies = { UNTOLD = call.prefix .. 'untold' }
 
 local MOST_DEPENDANTS = 500
 local MOST_UPSTREAM = 1000
 local MOST_ANCESTORS = 20
 
 local function invalid(field, problem)
-  call.refuse(400, 'invalid', field .. ': ' .. problem, {field = field})
+  call.refuse(400, 'invalid', field .. ': ' .. problem, { field = field })
 end
 
 local function has_failed(mission)
@@ -24,13 +24,17 @@ local function has_failed(mission)
 end
 
 local function must_not_loop(number, depends_on)
-  local seen, queue, at = {}, {unpack(depends_on)}, 0
+  local seen, queue, at = {}, { unpack(depends_on) }, 0
   while at < #queue do
     at = at + 1
-    if queue[at] == number then invalid('depends_on', 'that would be a cycle: t-' .. number .. ' would wait on itself') end
+    if queue[at] == number then
+      invalid('depends_on', 'that would be a cycle: t-' .. number .. ' would wait on itself')
+    end
     local other = missions.load(queue[at])
     for _, further in ipairs(other and not statuses[other.status].closed and other.depends_on or {}) do
-      if not seen[further] then queue[#queue + 1], seen[further] = further, true end
+      if not seen[further] then
+        queue[#queue + 1], seen[further] = further, true
+      end
     end
     if #queue > MOST_UPSTREAM then
       invalid('depends_on', 'those wait on more than ' .. MOST_UPSTREAM .. ' others, too many to rule out a cycle')
@@ -41,9 +45,13 @@ end
 -- `mission` is nil for a new one. Those that it already had need not be within the caller's wall.
 function dependencies.check(mission, depends_on)
   local had = {}
-  for _, number in ipairs(mission and mission.depends_on or {}) do had[number] = true end
+  for _, number in ipairs(mission and mission.depends_on or {}) do
+    had[number] = true
+  end
   for _, number in ipairs(depends_on) do
-    if mission and number == mission.number then invalid('depends_on', 'that would be a cycle: it would wait on itself') end
+    if mission and number == mission.number then
+      invalid('depends_on', 'that would be a cycle: it would wait on itself')
+    end
     if not (had[number] or missions.find(number)) then invalid('depends_on', 'there is no mission t-' .. number) end
     local key = index.dependants(number)
     if redis.call('ZCARD', key) >= MOST_DEPENDANTS and not (mission and redis.call('ZSCORE', key, mission.number)) then
@@ -69,7 +77,8 @@ end
 function dependencies.set(mission, given)
   if given.depends_on then mission.depends_on = given.depends_on[1] and given.depends_on or nil end
   if given.not_before then
-    mission.not_before, mission.delayed = given.not_before > 0 and given.not_before or nil, given.not_before > call.now or nil
+    mission.not_before, mission.delayed =
+      given.not_before > 0 and given.not_before or nil, given.not_before > call.now or nil
   end
   if given.parent then
     mission.parent = given.parent > 0 and given.parent or nil
@@ -86,7 +95,7 @@ end
 function dependencies.unfinished(mission)
   local waiting_on, failed_on = {}, {}
   for _, number in ipairs(mission.depends_on or {}) do
-    local other = missions.load(number) or {status = 'done'}
+    local other = missions.load(number) or { status = 'done' }
     if other.status ~= 'done' then waiting_on[#waiting_on + 1] = number end
     if has_failed(other) then failed_on[#failed_on + 1] = number end
   end
@@ -95,19 +104,25 @@ end
 
 local function as_set(numbers)
   local set = {}
-  for _, number in ipairs(numbers or {}) do set[number] = true end
+  for _, number in ipairs(numbers or {}) do
+    set[number] = true
+  end
   return set
 end
 
 local function dependencies_in(mission, set)
   local numbers = {}
-  for _, number in ipairs(mission.depends_on) do numbers[#numbers + 1] = set[number] and number or nil end
+  for _, number in ipairs(mission.depends_on) do
+    numbers[#numbers + 1] = set[number] and number or nil
+  end
   return numbers[1] and numbers or nil
 end
 
 function dependencies.without_the_failed(mission)
   local kept = as_set(mission.depends_on)
-  for _, number in ipairs(mission.failed_on) do kept[number] = nil end
+  for _, number in ipairs(mission.failed_on) do
+    kept[number] = nil
+  end
   return dependencies_in(mission, kept) or {}
 end
 
@@ -118,7 +133,7 @@ end
 function dependencies.emit_ready(mission)
   mission.moved_at = call.now
   missions.save(mission)
-  missions.emit('task.ready', mission, {by = 'system', prev_status = 'queued'})
+  missions.emit('task.ready', mission, { by = 'system', prev_status = 'queued' })
 end
 
 -- Parks a queued mission that would wait for ever, and puts back one that was parked for that and no longer would.
@@ -137,7 +152,8 @@ end
 
 -- Telling a mission what it already knows changes nothing.
 local function tell(mission, moved)
-  local was_waiting, unfinished, failed = statuses.is_waiting(mission), as_set(mission.waiting_on), as_set(mission.failed_on)
+  local was_waiting, unfinished, failed =
+    statuses.is_waiting(mission), as_set(mission.waiting_on), as_set(mission.failed_on)
   local is_unfinished, is_failed = moved.status ~= 'done' or nil, has_failed(moved) or nil
   if unfinished[moved.number] == is_unfinished and failed[moved.number] == is_failed then return end
   unfinished[moved.number], failed[moved.number] = is_unfinished, is_failed
@@ -151,7 +167,7 @@ local function tell(mission, moved)
     -- The boss's choices on it are no longer the ones that he was shown.
     if mission.blocked_for == 'dependency' then mission.revision = mission.revision + 1 end
     missions.save(mission)
-    missions.emit('task.updated', mission, {by = 'system', prev_status = mission.status, note = note})
+    missions.emit('task.updated', mission, { by = 'system', prev_status = mission.status, note = note })
   end
 end
 
@@ -164,7 +180,9 @@ local function tell_from(moved, after)
       dependencies.has_left_some = true
       return false
     end
-    due.attempt(key, number, function() tell(missions.load(number), moved) end)
+    due.attempt(key, number, function()
+      tell(missions.load(number), moved)
+    end)
     call.spend(missions.SAVE_BYTES / 4)
     after = number
   end
@@ -198,7 +216,9 @@ end
 
 -- To be called before a mission is claimed or changed, so that this never rests on old news.
 function dependencies.catch_up(mission)
-  for _, number in ipairs(dependencies.untold(mission)) do tell(mission, missions.load(number) or {number = number, status = 'done'}) end
+  for _, number in ipairs(dependencies.untold(mission)) do
+    tell(mission, missions.load(number) or { number = number, status = 'done' })
+  end
 end
 
 return dependencies

@@ -21,7 +21,9 @@ local function next_descendant()
   while path[1] do
     local level = path[#path]
     local sources = {}
-    for at, status in ipairs(statuses.ALL) do sources[at] = index.by_parent(level[1], status) end
+    for at, status in ipairs(statuses.ALL) do
+      sources[at] = index.by_parent(level[1], status)
+    end
     -- Newest first, since a mission mostly depends on older ones: it is then gone before they would park it.
     local number = index.merge(sources, level[2], 1, true)[1]
     if number then
@@ -40,14 +42,20 @@ return idempotent(function()
     local mission = not call.has_done_enough() and next_descendant()
     if not mission then break end
     if wall.admits(mission.project) then
-      if mission.is_parent then path[#path + 1] = {mission.number, 0} end
+      if mission.is_parent then path[#path + 1] = { mission.number, 0 } end
       if not statuses[mission.status].closed then
-        local change = {status = 'discarded', note = 'discarded with t-' .. root.number}
+        local change = { status = 'discarded', note = 'discarded with t-' .. root.number }
         local refusal = call.refusal_of(changes.make_quietly, mission, actor, change)
-        if refusal then kept[#kept + 1] = {number = mission.number, error = refusal.message} else discarded[#discarded + 1] = mission end
+        if refusal then
+          kept[#kept + 1] = { number = mission.number, error = refusal.message }
+        else
+          discarded[#discarded + 1] = mission
+        end
       end
     end
   end
-  for _, mission in ipairs(discarded) do dependencies.tell_dependants(mission) end
-  return cjson.encode({discarded = #discarded, kept = kept, path = path})
+  for _, mission in ipairs(discarded) do
+    dependencies.tell_dependants(mission)
+  end
+  return cjson.encode({ discarded = #discarded, kept = kept, path = path })
 end)

@@ -6,13 +6,16 @@ local projects = require 'projects/records'
 local edits = {}
 
 -- The fields that say what the work is and when it is due. `rules` guards who changes them.
-edits.TERMS = {title = true, body = true, priority = true, depends_on = true, not_before = true, parent = true}
+edits.TERMS = { title = true, body = true, priority = true, depends_on = true, not_before = true, parent = true }
 
-local IN_ORDER = {'title', 'body', 'priority', 'depends_on', 'not_before', 'parent', 'project', 'gate', 'require_review'}
+local IN_ORDER =
+  { 'title', 'body', 'priority', 'depends_on', 'not_before', 'parent', 'project', 'gate', 'require_review' }
 
 local function includes_all(numbers, others)
   local included = {}
-  for _, number in ipairs(numbers or {}) do included[number] = true end
+  for _, number in ipairs(numbers or {}) do
+    included[number] = true
+  end
   for _, number in ipairs(others or {}) do
     if not included[number] then return false end
   end
@@ -26,13 +29,13 @@ local function edit_of(mission, field, new)
   elseif field == 'require_review' then
     old = missions.requires_review(mission)
   elseif field == 'project' then
-    return {field = field, old = projects.load(old).id, new = new}
+    return { field = field, old = projects.load(old).id, new = new }
   elseif field == 'depends_on' then
     if includes_all(old, new) and includes_all(new, old) then return nil end
   elseif field ~= 'priority' and new == 0 then
     new = nil
   end
-  if old ~= new then return {field = field, old = old, new = new} end
+  if old ~= new then return { field = field, old = old, new = new } end
 end
 
 -- A list, which also has each edit under the name of its field.
@@ -40,7 +43,9 @@ function edits.made_by(change, mission)
   local made = {}
   for _, field in ipairs(IN_ORDER) do
     local edit = change[field] ~= nil and edit_of(mission, field, change[field])
-    if edit then made[#made + 1], made[field] = edit, edit end
+    if edit then
+      made[#made + 1], made[field] = edit, edit
+    end
   end
   return made
 end

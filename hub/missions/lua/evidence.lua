@@ -1,8 +1,8 @@
--- The brain images that a mission cites. Its `images` part is a list of {spellings, project?, in_text?}, where the first
--- spelling is the path as cited. One that is `in_text`, in the brief or an item, counts towards the revision, but only an
--- artifact's is served by the mission's links.
--- An image in a project's folder is tied to that project's key, so it follows a rename, and nothing that later happens to
--- the mission or to the id makes it show another project's file.
+-- The brain images that a mission cites. Its `images` part is a list of {spellings, project?, in_text?}, where the
+-- first spelling is the path as cited. One that is `in_text`, in the brief or an item, counts towards the revision, but
+-- only an artifact's is served by the mission's links.
+-- An image in a project's folder is tied to that project's key, so it follows a rename, and nothing that later happens
+-- to the mission or to the id makes it show another project's file.
 local call = require 'storage/call'
 local images = require 'brain/images'
 local projects = require 'projects/records'
@@ -36,19 +36,25 @@ end
 
 -- newest: by `name_of`, the last entry of `cited` with that name
 local function cite(cited, newest, spellings, in_text)
-  local project = project_of({spellings = spellings})
-  if project and not wall.admits(project.key) then call.refuse(403, 'forbidden', 'this token cannot read ' .. spellings[1]) end
+  local project = project_of({ spellings = spellings })
+  if project and not wall.admits(project.key) then
+    call.refuse(403, 'forbidden', 'this token cannot read ' .. spellings[1])
+  end
   local key, name = project and project.key or nil, name_of(spellings, in_text)
   if newest[name] and newest[name].project == key then return end
-  newest[name] = {spellings = spellings, project = key, in_text = in_text}
+  newest[name] = { spellings = spellings, project = key, in_text = in_text }
   cited[#cited + 1] = newest[name]
 end
 
 -- The part with more images in it. text: the stored part, or false; of_artifacts?, in_text?: lists of spellings
 function evidence.with(text, of_artifacts, in_text)
   local cited, newest = cjson.decode(text or '[]'), {}
-  for _, image in ipairs(cited) do newest[name_of(image.spellings, image.in_text)] = image end
-  for _, spellings in ipairs(of_artifacts or {}) do cite(cited, newest, spellings) end
+  for _, image in ipairs(cited) do
+    newest[name_of(image.spellings, image.in_text)] = image
+  end
+  for _, spellings in ipairs(of_artifacts or {}) do
+    cite(cited, newest, spellings)
+  end
   for _, spellings in ipairs(in_text or {}) do
     if #cited < MOST_IN_TEXT then cite(cited, newest, spellings, true) end
   end
@@ -59,7 +65,9 @@ end
 local function spellings_in(folder, image)
   if not folder then return image.spellings end
   local paths = {}
-  for at, path in ipairs(image.spellings) do paths[at] = folder .. select(2, projects.split(path)) end
+  for at, path in ipairs(image.spellings) do
+    paths[at] = folder .. select(2, projects.split(path))
+  end
   return paths
 end
 
@@ -91,7 +99,7 @@ function evidence.changes(text)
   for _, image in ipairs(cjson.decode(text)) do
     call.spend(LOOKUP_BYTES)
     local project = project_of(image)
-    for _, folder in ipairs(project and projects.all_folders(project) or {false}) do
+    for _, folder in ipairs(project and projects.all_folders(project) or { false }) do
       sum = sum + images.changes(spellings_in(folder, image))
     end
   end

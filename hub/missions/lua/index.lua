@@ -6,15 +6,15 @@ local statuses = require 'missions/statuses'
 
 local prefix = call.prefix
 local index = {
-  LEASES = prefix .. 'leases',   -- scored by deadline
-  LAPSES = prefix .. 'lapses',   -- reservations that will lapse, scored by deadline
-  DELAYS = prefix .. 'delays',   -- scored by not_before, until it has come
-  RECHECKS = prefix .. 'rechecks',  -- scored by when it may become stranded
-  GOALS = prefix .. 'goals',     -- the goals that wait for a lead's pool claim
+  LEASES = prefix .. 'leases', -- scored by deadline
+  LAPSES = prefix .. 'lapses', -- reservations that will lapse, scored by deadline
+  DELAYS = prefix .. 'delays', -- scored by not_before, until it has come
+  RECHECKS = prefix .. 'rechecks', -- scored by when it may become stranded
+  GOALS = prefix .. 'goals', -- the goals that wait for a lead's pool claim
   LATER = prefix .. 'left-for-later',
-  LINKS = prefix .. 'links',     -- hash: review or answer token -> number
-  VIEWS = prefix .. 'views',     -- hash: view token -> number
-  LINK_KINDS = {'approve', 'sendback', 'answer'},
+  LINKS = prefix .. 'links', -- hash: review or answer token -> number
+  VIEWS = prefix .. 'views', -- hash: view token -> number
+  LINK_KINDS = { 'approve', 'sendback', 'answer' },
 }
 
 function index.by_status(status, gate)
@@ -67,7 +67,9 @@ function index.places(mission)
   if lane == queue.GOALS then places[index.GOALS] = number end
   if mission.parent then places[index.by_parent(mission.parent, status)] = number end
   if mission.depends_on and not statuses[status].closed then
-    for _, other in ipairs(mission.depends_on) do places[index.dependants(other)] = number end
+    for _, other in ipairs(mission.depends_on) do
+      places[index.dependants(other)] = number
+    end
   end
   if mission.delayed then places[index.DELAYS] = mission.not_before end
   if mission.assignee then places[index.by_assignee(mission.assignee, status)] = number end
@@ -98,7 +100,7 @@ function index.placement(mission)
   }
 end
 
-local NOWHERE = {places = {}}
+local NOWHERE = { places = {} }
 
 -- Returns whether its score changed in a set that it stays in.
 local function move_between_sets(number, old, new)
@@ -157,7 +159,9 @@ function index.count(project, of_statuses)
   local count = 0
   for _, status in ipairs(of_statuses) do
     for _, state in ipairs(statuses.indexed(status)) do
-      for _, gate in ipairs(statuses.GATES) do count = count + redis.call('ZCARD', index.by_project(project, state, gate)) end
+      for _, gate in ipairs(statuses.GATES) do
+        count = count + redis.call('ZCARD', index.by_project(project, state, gate))
+      end
     end
   end
   return count
@@ -166,17 +170,23 @@ end
 -- The first `count` numbers in some sets that are scored by number, from beyond `after` (0 for the start).
 function index.merge(keys, after, count, newest_first)
   local sign = newest_first and -1 or 1
-  local function comes_first(a, b) return sign * a < sign * b end
+  local function comes_first(a, b)
+    return sign * a < sign * b
+  end
 
   -- Once there are enough, no later set is read beyond the last of them.
   local numbers = {}
   for _, key in ipairs(keys) do
     local from = after > 0 and '(' .. after or (newest_first and '+inf' or '-inf')
     local to = numbers[count] or (newest_first and '-inf' or '+inf')
-    local range = {'ZRANGE', key, from, to, 'BYSCORE', 'LIMIT', 0, count, newest_first and 'REV' or nil}
-    for _, number in ipairs(redis.call(unpack(range))) do numbers[#numbers + 1] = tonumber(number) end
+    local range = { 'ZRANGE', key, from, to, 'BYSCORE', 'LIMIT', 0, count, newest_first and 'REV' or nil }
+    for _, number in ipairs(redis.call(unpack(range))) do
+      numbers[#numbers + 1] = tonumber(number)
+    end
     table.sort(numbers, comes_first)
-    for at = #numbers, count + 1, -1 do numbers[at] = nil end
+    for at = #numbers, count + 1, -1 do
+      numbers[at] = nil
+    end
   end
   return numbers
 end

@@ -17,10 +17,16 @@ local function is_coherent(mission)
   expect(status.leased or not mission.lease_until, 'has a lease while ' .. mission.status)
   expect(mission.status ~= 'queued' or not mission.assignee, 'is queued with an assignee')
   expect(mission.status == 'queued' or not mission.reserved_for, 'is reserved while ' .. mission.status)
-  expect(mission.status == 'queued' or mission.status == 'review' or not mission.stranded, 'is stranded while ' .. mission.status)
+  expect(
+    mission.status == 'queued' or mission.status == 'review' or not mission.stranded,
+    'is stranded while ' .. mission.status
+  )
   expect(not status.parked == not mission.links, 'has the wrong links for ' .. mission.status)
   expect((mission.status == 'blocked') == (mission.blocked_for ~= nil), 'is wrong about why, or whether, it is blocked')
-  expect(not (status.leased and mission.stop and mission.stop.holder == mission.assignee), 'is held by an agent that was stopped')
+  expect(
+    not (status.leased and mission.stop and mission.stop.holder == mission.assignee),
+    'is held by an agent that was stopped'
+  )
   local parent = missions.load(mission.parent)
   expect(not parent or parent.is_parent, 'has a parent that does not know it')
   if not (status.closed or dependencies.untold(mission)[1]) then
@@ -40,10 +46,14 @@ local function is_coherent(mission)
 end
 
 local function check_mission(number)
-  expect(tonumber(number) <= counters.read('mission'), 'is beyond the counter, so its id would be reused', function() counters.set('mission', number) end)
+  expect(tonumber(number) <= counters.read('mission'), 'is beyond the counter, so its id would be reused', function()
+    counters.set('mission', number)
+  end)
   local mission = missions.load(number)
   if not expect(mission, 'has no record') then return end
-  local function reindex() index.update(mission, nil, index.placement(mission)) end
+  local function reindex()
+    index.update(mission, nil, index.placement(mission))
+  end
   is_coherent(mission)
   for key, score in pairs(index.places(mission)) do
     expect(inspection.score(key, number) == score, 'is missing from, or misplaced in, ' .. key, reindex)
@@ -51,7 +61,11 @@ local function check_mission(number)
   expect(redis.call('HGET', index.VIEWS, mission.view_token) == number, 'cannot be found by its view token', reindex)
   for _, kind in ipairs(index.LINK_KINDS) do
     local token = mission.links and mission.links[kind]
-    expect(not token or redis.call('HGET', index.LINKS, token) == number, 'cannot be found by its ' .. kind .. ' link', reindex)
+    expect(
+      not token or redis.call('HGET', index.LINKS, token) == number,
+      'cannot be found by its ' .. kind .. ' link',
+      reindex
+    )
   end
 end
 
@@ -63,17 +77,31 @@ end
 local function holds_its_own()
   inspection.each_member(function(number)
     local mission = missions.load(number)
-    expect(mission and index.places(mission)[inspection.key], 'holds t-' .. number .. ', which does not belong here', inspection.drop_member(number))
+    expect(
+      mission and index.places(mission)[inspection.key],
+      'holds t-' .. number .. ', which does not belong here',
+      inspection.drop_member(number)
+    )
   end)
 end
 
 local function has_right_heads(project, lane)
-  local function refresh() queue.refresh(project, lane) end
+  local function refresh()
+    queue.refresh(project, lane)
+  end
   local best = queue.best(queue.key(project, lane))
-  expect(inspection.score(queue.heads_key(lane), project) == best, 'project ' .. project .. ' has the wrong head', refresh)
+  expect(
+    inspection.score(queue.heads_key(lane), project) == best,
+    'project ' .. project .. ' has the wrong head',
+    refresh
+  )
   if queue.READY[lane] then
     local offered = best and queue.has_room(project) and best or nil
-    expect(inspection.score(queue.READY[lane], project) == offered, 'project ' .. project .. ' is wrongly offered or withheld', refresh)
+    expect(
+      inspection.score(queue.READY[lane], project) == offered,
+      'project ' .. project .. ' is wrongly offered or withheld',
+      refresh
+    )
   end
 end
 
@@ -83,7 +111,9 @@ local function check_queue(rest)
 end
 
 local function check_heads(lane)
-  inspection.each_member(function(project) has_right_heads(project, lane) end)
+  inspection.each_member(function(project)
+    has_right_heads(project, lane)
+  end)
 end
 
 local function check_ready()
@@ -94,35 +124,42 @@ local function check_ready_goals()
   check_heads(queue.GOALS)
 end
 
-local INDEX = {export = 'rebuild', check = holds_its_own}
+local INDEX = { export = 'rebuild', check = holds_its_own }
 
 local function check_views()
   inspection.each_field(function(token, number)
     local mission = missions.load(number)
-    expect(mission and mission.view_token == token, 'holds a token that t-' .. number .. ' does not have', inspection.drop_field(token))
+    expect(
+      mission and mission.view_token == token,
+      'holds a token that t-' .. number .. ' does not have',
+      inspection.drop_field(token)
+    )
   end)
 end
 
 local function check_links()
   inspection.each_field(function(token, number)
     local links = (missions.load(number) or {}).links or {}
-    expect(links.approve == token or links.sendback == token or links.answer == token,
-      'holds a link that t-' .. number .. ' does not have', inspection.drop_field(token))
+    expect(
+      links.approve == token or links.sendback == token or links.answer == token,
+      'holds a link that t-' .. number .. ' does not have',
+      inspection.drop_field(token)
+    )
   end)
 end
 
 return {
-  mission = {export = 'records', check = check_mission},
-  log = {export = 'records', check = check_log},
-  items = {export = 'records', check = check_log},
-  artifacts = {export = 'records', check = check_log},
-  untold = {export = 'copy', check = inspection.is_a('zset')},
-  queue = {export = 'rebuild', check = check_queue},
-  heads = {export = 'rebuild', check = check_heads},
-  ready = {export = 'rebuild', check = check_ready},
-  ['ready-goals'] = {export = 'rebuild', check = check_ready_goals},
-  views = {export = 'rebuild', check = check_views, type = 'hash'},
-  links = {export = 'rebuild', check = check_links, type = 'hash'},
+  mission = { export = 'records', check = check_mission },
+  log = { export = 'records', check = check_log },
+  items = { export = 'records', check = check_log },
+  artifacts = { export = 'records', check = check_log },
+  untold = { export = 'copy', check = inspection.is_a('zset') },
+  queue = { export = 'rebuild', check = check_queue },
+  heads = { export = 'rebuild', check = check_heads },
+  ready = { export = 'rebuild', check = check_ready },
+  ['ready-goals'] = { export = 'rebuild', check = check_ready_goals },
+  views = { export = 'rebuild', check = check_views, type = 'hash' },
+  links = { export = 'rebuild', check = check_links, type = 'hash' },
   ['used-link'] = inspection.EXPIRING,
   ['by-status'] = INDEX,
   ['by-project'] = INDEX,

@@ -12,8 +12,12 @@ local lease_rules = {}
 local REASON_BYTES = 500
 
 local function lose(mission, why, details)
-  call.refuse(409, 'lease_lost', 'your lease on t-' .. mission.number .. ' is lost: ' .. why
-    .. '; stop work on it (a note is still taken)', details)
+  call.refuse(
+    409,
+    'lease_lost',
+    'your lease on t-' .. mission.number .. ' is lost: ' .. why .. '; stop work on it (a note is still taken)',
+    details
+  )
 end
 
 local function lose_to_a_stop(mission)
@@ -22,7 +26,7 @@ local function lose_to_a_stop(mission)
   local reason = stop.line and text.cut(cjson.decode(log.line(mission.number, stop.line))[3], REASON_BYTES)
   local why = who .. ' set it to ' .. stop.status .. (reason and ' ("' .. reason .. '")' or '')
   if mission.status == 'queued' then why = why .. ', and only a new claim gets it back' end
-  lose(mission, why, {stopped_by = stop.by, reason = reason})
+  lose(mission, why, { stopped_by = stop.by, reason = reason })
 end
 
 local function is_a_new_claim(mission, change)
@@ -57,29 +61,53 @@ function lease_rules.lease_is_not_lost(mission, actor, change, to)
     lose(mission, mission.holder .. ' has claimed it since')
   end
   if change.lease_id and change.lease_id ~= move.lease_id(mission) then
-    call.refuse(409, 'lease_lost', 'this lease_id is not that of the newest claim on t-' .. mission.number
-      .. '; stop work on it (a note without lease_id is still taken)')
+    call.refuse(
+      409,
+      'lease_lost',
+      'this lease_id is not that of the newest claim on t-'
+        .. mission.number
+        .. '; stop work on it (a note without lease_id is still taken)'
+    )
   end
 end
 
 function lease_rules.there_is_a_lease_to_renew(mission, actor, change, to)
   local is_holder = actor.name ~= nil and actor.name == mission.holder
   local is_finished = statuses[mission.status].closed or mission.status == 'review'
-  if change.lease_minutes and ((is_holder and is_finished and statuses[to].leased) or not (change.status or statuses[to].leased)) then
-    call.refuse(409, 'lease_lost', 't-' .. mission.number .. ' is ' .. mission.status .. ', so there is no lease to renew')
+  if
+    change.lease_minutes
+    and ((is_holder and is_finished and statuses[to].leased) or not (change.status or statuses[to].leased))
+  then
+    call.refuse(
+      409,
+      'lease_lost',
+      't-' .. mission.number .. ' is ' .. mission.status .. ', so there is no lease to renew'
+    )
   end
 
   local gave_up_its_slot = is_holder and (mission.expired_from or was_sent_back(mission, actor))
   local comes_back = gave_up_its_slot and statuses[to].leased and not is_a_new_claim(mission, change)
   if comes_back and not (statuses.is_goal(mission) or queue.has_room(mission.project)) then
-    call.refuse(409, 'lease_lost', 'your lease on t-' .. mission.number .. ' is over, and other work has taken its place in '
-      .. 'the project; claim again' .. (mission.expired_from and ' (a result that you already have is still taken)' or ''))
+    call.refuse(
+      409,
+      'lease_lost',
+      'your lease on t-'
+        .. mission.number
+        .. ' is over, and other work has taken its place in '
+        .. 'the project; claim again'
+        .. (mission.expired_from and ' (a result that you already have is still taken)' or '')
+    )
   end
 end
 
 function lease_rules.refuse_as_taken(mission, advice)
-  local state = mission.lease_until and 'held by ' .. mission.assignee .. ' (' .. mission.status .. ')' or mission.status
-  call.refuse(409, 'not_queued', 't-' .. mission.number .. ' is ' .. state .. ', not queued; ' .. (advice or 'claim another'))
+  local state = mission.lease_until and 'held by ' .. mission.assignee .. ' (' .. mission.status .. ')'
+    or mission.status
+  call.refuse(
+    409,
+    'not_queued',
+    't-' .. mission.number .. ' is ' .. state .. ', not queued; ' .. (advice or 'claim another')
+  )
 end
 
 function lease_rules.nobody_else_is_at_it(mission, actor, change)
@@ -90,7 +118,10 @@ function lease_rules.nobody_else_is_at_it(mission, actor, change)
   if not (is_assignee and (is_leased or mission.status == 'blocked')) then lease_rules.refuse_as_taken(mission) end
   -- Several runs can share a name, and only the lease_id tells them apart.
   if not change.lease_id then
-    lease_rules.refuse_as_taken(mission, 'if the last claim was yours, give its lease_id; if not, another run has it, so claim another')
+    lease_rules.refuse_as_taken(
+      mission,
+      'if the last claim was yours, give its lease_id; if not, another run has it, so claim another'
+    )
   end
 end
 

@@ -33,14 +33,20 @@ end
 
 local function come_due(mission)
   mission.delayed = nil
-  if mission.status == 'queued' and not mission.waiting_on then dependencies.emit_ready(mission) else missions.save(mission) end
+  if mission.status == 'queued' and not mission.waiting_on then
+    dependencies.emit_ready(mission)
+  else
+    missions.save(mission)
+  end
 end
 
 local function lapse(mission)
   local was_stranded = mission.stranded
   stranding.lapse(mission)
   missions.save(mission)
-  if mission.stranded ~= was_stranded then missions.emit('task.updated', mission, {by = 'system', prev_status = 'queued'}) end
+  if mission.stranded ~= was_stranded then
+    missions.emit('task.updated', mission, { by = 'system', prev_status = 'queued' })
+  end
 end
 
 -- Returns whether a deadline had passed.
@@ -63,7 +69,7 @@ end
 function leases.expire_overdue(most)
   if none_is_overdue then return false end
   local more = false
-  for _, deadlines in ipairs({index.LEASES, index.LAPSES, index.DELAYS}) do
+  for _, deadlines in ipairs({ index.LEASES, index.LAPSES, index.DELAYS }) do
     more = due.each(deadlines, most, function(number)
       local mission = missions.load(number)
       if not (mission and meet_deadlines(mission)) then index.mend(deadlines, number, mission) end

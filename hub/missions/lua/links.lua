@@ -20,8 +20,10 @@ function links.open(token)
   if mission then return mission, kind end
   local used = cjson.decode(redis.call('GET', index.used_link(token)) or 'false') or nil
   mission = used and missions.load(used.number)
-  if mission then used.title, used.view_token = mission.title, mission.view_token end
-  call.refuse(410, 'link_gone', 'This link has been used or has expired.', {used = mission and used})
+  if mission then
+    used.title, used.view_token = mission.title, mission.view_token
+  end
+  call.refuse(410, 'link_gone', 'This link has been used or has expired.', { used = mission and used })
 end
 
 return links

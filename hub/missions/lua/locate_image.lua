@@ -10,6 +10,7 @@ local links = require 'missions/links'
 local missions = require 'missions/records'
 
 local args = call.args
-local mission = args.token and links.find(args.token) or missions.load(args.view_token and redis.call('HGET', index.VIEWS, args.view_token))
+local mission = args.token and links.find(args.token)
+  or missions.load(args.view_token and redis.call('HGET', index.VIEWS, args.view_token))
 local path = mission and evidence.locate(missions.field(mission, 'images'), args.path)
 return cjson.encode(path or call.refuse(404, 'not_found', 'not_found: this link shows no such image'))

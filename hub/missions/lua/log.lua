@@ -6,7 +6,7 @@ local lists = require 'storage/lists'
 
 local log = {}
 
-local TAIL = {lines = 100, bytes = 256 * 1024}
+local TAIL = { lines = 100, bytes = 256 * 1024 }
 
 local lengths = {}
 
@@ -17,7 +17,7 @@ end
 -- Returns the new line's position, from 1.
 function log.append(number, by, note, facts, activity)
   maintenance.note_change('missions', number)
-  local line = {call.now, by, note, activity or facts and cjson.null, facts}
+  local line = { call.now, by, note, activity or facts and cjson.null, facts }
   lengths[tonumber(number)] = redis.call('RPUSH', log.key(number), cjson.encode(line))
   return log.length(number)
 end

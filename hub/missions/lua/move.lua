@@ -23,11 +23,13 @@ end
 
 function move.issue_links(mission)
   local exp = call.now + call.args.link_ttl
-  local function secret(kind) return call.secret(kind .. mission.number) end
+  local function secret(kind)
+    return call.secret(kind .. mission.number)
+  end
   if mission.status == 'review' then
-    mission.links = {approve = secret('approve'), sendback = secret('sendback'), exp = exp}
+    mission.links = { approve = secret('approve'), sendback = secret('sendback'), exp = exp }
   elseif mission.status == 'blocked' then
-    mission.links = {answer = secret('answer'), exp = exp}
+    mission.links = { answer = secret('answer'), exp = exp }
   end
 end
 
@@ -45,7 +47,8 @@ end
 
 -- So that a link that is opened again, or pressed twice, can say what became of its mission.
 local function retire_links(mission, status)
-  local outcome = cjson.encode({number = mission.number, from = mission.status, to = status, by = call.args.agent, ts = call.now})
+  local outcome =
+    cjson.encode({ number = mission.number, from = mission.status, to = status, by = call.args.agent, ts = call.now })
   for _, kind in ipairs(index.LINK_KINDS) do
     local token = mission.links[kind]
     if token then redis.call('SET', index.used_link(token), outcome, 'PX', math.max(1, call.args.link_ttl)) end
@@ -86,7 +89,7 @@ function move.stop(mission, by, line, mild)
   if not mission.holder then return end
   local is_stopped_for_good = move.has_stopped(mission, mission.holder) and not mission.stop.mild
   if mild and is_stopped_for_good then return end
-  mission.stop = {holder = mission.holder, by = by, status = mission.status, line = line, mild = mild or nil}
+  mission.stop = { holder = mission.holder, by = by, status = mission.status, line = line, mild = mild or nil }
 end
 
 -- Makes `agent` the holder, with a fresh lease. `same_run` keeps the lease_id of a run that picks its work up again.
@@ -105,28 +108,40 @@ function move.claim(mission, status, agent, minutes, same_run)
 end
 
 local CHANGED_BY_A_CLAIM = {
-  'reserved_for', 'reserved_at', 'lapses_at', 'lapsed', 'holder', 'contested', 'stop', 'expired_from', 'expiries',
+  'reserved_for',
+  'reserved_at',
+  'lapses_at',
+  'lapsed',
+  'holder',
+  'contested',
+  'stop',
+  'expired_from',
+  'expiries',
 }
 
 -- What `undo_claim` needs to find in mission.before_claim.
 function move.before_claim(mission)
   local before = {}
-  for _, field in ipairs(CHANGED_BY_A_CLAIM) do before[field] = mission[field] end
+  for _, field in ipairs(CHANGED_BY_A_CLAIM) do
+    before[field] = mission[field]
+  end
   return before
 end
 
 function move.undo_claim(mission)
   local before = mission.before_claim
   move.to(mission, 'queued')
-  for _, field in ipairs(CHANGED_BY_A_CLAIM) do mission[field] = before[field] end
+  for _, field in ipairs(CHANGED_BY_A_CLAIM) do
+    mission[field] = before[field]
+  end
 end
 
 -- Logs, saves and announces a move that the hub itself has made.
 function move.report(mission, from, note)
-  local line = log.append(mission.number, 'system', note, {from = from, to = mission.status})
+  local line = log.append(mission.number, 'system', note, { from = from, to = mission.status })
   if mission.status == 'blocked' then mission.ask = line end
   missions.save(mission)
-  missions.emit(statuses[mission.status].event, mission, {by = 'system', prev_status = from, note = note})
+  missions.emit(statuses[mission.status].event, mission, { by = 'system', prev_status = from, note = note })
 end
 
 -- The hub takes a queued mission out of the queue, for the boss to look at.

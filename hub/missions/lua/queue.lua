@@ -8,8 +8,8 @@ local call = require 'storage/call'
 local projects = require 'projects/records'
 local statuses = require 'missions/statuses'
 
-local queue = {POOL = '', GOALS = '*'}
-queue.READY = {[queue.POOL] = call.prefix .. 'ready', [queue.GOALS] = call.prefix .. 'ready-goals'}
+local queue = { POOL = '', GOALS = '*' }
+queue.READY = { [queue.POOL] = call.prefix .. 'ready', [queue.GOALS] = call.prefix .. 'ready-goals' }
 
 local NUMBERS = 2 ^ 40
 
@@ -51,7 +51,11 @@ function queue.best(key)
 end
 
 local function place(key, project, rank)
-  if rank then redis.call('ZADD', key, string.format('%d', rank), project) else redis.call('ZREM', key, project) end
+  if rank then
+    redis.call('ZADD', key, string.format('%d', rank), project)
+  else
+    redis.call('ZREM', key, project)
+  end
 end
 
 -- To be called after any change to a project's lane, slots or capacity.
@@ -68,7 +72,9 @@ function queue.refresh(project, lane)
     redis.call('PUBLISH', call.prefix .. 'work', project .. ' ' .. whose)
   end
   -- The pool is refreshed whenever the slots or the capacity change, and goals need a free slot too.
-  if lane == queue.POOL and redis.call('ZSCORE', queue.heads_key(queue.GOALS), project) then queue.refresh(project, queue.GOALS) end
+  if lane == queue.POOL and redis.call('ZSCORE', queue.heads_key(queue.GOALS), project) then
+    queue.refresh(project, queue.GOALS)
+  end
 end
 
 function queue.has_goals()
@@ -82,7 +88,7 @@ end
 
 local function best_ready(lane)
   local project, rank = unpack(redis.call('ZRANGE', queue.READY[lane], '0', '0', 'WITHSCORES'))
-  return project and {rank = tonumber(rank), project = tonumber(project), lane = lane}
+  return project and { rank = tonumber(rank), project = tonumber(project), lane = lane }
 end
 
 local function best_reserved(agent, to_beat)
@@ -92,7 +98,7 @@ local function best_reserved(agent, to_beat)
     for at = 1, #heads, 2 do
       local project, rank = tonumber(heads[at]), tonumber(heads[at + 1])
       if to_beat and rank > to_beat.rank then return nil end
-      if queue.has_room(project) then return {rank = rank, project = project, lane = agent} end
+      if queue.has_room(project) then return { rank = rank, project = project, lane = agent } end
     end
     offset = offset + 32
   until #heads < 64
@@ -104,11 +110,11 @@ function queue.next_for(agent, among, with_goals)
   local head, has_work
   if among then
     for _, project in ipairs(among) do
-      for _, lane in ipairs({queue.POOL, agent, with_goals and queue.GOALS or nil}) do
+      for _, lane in ipairs({ queue.POOL, agent, with_goals and queue.GOALS or nil }) do
         local rank = tonumber(redis.call('ZSCORE', queue.heads_key(lane), project))
         has_work = has_work or rank
         local is_best = rank and (not head or rank < head.rank)
-        if is_best and queue.has_room(project) then head = {rank = rank, project = project, lane = lane} end
+        if is_best and queue.has_room(project) then head = { rank = rank, project = project, lane = lane } end
       end
     end
   else

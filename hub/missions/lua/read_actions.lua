@@ -11,4 +11,7 @@ local actors = require 'missions/actors'
 local missions = require 'missions/records'
 
 local mission, agent = missions.get(call.args.number), call.args.agent
-return json.object({mission = missions.view(mission), actions = agent and actions(mission, actors.named(agent)) or '[]'})
+return json.object({
+  mission = missions.view(mission),
+  actions = agent and actions(mission, actors.named(agent)) or '[]',
+})

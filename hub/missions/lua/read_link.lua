@@ -7,4 +7,4 @@ local links = require 'missions/links'
 local missions = require 'missions/records'
 
 local mission, kind = links.open(call.args.token)
-return json.object({kind = '"' .. kind .. '"', mission = missions.view(mission)})
+return json.object({ kind = '"' .. kind .. '"', mission = missions.view(mission) })

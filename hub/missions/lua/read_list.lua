@@ -21,8 +21,10 @@ if not mission then return 'null' end
 local total = args.list == 'log' and log.length(args.number) or mission[args.list .. '_total'] or 0
 local stop = math.min(args.stop, total, args.start + BATCH)
 return json.object({
-  entries = json.array(args.list == 'log' and lists.from(log.key(args.number), args.start, stop, BYTES)
-    or attachments.read(args.list, args.number, args.start, stop, BYTES)),
+  entries = json.array(
+    args.list == 'log' and lists.from(log.key(args.number), args.start, stop, BYTES)
+      or attachments.read(args.list, args.number, args.start, stop, BYTES)
+  ),
   total = total,
   image_versions = args.list == 'artifacts' and missions.image_versions(mission),
 })

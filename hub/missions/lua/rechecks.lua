@@ -9,7 +9,7 @@ local stranding = require 'missions/stranding'
 local rechecks = {}
 
 local BATCH = 50
-local WAITING_FOR = {[presence.LEADS] = index.GOALS, [presence.JUDGES] = index.by_status('review', 'critic')}
+local WAITING_FOR = { [presence.LEADS] = index.GOALS, [presence.JUDGES] = index.by_status('review', 'critic') }
 
 local function news(mission, was_stranded)
   if mission.stranded then return 'no agent will pick it up' end
@@ -26,7 +26,13 @@ local function recheck(number)
   local is_news = mission.stranded ~= stranded or mission.lapsed ~= lapsed
   local has_changed = is_news or mission.recheck_at ~= recheck_at
   if has_changed then missions.store(mission) end
-  if is_news then missions.emit('task.updated', mission, {by = 'system', prev_status = mission.status, note = news(mission, stranded)}) end
+  if is_news then
+    missions.emit(
+      'task.updated',
+      mission,
+      { by = 'system', prev_status = mission.status, note = news(mission, stranded) }
+    )
+  end
   return has_changed
 end
 
@@ -36,7 +42,7 @@ function rechecks.after_change_of(who)
   local after = redis.call('ZSCORE', presence.CHANGES, who)
   if not after then return 0 end
   local waiting = WAITING_FOR[who] or index.by_reservation(who)
-  local numbers = index.merge({waiting}, tonumber(after), BATCH)
+  local numbers = index.merge({ waiting }, tonumber(after), BATCH)
   local done = 0
   while done < #numbers and not (done > 0 and call.has_done_enough()) do
     done = done + 1

@@ -42,7 +42,7 @@ local stream = require 'events/stream'
 local wall = require 'access/wall'
 
 -- What a save and its event count for in `call.spend`.
-local missions = {SAVE_BYTES = 8 * 1024}
+local missions = { SAVE_BYTES = 8 * 1024 }
 
 -- Past this size, items or artifacts are left out of a view, and are read in pages.
 local VIEW_BYTES = 256 * 1024
@@ -77,7 +77,7 @@ function missions.store(mission, fields)
   local key = missions.key(mission.number)
   local before = placements[mission] or texts[mission] and index.placement(cjson.decode(texts[mission]))
   texts[mission], placements[mission] = cjson.encode(mission), index.placement(mission)
-  local command = {'HSET', key, 'record', texts[mission]}
+  local command = { 'HSET', key, 'record', texts[mission] }
   for field, value in pairs(fields or {}) do
     command[#command + 1] = field
     command[#command + 1] = value
@@ -110,14 +110,19 @@ end
 
 local function children(mission)
   local counts = {}
-  for _, status in ipairs(statuses.ALL) do counts[status] = redis.call('ZCARD', index.by_parent(mission.number, status)) end
+  for _, status in ipairs(statuses.ALL) do
+    counts[status] = redis.call('ZCARD', index.by_parent(mission.number, status))
+  end
   return cjson.encode(counts)
 end
 
 -- The members of a JSON object. These are on every call's path, so they are joined in one step.
 local function head(mission)
   local project = projects.load(mission.project)
-  return '"record":' .. (texts[mission] or cjson.encode(mission)) .. ',"project":"' .. project.id
+  return '"record":'
+    .. (texts[mission] or cjson.encode(mission))
+    .. ',"project":"'
+    .. project.id
     .. (missions.requires_review(mission) and '","require_review":true' or '","require_review":false')
     .. (project.deleted and ',"project_deleted":true' or '')
     .. (mission.has_images and ',"revision":' .. missions.revision(mission) or '')
@@ -147,18 +152,27 @@ end
 function missions.view(mission, log_length)
   local number = mission.number
   log_length = log_length or log.length(number)
-  return '{' .. head(mission) .. attached(mission, VIEW_BYTES)
-    .. member('ask', log.line(number, mission.ask)) .. member('answer', log.line(number, mission.answer))
+  return '{'
+    .. head(mission)
+    .. attached(mission, VIEW_BYTES)
+    .. member('ask', log.line(number, mission.ask))
+    .. member('answer', log.line(number, mission.answer))
     .. member('boss_note', log.line(number, mission.boss_note))
     .. member('image_versions', mission.artifacts_total and missions.image_versions(mission))
-    .. string.format(',"log_total":%d,"body":', log_length) .. missions.field(mission, 'body')
-    .. ',"log":[' .. table.concat(log.tail(number, log_length), ',') .. ']}'
+    .. string.format(',"log_total":%d,"body":', log_length)
+    .. missions.field(mission, 'body')
+    .. ',"log":['
+    .. table.concat(log.tail(number, log_length), ',')
+    .. ']}'
 end
 
 -- about: {by, prev_status?, note?, activity?, left_project?: the key of the one that it has been moved out of}
 function missions.emit(type, mission, about)
   text.shorten(about, 'note', stream.TEXT_BYTES)
-  stream.emit(type, '{' .. head(mission) .. attached(mission, stream.TEXT_BYTES) .. ',"about":' .. cjson.encode(about) .. '}')
+  stream.emit(
+    type,
+    '{' .. head(mission) .. attached(mission, stream.TEXT_BYTES) .. ',"about":' .. cjson.encode(about) .. '}'
+  )
 end
 
 return missions

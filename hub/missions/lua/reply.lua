@@ -7,7 +7,10 @@ local log = require 'missions/log'
 local missions = require 'missions/records'
 
 local function reply(mission, outcome, log_length)
-  return '{"mission":' .. missions.view(mission, log_length) .. ',"outcome":' .. (outcome and cjson.encode(outcome) or '{}')
+  return '{"mission":'
+    .. missions.view(mission, log_length)
+    .. ',"outcome":'
+    .. (outcome and cjson.encode(outcome) or '{}')
     .. (dependencies.has_left_some and ',"untold":true}' or '}')
 end
 

@@ -6,8 +6,8 @@ local statuses = require 'missions/statuses'
 
 local rounds = {}
 
-local PARKED_BY_THE_HUB = {dependency = true, poisoned = true, rounds = true}
-local ASKED_BY_AN_AGENT = {question = true, hand_over = true}
+local PARKED_BY_THE_HUB = { dependency = true, poisoned = true, rounds = true }
+local ASKED_BY_AN_AGENT = { question = true, hand_over = true }
 
 -- To be called before the move. Returns whether an agent is sending the mission round again.
 function rounds.count(mission, actor, to)
@@ -31,7 +31,11 @@ end
 
 function rounds.park_after_too_many(mission)
   if mission.status == 'queued' and mission.rounds >= call.args.most_rounds then
-    move.park(mission, 'rounds', 'agents have put it back in the queue ' .. mission.rounds .. ' times, so it waits for the boss')
+    move.park(
+      mission,
+      'rounds',
+      'agents have put it back in the queue ' .. mission.rounds .. ' times, so it waits for the boss'
+    )
   end
 end
 

@@ -30,8 +30,11 @@ local function it_is_what_was_read(mission, actor, change)
   local only_he_edited = actor.boss and own and own.to == revision and own.from <= seen and seen < revision
   local overwrites = change.title or change.body or (change.rulings and own and own.ruled)
   if seen ~= revision and not (only_he_edited and not overwrites) then
-    refuse(409, 'stale_revision', 'This mission changed while you were reading. Nothing was decided: '
-      .. 'look at it again as it is now.')
+    refuse(
+      409,
+      'stale_revision',
+      'This mission changed while you were reading. Nothing was decided: ' .. 'look at it again as it is now.'
+    )
   end
 end
 
@@ -39,25 +42,52 @@ local function caller_is_known(mission, actor, change, to)
   if actor.name then return end
   local claims = statuses[to].leased and not statuses[mission.status].leased
   if claims or (mission.contested and (to ~= mission.status or change.lease_minutes)) then
-    refuse(400, 'agent_required', 'agent: is required to change the status or lease of t-' .. mission.number
-      .. ', since the hub cannot tell who is calling', {field = 'agent'})
+    refuse(
+      400,
+      'agent_required',
+      'agent: is required to change the status or lease of t-'
+        .. mission.number
+        .. ', since the hub cannot tell who is calling',
+      { field = 'agent' }
+    )
   end
 end
 
 local function closed_stays_closed(mission, actor, change, to)
   if not statuses[mission.status].closed or actor.lead then return end
   if to ~= mission.status then
-    refuse(403, 'closed', 't-' .. mission.number .. ' is ' .. mission.status
-      .. '; only the boss or the lead reopens a closed mission')
+    refuse(
+      403,
+      'closed',
+      't-' .. mission.number .. ' is ' .. mission.status .. '; only the boss or the lead reopens a closed mission'
+    )
   end
   if not call.args.strict then return end
   for _, field in ipairs({
-    'title', 'body', 'priority', 'gate', 'require_review', 'items', 'verdicts', 'artifacts',
-    'depends_on', 'parent', 'not_before',
+    'title',
+    'body',
+    'priority',
+    'gate',
+    'require_review',
+    'items',
+    'verdicts',
+    'artifacts',
+    'depends_on',
+    'parent',
+    'not_before',
   }) do
     if change[field] ~= nil then
-      refuse(403, 'closed', 't-' .. mission.number .. ' is ' .. mission.status .. ' and takes only notes; leave out '
-        .. field .. ', or ask the boss or the lead')
+      refuse(
+        403,
+        'closed',
+        't-'
+          .. mission.number
+          .. ' is '
+          .. mission.status
+          .. ' and takes only notes; leave out '
+          .. field
+          .. ', or ask the boss or the lead'
+      )
     end
   end
 end
@@ -65,33 +95,48 @@ end
 local function a_lead_rearranges(mission, actor, change, to)
   if actor.lead then return end
   if mission.blocked_for == 'poisoned' and to ~= mission.status and not statuses[to].closed then
-    refuse(403, 'poisoned', 'too many leases on t-' .. mission.number .. ' expired; only the boss or a lead releases it')
+    refuse(
+      403,
+      'poisoned',
+      'too many leases on t-' .. mission.number .. ' expired; only the boss or a lead releases it'
+    )
   end
   if change.project then forbid('only the boss or a lead moves a mission to another project') end
   if change.release and mission.reserved_for then forbid('only the boss or a lead releases a reservation') end
 end
 
-local function the_boss_releases_what_is_his(mission, actor, change, to)
+local function the_boss_releases_what_is_his(mission, actor, _change, to)
   if not call.args.strict or actor.boss or to == mission.status then return end
-  if mission.blocked_for == 'stopped' then forbid('the boss blocked t-' .. mission.number .. ', and only he releases it') end
+  if mission.blocked_for == 'stopped' then
+    forbid('the boss blocked t-' .. mission.number .. ', and only he releases it')
+  end
   if mission.blocked_for == 'rounds' then
     forbid('t-' .. mission.number .. ' has gone back to the queue too often; only the boss releases it')
   end
 end
 
-local function terms_are_the_filers(mission, actor, change, to, edited)
+local function terms_are_the_filers(mission, actor, _change, _to, edited)
   if not call.args.strict or actor.boss then return end
   local is_filer = actor.name == mission.created_by and actor.name ~= 'unknown'
-  local is_last_holder = actor.name ~= nil and actor.name == mission.holder and not move.has_stopped(mission, actor.name)
+  local is_last_holder = actor.name ~= nil
+    and actor.name == mission.holder
+    and not move.has_stopped(mission, actor.name)
   local is_holder = is_last_holder and (mission.status ~= 'queued' or mission.expired_from)
   for _, edit in ipairs(edited) do
     if edits.TERMS[edit.field] then
       if statuses.is_in_boss_review(mission) then
-        forbid(edit.field .. ': t-' .. mission.number .. ' is in boss review, where only the boss changes that; leave a note')
+        forbid(
+          edit.field .. ': t-' .. mission.number .. ' is in boss review, where only the boss changes that; leave a note'
+        )
       end
       if not (actor.lead or is_filer or (is_holder and edits.only_delays(edit))) then
-        forbid(edit.field .. ': only the filer of t-' .. mission.number .. ', a lead or the boss changes that; '
-          .. (actor.declared and 'leave a note instead' or 'say who you are with agent'))
+        forbid(
+          edit.field
+            .. ': only the filer of t-'
+            .. mission.number
+            .. ', a lead or the boss changes that; '
+            .. (actor.declared and 'leave a note instead' or 'say who you are with agent')
+        )
       end
     end
   end
@@ -101,18 +146,29 @@ local function protection_is_kept(mission, actor, change)
   if change.gate == 'critic' then rules.may_set_critic_gate(actor) end
   if actor.boss then return end
   local protected = missions.requires_review(mission)
-  if call.args.strict and change.gate == 'critic' and mission.gate == 'boss' and (protected or mission.status == 'review') then
+  if
+    call.args.strict
+    and change.gate == 'critic'
+    and mission.gate == 'boss'
+    and (protected or mission.status == 'review')
+  then
     forbid('only the boss lowers the gate of a boss-gate mission that requires review')
   end
   if change.require_review == false and protected and (call.args.strict or not actor.lead) then
-    forbid(call.args.strict and 'only the boss clears require_review' or 'only the boss or the lead clears require_review')
+    forbid(
+      call.args.strict and 'only the boss clears require_review' or 'only the boss or the lead clears require_review'
+    )
   end
 end
 
 local function boss_review_is_guarded(mission, actor, change, to)
   if to == mission.status then return end
   local gate = change.gate or mission.gate
-  if mission.status == 'review' and not actor.boss and (mission.gate == 'boss' or (gate == 'boss' and to == 'done')) then
+  if
+    mission.status == 'review'
+    and not actor.boss
+    and (mission.gate == 'boss' or (gate == 'boss' and to == 'done'))
+  then
     refuse(400, 'gate', 'a boss-gate mission leaves review only by the boss; wait for the verdict')
   end
   if to == 'review' and gate == 'boss' and not actor.judge then
@@ -126,8 +182,12 @@ local function mover_has_standing(mission, actor, change, to)
   if mission.status == 'queued' then
     if statuses[to].leased or (to == 'discarded' and actor.name == mission.created_by) then return end
   end
-  forbid('only the holder of t-' .. mission.number .. ', a critic, a lead or the boss changes its status or lease; '
-    .. (actor.declared and 'claim it first, or leave a note' or 'say who you are with agent'))
+  forbid(
+    'only the holder of t-'
+      .. mission.number
+      .. ', a critic, a lead or the boss changes its status or lease; '
+      .. (actor.declared and 'claim it first, or leave a note' or 'say who you are with agent')
+  )
 end
 
 local function review_is_not_skipped(mission, actor, change, to)
@@ -138,8 +198,14 @@ local function review_is_not_skipped(mission, actor, change, to)
     end
   elseif missions.requires_review(mission) or change.require_review or (call.args.strict and change.gate == 'boss') then
     local may_park = actor.judge or (change.gate or mission.gate) == 'critic'
-    refuse(400, 'review_required', 't-' .. mission.number .. ' requires review before it is done; '
-      .. (may_park and 'set status review instead' or HAND_OVER))
+    refuse(
+      400,
+      'review_required',
+      't-'
+        .. mission.number
+        .. ' requires review before it is done; '
+        .. (may_park and 'set status review instead' or HAND_OVER)
+    )
   end
 end
 
@@ -169,7 +235,9 @@ local IN_ORDER = {
 }
 
 function rules.check(mission, actor, change, to, edited)
-  for _, rule in ipairs(IN_ORDER) do rule(mission, actor, change, to, edited) end
+  for _, rule in ipairs(IN_ORDER) do
+    rule(mission, actor, change, to, edited)
+  end
 end
 
 return rules

@@ -2,22 +2,22 @@
 -- A `leased` mission is held by an agent, a `parked` one waits for a decision, and a `closed` one is over. `event` is
 -- what arriving at the status emits.
 local MEANINGS = {
-  {name = 'queued', event = 'task.requeued'},
-  {name = 'claimed', leased = true, event = 'task.updated'},
-  {name = 'in_progress', leased = true, event = 'task.updated'},
-  {name = 'blocked', parked = true, event = 'task.blocked'},
-  {name = 'review', parked = true, event = 'task.review'},
-  {name = 'done', closed = true, event = 'task.done'},
-  {name = 'failed', closed = true, event = 'task.failed'},
-  {name = 'discarded', closed = true, event = 'task.updated'},
+  { name = 'queued', event = 'task.requeued' },
+  { name = 'claimed', leased = true, event = 'task.updated' },
+  { name = 'in_progress', leased = true, event = 'task.updated' },
+  { name = 'blocked', parked = true, event = 'task.blocked' },
+  { name = 'review', parked = true, event = 'task.review' },
+  { name = 'done', closed = true, event = 'task.done' },
+  { name = 'failed', closed = true, event = 'task.failed' },
+  { name = 'discarded', closed = true, event = 'task.updated' },
 }
 
-local statuses = {ALL = {}, OPEN = {}, CLOSED = {}}
+local statuses = { ALL = {}, OPEN = {}, CLOSED = {} }
 for at, status in ipairs(MEANINGS) do
   statuses[status.name], statuses.ALL[at] = status, status.name
   table.insert(status.closed and statuses.CLOSED or statuses.OPEN, status.name)
 end
-statuses.GATES = {'boss', 'critic'}
+statuses.GATES = { 'boss', 'critic' }
 
 -- A queued mission that waits for another, or for its time. It is indexed apart, under the status `waiting`.
 function statuses.is_waiting(mission)
@@ -62,8 +62,8 @@ end
 
 -- The names under which the missions of a status are indexed. `ready` picks one of the two for queued.
 function statuses.indexed(status, ready)
-  if status ~= 'queued' or ready then return {status} end
-  return ready == false and {'waiting'} or {'queued', 'waiting'}
+  if status ~= 'queued' or ready then return { status } end
+  return ready == false and { 'waiting' } or { 'queued', 'waiting' }
 end
 
 return statuses

@@ -1,5 +1,6 @@
--- A mission that no agent will pick up, from the queue or from critic review, is stranded, and counts as needing the boss.
--- That is worked out at every save, and again by `rechecks` when time passes or an agent comes or goes. Needs args.silence.
+-- A mission that no agent will pick up, from the queue or from critic review, is stranded, and counts as needing the
+-- boss. That is worked out at every save, and again by `rechecks` when time passes or an agent comes or goes. Needs
+-- args.silence.
 local call = require 'storage/call'
 local presence = require 'roster/presence'
 local queue = require 'missions/queue'

@@ -17,6 +17,8 @@ return write_and_reply(function()
   local mission = missions.get(args.number)
   leases.expire_if_overdue(mission)
   local actor = actors.on(mission)
-  if args.retry then return changes.retry_dependency(mission, actor, args.retry, args.change), {prev_status = mission.status} end
+  if args.retry then
+    return changes.retry_dependency(mission, actor, args.retry, args.change), { prev_status = mission.status }
+  end
   return mission, changes.make(mission, actor, args.change)
 end)

@@ -17,11 +17,11 @@ local links = require 'missions/links'
 local args = call.args
 
 local DECISIONS = {
-  approve = {status = 'done', note = 'approved'},
-  sendback = {status = 'queued', missing = 'Write a note that says what to change.'},
-  answer = {status = 'queued', missing = 'Write your answer first.'},
-  go_on = {status = 'queued', note = 'go on without the dependency that failed'},
-  discard = {status = 'discarded', note = 'discarded, since a dependency failed'},
+  approve = { status = 'done', note = 'approved' },
+  sendback = { status = 'queued', missing = 'Write a note that says what to change.' },
+  answer = { status = 'queued', missing = 'Write your answer first.' },
+  go_on = { status = 'queued', note = 'go on without the dependency that failed' },
+  discard = { status = 'discarded', note = 'discarded, since a dependency failed' },
 }
 
 return write_and_reply(function()
@@ -31,12 +31,13 @@ return write_and_reply(function()
     call.refuse(409, 'stale_revision', 'This mission is not waiting on a failed dependency. Nothing was decided.')
   end
   if args.retry then
-    return changes.retry_dependency(mission, boss, args.retry, {note = args.note, if_revision = args.revision}), {decision = 'retry'}
+    return changes.retry_dependency(mission, boss, args.retry, { note = args.note, if_revision = args.revision }),
+      { decision = 'retry' }
   end
   kind = args.choice or kind == 'answer' and args.approve and 'approve' or kind
   local decision = DECISIONS[kind]
 
-  if not (args.note or decision.note) then call.refuse(400, 'invalid', decision.missing, {field = 'note'}) end
+  if not (args.note or decision.note) then call.refuse(400, 'invalid', decision.missing, { field = 'note' }) end
 
   changes.make(mission, boss, {
     if_revision = args.revision,
@@ -44,5 +45,5 @@ return write_and_reply(function()
     note = args.note or decision.note,
     rulings = args.rulings,
   })
-  return mission, {decision = kind}
+  return mission, { decision = kind }
 end)

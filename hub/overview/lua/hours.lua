@@ -3,10 +3,10 @@ local call = require 'storage/call'
 local counters = require 'storage/counters'
 local filters = require 'missions/filter'
 
-local hours = {KEY = call.prefix .. 'hours', KEPT = 24, current = math.floor(call.now / 3600000)}
+local hours = { KEY = call.prefix .. 'hours', KEPT = 24, current = math.floor(call.now / 3600000) }
 
 function hours.count(status)
-  return select(2, filters.sources({status = {status}}))
+  return select(2, filters.sources({ status = { status } }))
 end
 
 -- Deleting a mission does not undo that it was done.

@@ -1,9 +1,11 @@
 local inspection = require 'storage/inspection'
 
 local function check_hours()
-  inspection.each_field(function(hour, text) inspection.expect(cjson.decode(text).done, hour .. ' has no count') end)
+  inspection.each_field(function(hour, text)
+    inspection.expect(cjson.decode(text).done, hour .. ' has no count')
+  end)
 end
 
 return {
-  hours = {export = 'copy', check = check_hours},
+  hours = { export = 'copy', check = check_hours },
 }

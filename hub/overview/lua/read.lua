@@ -11,7 +11,9 @@ local statuses = require 'missions/statuses'
 local stream = require 'events/stream'
 
 local counts, since = {}, call.now
-for _, status in ipairs(statuses.ALL) do counts[status] = select(2, filters.sources({status = {status}})) end
+for _, status in ipairs(statuses.ALL) do
+  counts[status] = select(2, filters.sources({ status = { status } }))
+end
 for _, gate in ipairs(statuses.GATES) do
   local oldest = missions.load(redis.call('ZRANGE', index.by_status('queued', gate), 0, 0)[1])
   if oldest then since = math.min(since, oldest.moved_at or oldest.created_at) end

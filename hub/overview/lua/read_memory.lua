@@ -4,5 +4,7 @@ local memory = require 'storage/memory'
 
 local used, limit = memory.read()
 local past = {}
-for level in pairs(memory.SHARES) do past[level] = memory.is_past(level) or nil end
-return cjson.encode({used = used, limit = limit, past = past})
+for level in pairs(memory.SHARES) do
+  past[level] = memory.is_past(level) or nil
+end
+return cjson.encode({ used = used, limit = limit, past = past })

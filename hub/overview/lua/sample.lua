@@ -3,7 +3,7 @@
 local hours = require 'overview/hours'
 
 local queued, text = hours.count('queued'), redis.call('HGET', hours.KEY, hours.current)
-local hour = text and cjson.decode(text) or {done = hours.ever_done(), queued = -1}
+local hour = text and cjson.decode(text) or { done = hours.ever_done(), queued = -1 }
 if queued > hour.queued then
   hour.queued = queued
   redis.call('HSET', hours.KEY, hours.current, cjson.encode(hour))

@@ -5,7 +5,7 @@ local call = require 'storage/call'
 local memory = require 'storage/memory'
 local pokes = require 'pokes/records'
 
-local deliveries = {FAILURES = call.prefix .. 'poke-failures'}  -- list of those that gave up, newest first
+local deliveries = { FAILURES = call.prefix .. 'poke-failures' } -- list of those that gave up, newest first
 
 local FAILURES_KEPT = 1000
 -- Once Redis takes no new work, a backlog of this many grows no further.
@@ -31,10 +31,19 @@ end
 function deliveries.give_up(id, delivery, why)
   deliveries.remove(id, delivery)
   redis.call('HINCRBY', pokes.key(id), 'gave_up', 1)
-  redis.call('LPUSH', deliveries.FAILURES, cjson.encode({
-    poke = id, id = delivery.id, event = delivery.event, about = delivery.about,
-    attempts = delivery.attempts, error = why, ts = call.now,
-  }))
+  redis.call(
+    'LPUSH',
+    deliveries.FAILURES,
+    cjson.encode({
+      poke = id,
+      id = delivery.id,
+      event = delivery.event,
+      about = delivery.about,
+      attempts = delivery.attempts,
+      error = why,
+      ts = call.now,
+    })
+  )
   redis.call('LTRIM', deliveries.FAILURES, 0, FAILURES_KEPT - 1)
 end
 

@@ -8,13 +8,17 @@ local expect = inspection.expect
 
 local function for_each_subscription(key_of)
   return function(add)
-    for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do add(key_of(id)) end
+    for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
+      add(key_of(id))
+    end
   end
 end
 
 local function check_pokes()
   expect(pokes.cursor(), 'has subscriptions, and no cursor')
-  for _, id in ipairs(redis.call('SMEMBERS', inspection.key)) do expect(pokes.field(id, 'config'), id .. ' has no record', inspection.command('SREM', pokes.IDS, id)) end
+  for _, id in ipairs(redis.call('SMEMBERS', inspection.key)) do
+    expect(pokes.field(id, 'config'), id .. ' has no record', inspection.command('SREM', pokes.IDS, id))
+  end
 end
 
 local function check_poke(id)
@@ -25,19 +29,31 @@ end
 
 local function check_poke_queue(id)
   expect(pokes.is_active(id), 'belongs to no active subscription')
-  inspection.each_member(function(slot) expect(deliveries.load(id, slot), slot .. ' has no delivery', inspection.drop_member(slot)) end)
+  inspection.each_member(function(slot)
+    expect(deliveries.load(id, slot), slot .. ' has no delivery', inspection.drop_member(slot))
+  end)
 end
 
 local function check_poke_deliveries(id)
-  inspection.each_field(function(slot) expect(inspection.score(pokes.queue_key(id), slot), slot .. ' is never due', inspection.command('ZADD', pokes.queue_key(id), call.now, slot)) end)
+  inspection.each_field(function(slot)
+    expect(
+      inspection.score(pokes.queue_key(id), slot),
+      slot .. ' is never due',
+      inspection.command('ZADD', pokes.queue_key(id), call.now, slot)
+    )
+  end)
 end
 
 return {
-  pokes = {export = 'copy', check = check_pokes},
-  poke = {export = 'copy', check = check_poke, keys = for_each_subscription(pokes.key)},
-  ['poke-queue'] = {export = 'copy', check = check_poke_queue, keys = for_each_subscription(pokes.queue_key)},
-  ['poke-deliveries'] = {export = 'copy', check = check_poke_deliveries, keys = for_each_subscription(pokes.deliveries_key)},
-  ['poke-state'] = {export = 'copy', check = inspection.is_a('hash')},
-  ['poke-failures'] = {export = 'copy', check = inspection.is_a('list')},
+  pokes = { export = 'copy', check = check_pokes },
+  poke = { export = 'copy', check = check_poke, keys = for_each_subscription(pokes.key) },
+  ['poke-queue'] = { export = 'copy', check = check_poke_queue, keys = for_each_subscription(pokes.queue_key) },
+  ['poke-deliveries'] = {
+    export = 'copy',
+    check = check_poke_deliveries,
+    keys = for_each_subscription(pokes.deliveries_key),
+  },
+  ['poke-state'] = { export = 'copy', check = inspection.is_a('hash') },
+  ['poke-failures'] = { export = 'copy', check = inspection.is_a('list') },
   ['poke-beat'] = inspection.EXPIRING,
 }

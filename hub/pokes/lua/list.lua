@@ -5,5 +5,7 @@ local pokes = require 'pokes/records'
 
 local views = redis.call('SMEMBERS', pokes.IDS)
 table.sort(views)
-for at, id in ipairs(views) do views[at] = pokes.view(id) end
-return json.object({revision = '"' .. pokes.revision() .. '"', pokes = json.array(views)})
+for at, id in ipairs(views) do
+  views[at] = pokes.view(id)
+end
+return json.object({ revision = '"' .. pokes.revision() .. '"', pokes = json.array(views) })

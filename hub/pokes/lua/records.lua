@@ -7,8 +7,8 @@ local projects = require 'projects/records'
 local stream = require 'events/stream'
 
 local pokes = {
-  IDS = call.prefix .. 'pokes',         -- set
-  STATE = call.prefix .. 'poke-state',  -- hash: `revision` of the subscriptions; `cursor`, the last event dispatched
+  IDS = call.prefix .. 'pokes', -- set
+  STATE = call.prefix .. 'poke-state', -- hash: `revision` of the subscriptions; `cursor`, the last event dispatched
 }
 
 function pokes.key(id)
@@ -104,8 +104,10 @@ end
 
 function pokes.view(id)
   local flat = redis.call('HGETALL', pokes.key(id))
-  local fields = {id = cjson.encode(id), backlog = redis.call('ZCARD', pokes.queue_key(id))}
-  for at = 1, #flat, 2 do fields[flat[at]] = flat[at + 1] end
+  local fields = { id = cjson.encode(id), backlog = redis.call('ZCARD', pokes.queue_key(id)) }
+  for at = 1, #flat, 2 do
+    fields[flat[at]] = flat[at + 1]
+  end
   local project = fields.project and projects.load(fields.project)
   fields.project_name = project and cjson.encode(project.folder or project.id)
   return json.object(fields)

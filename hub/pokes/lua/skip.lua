@@ -13,7 +13,11 @@ local lost = stream.number(to) - stream.number(call.args.from)
 -- The poker may have asked a server that has since been deposed.
 if lost <= 0 then return 'false' end
 for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
-  deliveries.give_up(id, {slot = '', id = '', event = '*', attempts = 0}, lost .. ' events were trimmed before a poker read them')
+  deliveries.give_up(
+    id,
+    { slot = '', id = '', event = '*', attempts = 0 },
+    lost .. ' events were trimmed before a poker read them'
+  )
 end
 redis.call('HSET', pokes.STATE, 'cursor', to)
 return 'true'

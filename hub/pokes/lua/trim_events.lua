@@ -30,14 +30,19 @@ local function is_beyond_the_bytes(entry)
   return newest_total - stream.total_of(entry) >= most_bytes
 end
 
--- How many of the first `most` events pass a test that only the oldest pass. Halving finds that without reading them all.
+-- How many of the first `most` events pass a test that only the oldest pass. Halving finds that without reading them
+-- all.
 local function leading(most, passes)
   local count = 0
   if most <= 0 or not passes(oldest) then return 0 end
   while count < most do
     local middle = math.ceil((count + most) / 2)
     local entry = redis.call('XRANGE', stream.KEY, first + middle - 1, '+', 'COUNT', 1)[1]
-    if passes(entry) then count = middle else most = middle - 1 end
+    if passes(entry) then
+      count = middle
+    else
+      most = middle - 1
+    end
   end
   return count
 end

@@ -30,7 +30,7 @@ local function close_proposal(number)
   end
   leases.expire_if_overdue(mission)
   local note = 'created the project ' .. project.id .. (call.args.note and '\n\n' .. call.args.note or '')
-  local change = {status = 'done', if_revision = call.args.if_revision, note = note}
+  local change = { status = 'done', if_revision = call.args.if_revision, note = note }
   changes.make(mission, actors.named('human'), change)
 end
 
@@ -46,8 +46,8 @@ return idempotent(function()
   local old_notes = vacate and vacate()
   stream.emit('project.created', projects.add(project))
   pokes.follow_projects()
-  return cjson.encode({project, old_notes}), old_notes or true
+  return cjson.encode({ project, old_notes }), old_notes or true
 end, function(old_notes)
   -- Not the remembered reply, since a clone URL can hold a password.
-  return cjson.encode({project, type(old_notes) == 'string' and old_notes or nil})
+  return cjson.encode({ project, type(old_notes) == 'string' and old_notes or nil })
 end)

@@ -8,7 +8,11 @@ local stream = require 'events/stream'
 return function(project)
   local open = index.count(project.key, statuses.OPEN)
   if open > 0 then
-    call.refuse(409, 'open_missions', 'project "' .. project.id .. '" has ' .. open .. ' open missions; close them first')
+    call.refuse(
+      409,
+      'open_missions',
+      'project "' .. project.id .. '" has ' .. open .. ' open missions; close them first'
+    )
   end
   if project.id == projects.DEFAULT then
     call.refuse(409, 'default_project', 'general is the default project and cannot be deleted')

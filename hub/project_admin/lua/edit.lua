@@ -14,7 +14,9 @@ local stream = require 'events/stream'
 local args = call.args
 
 local function changed(project)
-  for field, value in pairs(args.change) do project[field] = value ~= '' and value or nil end
+  for field, value in pairs(args.change) do
+    project[field] = value ~= '' and value or nil
+  end
   return project
 end
 
@@ -26,8 +28,8 @@ return idempotent(function()
   local renamed = rename and rename() or nil
   if not renamed then stream.emit('project.renamed', projects.save(project)) end
   queue.refresh(project.key)
-  return cjson.encode({project, renamed}), renamed and {project.key, renamed} or project.key
+  return cjson.encode({ project, renamed }), renamed and { project.key, renamed } or project.key
 end, function(memo)
-  local key, renamed = unpack(type(memo) == 'table' and memo or {memo})
-  return cjson.encode({changed(projects.load(key)), renamed})
+  local key, renamed = unpack(type(memo) == 'table' and memo or { memo })
+  return cjson.encode({ changed(projects.load(key)), renamed })
 end)

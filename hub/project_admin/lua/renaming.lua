@@ -1,5 +1,6 @@
--- Plans a project's change of id, and may refuse. The function that it returns does not: it renames, saves and announces
--- the project, and returns {how many missions it has, whether notes moved, where a deleted project's notes went?}.
+-- Plans a project's change of id, and may refuse. The function that it returns does not: it renames, saves and
+-- announces the project, and returns {how many missions it has, whether notes moved, where a deleted project's notes
+-- went?}.
 local call = require 'storage/call'
 local index = require 'missions/index'
 local plan_move = require 'brain/move'
@@ -21,8 +22,10 @@ return function(project, to)
   return function()
     local old_notes = vacate and vacate()
     local moved = move()
-    local former_ids = {from}
-    for _, id in ipairs(project.former_ids or {}) do former_ids[#former_ids + 1] = id ~= to and id or nil end
+    local former_ids = { from }
+    for _, id in ipairs(project.former_ids or {}) do
+      former_ids[#former_ids + 1] = id ~= to and id or nil
+    end
     projects.unlist_id(project)
     redis.call('HSET', projects.RENAMED, from, project.key)
     project.id, project.former_ids = to, former_ids
@@ -32,6 +35,6 @@ return function(project, to)
     project.from = from
     stream.emit('project.renamed', cjson.encode(project))
     project.from = nil
-    return {index.count(project.key, statuses.ALL), moved, old_notes}
+    return { index.count(project.key, statuses.ALL), moved, old_notes }
   end
 end

@@ -14,7 +14,11 @@ local projects = require 'projects/records'
 local statuses = require 'missions/statuses'
 
 local project, new_id = projects.get(call.args.id), call.args.new_id
-if new_id then plan_renaming(project, new_id) else plan_deleting(project) end
+if new_id then
+  plan_renaming(project, new_id)
+else
+  plan_deleting(project)
+end
 
 local function notes(id)
   local folder = 'projects/' .. id .. '/'

@@ -23,7 +23,12 @@ end
 function folders.must_be_writable(path)
   local moved, id = folders.moved(path), projects.split(path)
   if moved then
-    call.refuse(409, 'project_renamed', 'the project "' .. id .. '" has been renamed; write to ' .. moved, {file = moved})
+    call.refuse(
+      409,
+      'project_renamed',
+      'the project "' .. id .. '" has been renamed; write to ' .. moved,
+      { file = moved }
+    )
   end
   folders.must_be_within_the_wall(path)
 end

@@ -3,7 +3,11 @@ local inspection = require 'storage/inspection'
 local projects = require 'projects/records'
 
 local function list(project)
-  if project.deleted then redis.call('SADD', projects.deleted_key(project.id), project.key) else projects.list_id(project) end
+  if project.deleted then
+    redis.call('SADD', projects.deleted_key(project.id), project.key)
+  else
+    projects.list_id(project)
+  end
 end
 
 local function each_deleted_key(add)
@@ -17,38 +21,60 @@ local function check_projects()
   inspection.expect(projects.find(projects.DEFAULT), 'the project general is missing')
   inspection.each_field(function(key)
     local project = projects.load(key)
-    inspection.expect(project.key <= counters.read('project'), project.id .. ' is beyond the counter', function() counters.set('project', project.key) end)
+    inspection.expect(project.key <= counters.read('project'), project.id .. ' is beyond the counter', function()
+      counters.set('project', project.key)
+    end)
     local listed = projects.find(project.id) == project and inspection.score(projects.IDS, project.id)
     if project.deleted then listed = redis.call('SISMEMBER', projects.deleted_key(project.id), key) == 1 end
-    inspection.expect(listed, project.id .. ' cannot be found by its id', function() list(project) end)
+    inspection.expect(listed, project.id .. ' cannot be found by its id', function()
+      list(project)
+    end)
   end)
 end
 
 local function is_live(id)
   local project = projects.find(id)
-  inspection.expect(project and project.id == id and not project.deleted, 'lists ' .. id .. ', which is no live project', function() projects.unlist_id({id = id}) end)
+  inspection.expect(
+    project and project.id == id and not project.deleted,
+    'lists ' .. id .. ', which is no live project',
+    function()
+      projects.unlist_id({ id = id })
+    end
+  )
 end
 
-local function check_project_keys() inspection.each_field(is_live) end
-local function check_project_ids() inspection.each_member(is_live) end
+local function check_project_keys()
+  inspection.each_field(is_live)
+end
+local function check_project_ids()
+  inspection.each_member(is_live)
+end
 
 local function check_renamed_projects()
   inspection.each_field(function(id, key)
-    inspection.expect(projects.load(key) and not projects.find(id), 'holds ' .. id .. ', which is no former id', inspection.drop_field(id))
+    inspection.expect(
+      projects.load(key) and not projects.find(id),
+      'holds ' .. id .. ', which is no former id',
+      inspection.drop_field(id)
+    )
   end)
 end
 
 local function check_deleted_projects(id)
   for _, key in ipairs(redis.call('SMEMBERS', inspection.key)) do
     local project = projects.load(key)
-    inspection.expect(project and project.deleted and project.id == id, 'holds ' .. key .. ', which is no deleted project', inspection.command('SREM', inspection.key, key))
+    inspection.expect(
+      project and project.deleted and project.id == id,
+      'holds ' .. key .. ', which is no deleted project',
+      inspection.command('SREM', inspection.key, key)
+    )
   end
 end
 
 return {
-  projects = {export = 'copy', check = check_projects},
-  ['project-keys'] = {export = 'copy', check = check_project_keys},
-  ['project-ids'] = {export = 'copy', check = check_project_ids},
-  ['renamed-projects'] = {export = 'copy', check = check_renamed_projects},
-  ['deleted-projects'] = {export = 'copy', check = check_deleted_projects, keys = each_deleted_key},
+  projects = { export = 'copy', check = check_projects },
+  ['project-keys'] = { export = 'copy', check = check_project_keys },
+  ['project-ids'] = { export = 'copy', check = check_project_ids },
+  ['renamed-projects'] = { export = 'copy', check = check_renamed_projects },
+  ['deleted-projects'] = { export = 'copy', check = check_deleted_projects, keys = each_deleted_key },
 }

@@ -8,10 +8,10 @@ local wall = require 'access/wall'
 
 local projects = {
   DEFAULT = 'general',
-  RECORDS = call.prefix .. 'projects',      -- hash: key -> record
-  KEYS = call.prefix .. 'project-keys',     -- hash: live id -> key
-  IDS = call.prefix .. 'project-ids',       -- sorted set of live ids, by spelling
-  RENAMED = call.prefix .. 'renamed-projects',  -- hash: a former id that no project has taken since -> key
+  RECORDS = call.prefix .. 'projects', -- hash: key -> record
+  KEYS = call.prefix .. 'project-keys', -- hash: live id -> key
+  IDS = call.prefix .. 'project-ids', -- sorted set of live ids, by spelling
+  RENAMED = call.prefix .. 'renamed-projects', -- hash: a former id that no project has taken since -> key
 }
 
 local loaded = {}
@@ -47,7 +47,9 @@ function projects.deleted_under(id)
     local project = projects.load(key)
     found[#found + 1] = not project.folder and project or nil
   end
-  table.sort(found, function(a, b) return a.key < b.key end)
+  table.sort(found, function(a, b)
+    return a.key < b.key
+  end)
   return found
 end
 
@@ -67,8 +69,10 @@ end
 
 -- Every folder that its notes have been in.
 function projects.all_folders(project)
-  local folders = {'projects/' .. project.id .. '/', project.folder and projects.folder(project)}
-  for _, id in ipairs(project.former_ids or {}) do folders[#folders + 1] = 'projects/' .. id .. '/' end
+  local folders = { 'projects/' .. project.id .. '/', project.folder and projects.folder(project) }
+  for _, id in ipairs(project.former_ids or {}) do
+    folders[#folders + 1] = 'projects/' .. id .. '/'
+  end
   return folders
 end
 
@@ -79,7 +83,9 @@ end
 
 -- Up to `count` of the ids that the caller may see, from beyond `after`.
 function projects.ids(after, count)
-  if not call.args.wall then return redis.call('ZRANGE', projects.IDS, '(' .. after, '+', 'BYLEX', 'LIMIT', 0, count) end
+  if not call.args.wall then
+    return redis.call('ZRANGE', projects.IDS, '(' .. after, '+', 'BYLEX', 'LIMIT', 0, count)
+  end
   local ids = {}
   for _, key in ipairs(call.args.wall) do
     local project = projects.load(key)
@@ -98,7 +104,8 @@ function projects.chosen(id)
   if renamed and not renamed.deleted and wall.admits(renamed.key) then
     advice = 'it has been renamed to "' .. renamed.id .. '"'
   elseif call.args.wall then
-    advice = ids[1] and 'give project as one that this token sees: ' .. table.concat(ids, ', ') or "this token's projects were deleted"
+    advice = ids[1] and 'give project as one that this token sees: ' .. table.concat(ids, ', ')
+      or "this token's projects were deleted"
   end
   call.refuse(400, 'unknown_project', 'unknown project "' .. id .. '": ' .. advice, {
     projects = ids[1] and ids,
@@ -113,14 +120,18 @@ function projects.chosen_or_default(id)
   if wall.admits(general.key) then return general end
   local ids = projects.ids('', 1000)
   if #ids == 1 then return projects.find(ids[1]) end
-  call.refuse(400, 'invalid', 'project: is required; this token sees ' .. (ids[1] and table.concat(ids, ', ') or 'none'),
-    {field = 'project', projects = ids[1] and ids})
+  call.refuse(
+    400,
+    'invalid',
+    'project: is required; this token sees ' .. (ids[1] and table.concat(ids, ', ') or 'none'),
+    { field = 'project', projects = ids[1] and ids }
+  )
 end
 
 -- The keys of the projects that a filter on this id means: the live one, or if there is none, the deleted ones.
 function projects.keys_meant_by(id)
   local live = redis.call('HGET', projects.KEYS, id)
-  return live and {live} or redis.call('SMEMBERS', projects.deleted_key(id))
+  return live and { live } or redis.call('SMEMBERS', projects.deleted_key(id))
 end
 
 function projects.is_meant_by(id, project)

@@ -11,7 +11,7 @@ return idempotent(function()
   local mission = missions.get(call.args.number)
   local code, why = deletion.obstacle(mission)
   if code then call.refuse(409, code, why) end
-  missions.emit('task.deleted', mission, {by = 'human', prev_status = mission.status})
+  missions.emit('task.deleted', mission, { by = 'human', prev_status = mission.status })
   deletion.delete(mission)
   return 'true'
 end)

@@ -15,7 +15,9 @@ local debated
 local function is_being_debated(number)
   if not debated then
     debated = {}
-    for _, opener in ipairs(rooms.openers()) do debated[opener.mission or 0] = true end
+    for _, opener in ipairs(rooms.openers()) do
+      debated[opener.mission or 0] = true
+    end
   end
   return debated[number]
 end
@@ -28,7 +30,8 @@ function deletion.obstacle(mission)
   end
   if redis.call('EXISTS', index.dependants(mission.number)) == 1 then
     local dependant = redis.call('ZRANGE', index.dependants(mission.number), 0, 0)[1]
-    return 'in_use', 't-' .. dependant .. ' is open and depends on ' .. id .. '; close it, or change its depends_on, first'
+    return 'in_use',
+      't-' .. dependant .. ' is open and depends on ' .. id .. '; close it, or change its depends_on, first'
   end
   if index.has_open_children(mission) then return 'in_use', id .. ' has open missions under it; close them first' end
   if is_being_debated(mission.number) then return 'in_use', id .. ' has a boardroom that is open; close that first' end
@@ -37,7 +40,13 @@ end
 function deletion.delete(mission)
   local number = mission.number
   index.remove(mission)
-  redis.call('UNLINK', missions.key(number), log.key(number), attachments.key('items', number), attachments.key('artifacts', number))
+  redis.call(
+    'UNLINK',
+    missions.key(number),
+    log.key(number),
+    attachments.key('items', number),
+    attachments.key('artifacts', number)
+  )
   for _, id in ipairs(redis.call('ZRANGE', rooms.CLOSED_BY_MISSION, number, number, 'BYSCORE')) do
     redis.call('HDEL', rooms.CLOSED, id)
     redis.call('ZREM', rooms.CLOSED_BY_MISSION, id)

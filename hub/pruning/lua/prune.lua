@@ -38,19 +38,27 @@ local function announce(by_project)
 end
 
 return idempotent(function()
-  if args.filter.project and not projects.keys_meant_by(args.filter.project)[1] then projects.chosen(args.filter.project) end
-  local batch = {counts = {}, examples = {}, kept = 0, closed_before = args.closed_before or call.now - args.older_than}
+  if args.filter.project and not projects.keys_meant_by(args.filter.project)[1] then
+    projects.chosen(args.filter.project)
+  end
+  local batch =
+    { counts = {}, examples = {}, kept = 0, closed_before = args.closed_before or call.now - args.older_than }
   local numbers, by_project = index.merge(filters.sources(args.filter), args.after, BATCH), {}
   for _, number in ipairs(numbers) do
     local is_readable, mission = pcall(missions.load, number)
-    local is_old = is_readable and mission and filters.matches(args.filter, mission)
+    local is_old = is_readable
+      and mission
+      and filters.matches(args.filter, mission)
       and (mission.moved_at or mission.created_at) <= batch.closed_before
     if not is_readable or (is_old and is_needed(mission)) then
       batch.kept = batch.kept + 1
     elseif is_old then
       batch.counts[mission.status] = (batch.counts[mission.status] or 0) + 1
       if #batch.examples < args.examples then
-        table.insert(batch.examples, {id = 't-' .. number, status = mission.status, title = text.cut(mission.title, TITLE_BYTES)})
+        table.insert(
+          batch.examples,
+          { id = 't-' .. number, status = mission.status, title = text.cut(mission.title, TITLE_BYTES) }
+        )
       end
       if not args.dry_run then
         deletion.delete(mission)

@@ -11,9 +11,10 @@ local args = call.args
 local flat
 if args.only then
   local position = redis.call('ZSCORE', roster.ORDER, args.only)
-  flat = position and tonumber(position) > tonumber(args.after) and {args.only, position} or {}
+  flat = position and tonumber(position) > tonumber(args.after) and { args.only, position } or {}
 else
-  flat = redis.call('ZRANGE', roster.ORDER, '(' .. args.after, '+inf', 'BYSCORE', 'LIMIT', 0, args.count + 1, 'WITHSCORES')
+  flat =
+    redis.call('ZRANGE', roster.ORDER, '(' .. args.after, '+inf', 'BYSCORE', 'LIMIT', 0, args.count + 1, 'WITHSCORES')
 end
 
 local positions, names = {}, {}
@@ -21,5 +22,5 @@ for at = 1, #flat, 2 do
   positions[#positions + 1], names[flat[at + 1]] = flat[at + 1], flat[at]
 end
 return json.batch(positions, args.count, function(position)
-  return json.array({position, roster.view(names[position])})
+  return json.array({ position, roster.view(names[position]) })
 end)

@@ -24,7 +24,7 @@ end
 function presence.role_keys(reach)
   local keys = {}
   reach = reach and cjson.decode(reach) or {}
-  for _, scope in ipairs(reach.judge and (reach.projects or {EVERY_PROJECT}) or {}) do
+  for _, scope in ipairs(reach.judge and (reach.projects or { EVERY_PROJECT }) or {}) do
     keys[role_key(presence.JUDGES, scope)] = presence.JUDGES
     if reach.lead then keys[role_key(presence.LEADS, scope)] = presence.LEADS end
   end
@@ -53,7 +53,8 @@ end
 function presence.seen(name, within)
   if not name or name == 'human' then return end
   local key = roster.key(name)
-  local last_seen, capabilities, reach, missed = unpack(redis.call('HMGET', key, 'last_seen', 'capabilities', 'reach', 'missed'))
+  local last_seen, capabilities, reach, missed =
+    unpack(redis.call('HMGET', key, 'last_seen', 'capabilities', 'reach', 'missed'))
   if not last_seen then return end
 
   local new_reach = callers_reach(capabilities)
@@ -61,7 +62,11 @@ function presence.seen(name, within)
   if new_reach ~= reach and not call.args.grant and credentials.has_own_token(name) then new_reach = reach end
   if new_reach ~= reach then
     leave_roles(name, reach)
-    if new_reach then redis.call('HSET', key, 'reach', new_reach) else redis.call('HDEL', key, 'reach') end
+    if new_reach then
+      redis.call('HSET', key, 'reach', new_reach)
+    else
+      redis.call('HDEL', key, 'reach')
+    end
   elseif within and not missed and math.abs(call.now - last_seen) < within then
     return
   end
@@ -98,7 +103,7 @@ end
 
 -- The same for anyone in a role. Silent ones are dropped from their set, so that their return is noticed.
 function presence.of_role(role, project)
-  local keys = {role_key(role, EVERY_PROJECT), role_key(role, project)}
+  local keys = { role_key(role, EVERY_PROJECT), role_key(role, project) }
   for _, key in ipairs(keys) do
     local last_seen = redis.call('ZRANGE', key, -1, -1, 'WITHSCORES')[2]
     if last_seen and last_seen + call.args.silence > call.now then return last_seen + call.args.silence end

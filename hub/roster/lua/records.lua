@@ -6,7 +6,7 @@ local json = require 'storage/json'
 local text = require 'storage/text'
 local stream = require 'events/stream'
 
-local roster = {ORDER = call.prefix .. 'roster'}  -- sorted set of names, in the order they joined
+local roster = { ORDER = call.prefix .. 'roster' } -- sorted set of names, in the order they joined
 
 function roster.key(name)
   return call.prefix .. 'agent:' .. name
@@ -18,7 +18,9 @@ end
 
 function roster.view(name)
   local flat, fields = redis.call('HGETALL', roster.key(name)), {}
-  for at = 1, #flat, 2 do fields[flat[at]] = flat[at + 1] end
+  for at = 1, #flat, 2 do
+    fields[flat[at]] = flat[at + 1]
+  end
   return flat[1] and json.object(fields)
 end
 
@@ -26,18 +28,20 @@ function roster.for_an_event(view)
   if #view <= stream.TEXT_BYTES then return view end
   local agent = cjson.decode(view)
   -- cjson would write an empty list as {}.
-  return text.shorten(agent, 'note', stream.TEXT_BYTES) and cjson.encode(agent):gsub('"capabilities":{}', '"capabilities":[]') or view
+  return text.shorten(agent, 'note', stream.TEXT_BYTES)
+      and cjson.encode(agent):gsub('"capabilities":{}', '"capabilities":[]')
+    or view
 end
 
 function roster.get(name)
-  return roster.view(name) or call.refuse(404, 'not_registered',
-    'agent "' .. name .. '" is not registered; POST /api/agents/register first')
+  return roster.view(name)
+    or call.refuse(404, 'not_registered', 'agent "' .. name .. '" is not registered; POST /api/agents/register first')
 end
 
 -- fields: JSON texts
 function roster.set(name, fields)
   if not next(fields) then return end
-  local command = {'HSET', roster.key(name)}
+  local command = { 'HSET', roster.key(name) }
   for field, value in pairs(fields) do
     command[#command + 1] = field
     command[#command + 1] = value
@@ -48,9 +52,9 @@ end
 function roster.register(name, fields)
   if not roster.has(name) then
     redis.call('ZADD', roster.ORDER, counters.next('agent'), name)
-    roster.set(name, {name = cjson.encode(name), kind = '"other"', capabilities = '[]', registered_at = call.now})
+    roster.set(name, { name = cjson.encode(name), kind = '"other"', capabilities = '[]', registered_at = call.now })
   end
-  roster.set(name, {last_seen = call.now})
+  roster.set(name, { last_seen = call.now })
   roster.set(name, fields)
   local view = roster.view(name)
   stream.emit('agent.registered', roster.for_an_event(view))
@@ -73,7 +77,9 @@ end
 -- capabilities: its stored text, or false
 function roster.roles_of_caller(capabilities)
   local roles = {}
-  for _, role in ipairs(call.args.roles or capabilities and cjson.decode(capabilities) or {}) do roles[role] = true end
+  for _, role in ipairs(call.args.roles or capabilities and cjson.decode(capabilities) or {}) do
+    roles[role] = true
+  end
   return roles
 end
 

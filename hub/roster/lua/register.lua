@@ -10,7 +10,11 @@ local space = require 'access/space'
 
 return idempotent(function()
   -- An agent that restarts registers first, and that only replaces what is stored.
-  if roster.has(call.args.agent) then space.take_if_spare() else space.take('new') end
+  if roster.has(call.args.agent) then
+    space.take_if_spare()
+  else
+    space.take('new')
+  end
   local view = roster.register(call.args.agent, call.args.fields)
   presence.seen(call.args.agent)
   return view, true

@@ -16,7 +16,7 @@ call.microseconds = string.format('%s%06d', time[1], time[2])
 function call.refuse(status, code, message, details)
   local refusal = details or {}
   refusal.status, refusal.code, refusal.message = status, code, message
-  error({refusal = refusal})
+  error({ refusal = refusal })
 end
 
 -- What pcall caught, in words.

@@ -4,7 +4,9 @@
 local missing = {}
 for _, example in ipairs(ARGV) do
   local words = {}
-  for word in example:gmatch('%S+') do words[#words + 1] = word end
+  for word in example:gmatch('%S+') do
+    words[#words + 1] = word
+  end
   local exists, is_allowed = pcall(redis.acl_check_cmd, unpack(words))
   if not (exists and is_allowed) then missing[#missing + 1] = words[1] end
 end

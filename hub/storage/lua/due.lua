@@ -31,7 +31,7 @@ end
 
 -- The reply of a sweeper's pass: {more, faults}.
 function due.report(more)
-  return json.object({more = tostring(more or false), faults = json.array(faults)})
+  return json.object({ more = tostring(more or false), faults = json.array(faults) })
 end
 
 return due

@@ -11,8 +11,11 @@ return function(write, replay)
   if earlier then
     earlier = cjson.decode(earlier)
     if earlier.fingerprint ~= given.fingerprint then
-      call.refuse(422, 'idempotency_key_reused',
-        'this Idempotency-Key belongs to a different request; use a new key for each request')
+      call.refuse(
+        422,
+        'idempotency_key_reused',
+        'this Idempotency-Key belongs to a different request; use a new key for each request'
+      )
     end
     -- This write also serves WAIT, which covers only what a connection wrote: the first attempt may not have
     -- reached a replica yet.
@@ -24,7 +27,7 @@ return function(write, replay)
   local reply, memo = write()
   -- `space.take_if_spare` may have taken it away.
   if call.args.idempotency then
-    redis.call('SET', key, cjson.encode({fingerprint = given.fingerprint, memo = memo or reply}), 'PX', given.ttl)
+    redis.call('SET', key, cjson.encode({ fingerprint = given.fingerprint, memo = memo or reply }), 'PX', given.ttl)
   end
   return reply
 end

@@ -29,18 +29,24 @@ end
 
 -- A repair that is one Redis command.
 function inspection.command(...)
-  local words = {...}
-  return function() redis.call(unpack(words)) end
+  local words = { ... }
+  return function()
+    redis.call(unpack(words))
+  end
 end
 
 local function step(command, check)
   local flat
   inspection.next_cursor, flat = unpack(redis.call(command, inspection.key, inspection.cursor, 'COUNT', 100))
-  for at = 1, #flat, 2 do check(flat[at], flat[at + 1]) end
+  for at = 1, #flat, 2 do
+    check(flat[at], flat[at + 1])
+  end
 end
 
 function inspection.each_member(check)
-  step('ZSCAN', function(member, score) check(member, tonumber(score)) end)
+  step('ZSCAN', function(member, score)
+    check(member, tonumber(score))
+  end)
 end
 
 function inspection.each_field(check)
@@ -61,13 +67,17 @@ function inspection.score(key, member)
 end
 
 function inspection.is_a(type)
-  return function() inspection.expect(redis.call('TYPE', inspection.key).ok == type, 'is not a ' .. type) end
+  return function()
+    inspection.expect(redis.call('TYPE', inspection.key).ok == type, 'is not a ' .. type)
+  end
 end
 
 -- The family of keys that expire by themselves.
 inspection.EXPIRING = {
   export = 'never',
-  check = function() inspection.expect(redis.call('PTTL', inspection.key) >= 0, 'never expires') end,
+  check = function()
+    inspection.expect(redis.call('PTTL', inspection.key) >= 0, 'never expires')
+  end,
 }
 
 return inspection

@@ -30,12 +30,18 @@ function lists.up_to(key, start, stop, bytes)
     local some = range(key, math.max(start, last - STEP + 1), last)
     for at = #some, 1, -1 do
       bytes = bytes - #some[at]
-      if bytes >= 0 or not last_first[1] then last_first[#last_first + 1] = some[at] else call.spend(#some[at]) end
+      if bytes >= 0 or not last_first[1] then
+        last_first[#last_first + 1] = some[at]
+      else
+        call.spend(#some[at])
+      end
     end
     if bytes < 0 then break end
   end
   local entries = {}
-  for at, entry in ipairs(last_first) do entries[#last_first + 1 - at] = entry end
+  for at, entry in ipairs(last_first) do
+    entries[#last_first + 1 - at] = entry
+  end
   return entries
 end
 

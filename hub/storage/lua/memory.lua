@@ -1,10 +1,10 @@
 -- How full Redis is, and what is refused at which share of its `maxmemory`.
 local memory = {
   SHARES = {
-    warning = 0.7,  -- nothing is refused, and the dashboard warns
-    new = 0.8,      -- new missions, agents, projects and rooms, and agents' messages
-    more = 0.9,     -- whatever else agents add: claims, notes, items, artifacts, files
-    boss = 1,       -- what the boss adds to a mission, and his messages
+    warning = 0.7, -- nothing is refused, and the dashboard warns
+    new = 0.8, -- new missions, agents, projects and rooms, and agents' messages
+    more = 0.9, -- whatever else agents add: claims, notes, items, artifacts, files
+    boss = 1, -- what the boss adds to a mission, and his messages
   },
 }
 

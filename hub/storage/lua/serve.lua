@@ -17,7 +17,7 @@ local function must_be_open(kind)
   if stage == 'importing' then
     call.refuse(503, 'importing', 'an import is under way, or was cut off and must be run again')
   elseif stage == 'lost' then
-    call.refuse(503, 'data_lost', 'data_lost', {birth = redis.call('HGET', maintenance.STATE, 'birth')})
+    call.refuse(503, 'data_lost', 'data_lost', { birth = redis.call('HGET', maintenance.STATE, 'birth') })
   elseif stage == 'paused' and kind == 'write' then
     call.refuse(503, 'paused', 'paused')
   end
@@ -48,7 +48,9 @@ return function(format, kind, shared, body)
   local function checked()
     must_know(stored_format)
     must_be_open(kind)
-    for _, check in ipairs(call.checks) do check() end
+    for _, check in ipairs(call.checks) do
+      check()
+    end
     return body()
   end
 
@@ -56,11 +58,13 @@ return function(format, kind, shared, body)
   local function answer()
     local ok, result = xpcall(checked, with_its_line)
     if ok then return result end
-    return type(result) == 'table' and '!' .. cjson.encode(result.refusal) or {err = 'ERR ' .. result}
+    return type(result) == 'table' and '!' .. cjson.encode(result.refusal) or { err = 'ERR ' .. result }
   end
 
   if not shared then
-    for _, text in ipairs(ARGV) do call.bytes = call.bytes + #text end
+    for _, text in ipairs(ARGV) do
+      call.bytes = call.bytes + #text
+    end
     return answer()
   end
   local replies = {}

@@ -12,7 +12,7 @@ local token = tokens.get(call.args.id)
 idempotent(function()
   token.daily_mb = call.args.daily_mb
   redis.call('HSET', tokens.RECORDS, token.id, cjson.encode(token))
-  stream.emit('token.changed', cjson.encode({id = token.id, agent = token.agent}))
+  stream.emit('token.changed', cjson.encode({ id = token.id, agent = token.agent }))
   return true
 end)
 return tokens.view(token)

@@ -6,7 +6,7 @@ local credentials = require 'access/credentials'
 local stream = require 'events/stream'
 
 if redis.call('DEL', credentials.SESSIONS .. call.args.digest) == 1 then
-  stream.announce('session.ended', cjson.encode({session = call.args.digest}))
+  stream.announce('session.ended', cjson.encode({ session = call.args.digest }))
   -- Every boardroom socket looks again at whether it may stay.
   redis.call('PUBLISH', call.prefix .. 'rooms', '* ')
 end

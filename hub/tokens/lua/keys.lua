@@ -16,11 +16,21 @@ end
 local function check_tokens()
   inspection.each_field(function(id)
     local token = tokens.load(id)
-    expect(redis.call('HEXISTS', tokens.OWNERS, token.agent) == 1, id .. ' does not protect its name', recount(token.agent))
+    expect(
+      redis.call('HEXISTS', tokens.OWNERS, token.agent) == 1,
+      id .. ' does not protect its name',
+      recount(token.agent)
+    )
     for _, digest in ipairs(token.digests) do
-      expect(redis.call('HGET', tokens.DIGESTS, digest) == id, id .. ' cannot be found by its digest', inspection.command('HSET', tokens.DIGESTS, digest, id))
+      expect(
+        redis.call('HGET', tokens.DIGESTS, digest) == id,
+        id .. ' cannot be found by its digest',
+        inspection.command('HSET', tokens.DIGESTS, digest, id)
+      )
     end
-    for _, key in ipairs(token.projects or {}) do expect(projects.load(key), id .. ' is limited to no project') end
+    for _, key in ipairs(token.projects or {}) do
+      expect(projects.load(key), id .. ' is limited to no project')
+    end
   end)
 end
 
@@ -37,14 +47,16 @@ local function check_token_usage()
 end
 
 local function check_token_owners()
-  inspection.each_field(function(agent, count) expect(tonumber(count) > 0, 'miscounts ' .. agent, recount(agent)) end)
+  inspection.each_field(function(agent, count)
+    expect(tonumber(count) > 0, 'miscounts ' .. agent, recount(agent))
+  end)
 end
 
 return {
-  tokens = {export = 'copy', check = check_tokens},
-  ['token-digests'] = {export = 'copy', check = check_token_digests},
-  ['token-owners'] = {export = 'copy', check = check_token_owners},
-  ['token-usage'] = {export = 'copy', check = check_token_usage},
-  ['mcp-token'] = {export = 'copy', check = inspection.is_a('string')},
+  tokens = { export = 'copy', check = check_tokens },
+  ['token-digests'] = { export = 'copy', check = check_token_digests },
+  ['token-owners'] = { export = 'copy', check = check_token_owners },
+  ['token-usage'] = { export = 'copy', check = check_token_usage },
+  ['mcp-token'] = { export = 'copy', check = inspection.is_a('string') },
   session = inspection.EXPIRING,
 }

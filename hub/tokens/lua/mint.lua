@@ -15,16 +15,20 @@ local token = call.args.token
 
 local function reply(memo)
   local minted = tokens.load(memo.id) or call.refuse(409, 'revoked', memo.id .. ' has been revoked since')
-  return json.object({token = tokens.view(minted), nonce = cjson.encode(memo.nonce)})
+  return json.object({ token = tokens.view(minted), nonce = cjson.encode(memo.nonce) })
 end
 
 return idempotent(function()
-  for at, id in ipairs(token.projects or {}) do token.projects[at] = projects.chosen(id).key end
+  for at, id in ipairs(token.projects or {}) do
+    token.projects[at] = projects.chosen(id).key
+  end
   token.id, token.created_at = 'k-' .. counters.next('token'), call.now
   redis.call('HSET', tokens.RECORDS, token.id, cjson.encode(token))
   redis.call('HINCRBY', tokens.OWNERS, token.agent, 1)
-  for _, digest in ipairs(token.digests) do redis.call('HSET', tokens.DIGESTS, digest, token.id) end
-  stream.emit('token.created', cjson.encode({id = token.id, agent = token.agent}))
-  local memo = {id = token.id, nonce = call.args.nonce}
+  for _, digest in ipairs(token.digests) do
+    redis.call('HSET', tokens.DIGESTS, digest, token.id)
+  end
+  stream.emit('token.created', cjson.encode({ id = token.id, agent = token.agent }))
+  local memo = { id = token.id, nonce = call.args.nonce }
   return reply(memo), memo
 end, reply)

@@ -14,7 +14,7 @@ return idempotent(function()
   redis.call('HDEL', space.USAGE, token.id)
   redis.call('HDEL', tokens.DIGESTS, unpack(token.digests))
   if redis.call('HINCRBY', tokens.OWNERS, token.agent, -1) == 0 then redis.call('HDEL', tokens.OWNERS, token.agent) end
-  stream.emit('token.revoked', cjson.encode({id = token.id, agent = token.agent}))
+  stream.emit('token.revoked', cjson.encode({ id = token.id, agent = token.agent }))
   -- Every boardroom socket looks again at whether it may stay.
   redis.call('PUBLISH', call.prefix .. 'rooms', '* ')
   return 'true'

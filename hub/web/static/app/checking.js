@@ -1,5 +1,5 @@
 // Who checks a mission before it closes, in plain words. To the hub that is `gate` and `require_review` together.
-import { select } from "./parts.js";
+import { select } from "./widgets.js";
 
 const CHECKS = {
   boss: { label: "The boss reviews it", fields: { gate: "boss", require_review: true } },

@@ -3,7 +3,7 @@ import { hash, Refusal } from "./api.js";
 import { checkFields, checkOf, checkPicker } from "./checking.js";
 import { h } from "./dom.js";
 import { addToDraft, changes, draft, finish } from "./drafts.js";
-import { action, field, select } from "./parts.js";
+import { action, field, select } from "./widgets.js";
 
 /** @param {string} id */
 export const editDraft = (id) => `edit ${id.toLowerCase()}`;

@@ -2,7 +2,7 @@
 import { withQuery } from "./api.js";
 import { h } from "./dom.js";
 import { markdown } from "./markdown.js";
-import { badge, person } from "./parts.js";
+import { badge, person } from "./widgets.js";
 
 const CHOICES = [
   ["approved", "Accept"],

@@ -17,7 +17,7 @@ import pokes from "./pages/pokes.js";
 import projects from "./pages/projects.js";
 import roster from "./pages/roster.js";
 import tokens from "./pages/tokens.js";
-import { action, empty, person } from "./parts.js";
+import { action, empty, person } from "./widgets.js";
 
 // `under` is the entry that the navigation marks for a page that has no entry of its own.
 /**

@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { isAbout } from "./data.js";
 import { h } from "./dom.js";
 import { draft } from "./drafts.js";
-import { field, select } from "./parts.js";
+import { field, select } from "./widgets.js";
 
 const SEARCHED_FROM = 12;
 const PREFIX = "project ";

@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { addToDraft, draft, draftsUnder, finish } from "./drafts.js";
 import { evidence, items, rulings } from "./evidence.js";
 import { words } from "./format.js";
-import { action, missionLink, person } from "./parts.js";
+import { action, missionLink, person } from "./widgets.js";
 
 const DRAFTS = "round ";
 const LATER_NOTES = 3;

@@ -1,7 +1,7 @@
 import { Refusal, request } from "./api.js";
 import { h } from "./dom.js";
 import { brand, toast } from "./frame.js";
-import { action, field } from "./parts.js";
+import { action, field } from "./widgets.js";
 
 /** @param {Shell} app */
 export function signIn(app) {

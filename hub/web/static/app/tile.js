@@ -1,6 +1,6 @@
 import { h } from "./dom.js";
 import { count, reservedFor, since } from "./format.js";
-import { badge, person, reasonBadge } from "./parts.js";
+import { badge, person, reasonBadge } from "./widgets.js";
 
 /** @param {Mission} task */
 export function progress({ children }) {

@@ -1,7 +1,7 @@
 // The three views of a room: its table, its tally and its transcript.
 import { h } from "../app/dom.js";
 import { agentName } from "../app/format.js";
-import { badge, missionLink, time } from "../app/parts.js";
+import { badge, missionLink, time } from "../app/widgets.js";
 import { minutesLink, standing } from "./controls.js";
 
 const ABSENCES = { reserved: "reserved", away: "dropped out" };

@@ -2,7 +2,7 @@
 import { call, withQuery } from "../app/api.js";
 import { h } from "../app/dom.js";
 import { finish } from "../app/drafts.js";
-import { action, badge, dangerous, field, select } from "../app/parts.js";
+import { action, badge, dangerous, field, select } from "../app/widgets.js";
 
 /** @type {Record<string, [string, string]>} */
 const OUTCOMES = { won: ["done", "Decided"], tie: ["blocked", "Tied"], abandoned: ["blocked", "Vote abandoned"] };

@@ -2,7 +2,7 @@
 import { get } from "../app/api.js";
 import { h } from "../app/dom.js";
 import { agentName, isClosed } from "../app/format.js";
-import { drawer } from "../app/parts.js";
+import { drawer } from "../app/widgets.js";
 import { closeButton, minutesLink, openingForm, roomAddress, standing } from "./controls.js";
 
 // The hub's event stream says when a room opens, decides and closes, but not what happens in between.

@@ -3,7 +3,7 @@ import { call, get } from "../app/api.js";
 import { isAbout } from "../app/data.js";
 import { h } from "../app/dom.js";
 import { finish } from "../app/drafts.js";
-import { action, drawer, field, heading, select, time } from "../app/parts.js";
+import { action, drawer, field, heading, select, time } from "../app/widgets.js";
 import { table, tally, topic, transcript } from "./chamber.js";
 import { closeButton, openingForm, roomAddress } from "./controls.js";
 import { watchRoom } from "./watch.js";

@@ -1,9 +1,9 @@
 // Who needs the boss and why, in words, above the floor. It covers the whole roster, also agents that have no desk.
 import { h } from "../app/dom.js";
 import { count } from "../app/format.js";
-import { missionLink, person, reasonBadge } from "../app/parts.js";
 import { ASKING } from "../app/staff.js";
-import { agentLink, verb } from "../app/staff-parts.js";
+import { agentLink, verb } from "../app/staff-widgets.js";
+import { missionLink, person, reasonBadge } from "../app/widgets.js";
 import { ownerOf } from "./survey.js";
 
 const AT_A_GLANCE = 4;

@@ -2,7 +2,7 @@
 import { h } from "../app/dom.js";
 import { count, counted, words } from "../app/format.js";
 import { ASKING } from "../app/staff.js";
-import { agentAddress } from "../app/staff-parts.js";
+import { agentAddress } from "../app/staff-widgets.js";
 import { HELPERS_SHOWN, NOTES_ON_A_DESK } from "./plan.js";
 
 function overflow(hidden, noun) {

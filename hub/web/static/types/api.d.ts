@@ -351,7 +351,7 @@ interface Replies {
   "GET /api/knowledge/history": FileHistory;
   "GET /api/knowledge/status": BrainStatus;
   "POST /api/markdown": { html: string[]; names_images: boolean[] };
-  "GET /api/feed": { log: FeedEvent[] };
+  "GET /api/feed": { log: FeedEvent[]; verbs: Record<string, string> };
   "GET /api/history": { hours: Hour[] };
   "GET /api/hub/memory": Memory;
 }

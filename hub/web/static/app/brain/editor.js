@@ -3,7 +3,7 @@
 import { call, hasCode } from "../api.js";
 import { h } from "../dom.js";
 import { addToDraft, draft, finish } from "../drafts.js";
-import { action, field } from "../parts.js";
+import { action, field } from "../widgets.js";
 import { address, replaceWith } from "./addresses.js";
 import { merge } from "./merge.js";
 

@@ -2,7 +2,7 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { count } from "../format.js";
-import { badge, person, time } from "../parts.js";
+import { badge, person, time } from "../widgets.js";
 
 const FIRST = 50;
 const MOST = 500;

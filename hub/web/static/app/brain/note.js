@@ -3,7 +3,7 @@ import { call, get, hasCode, withQuery } from "../api.js";
 import { h } from "../dom.js";
 import { draft } from "../drafts.js";
 import { movesImages, prose, render } from "../markdown.js";
-import { dangerous, empty } from "../parts.js";
+import { dangerous, empty } from "../widgets.js";
 import { address } from "./addresses.js";
 import { draftName, EDITABLE_LENGTH, editForm } from "./editor.js";
 import { historyOf } from "./history.js";

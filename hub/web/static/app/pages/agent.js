@@ -3,9 +3,9 @@ import { get } from "../api.js";
 import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { agentName, reservedFor, since, span } from "../format.js";
-import { badge, empty, fact, missionLink, reasonBadge, showMore, time } from "../parts.js";
 import { UNANNOUNCED_MS } from "../staff.js";
-import { fleet, removeButton, roles, state, verb } from "../staff-parts.js";
+import { fleet, removeButton, roles, state, verb } from "../staff-widgets.js";
+import { badge, empty, fact, missionLink, reasonBadge, showMore, time } from "../widgets.js";
 
 const STEP = 20;
 const PAUSE_MS = 1000;

@@ -4,8 +4,8 @@ import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { addToDraft } from "../drafts.js";
 import { count } from "../format.js";
-import { action, heading, select, showMore } from "../parts.js";
 import { tile } from "../tile.js";
+import { action, heading, select, showMore } from "../widgets.js";
 
 // On a phone the columns stand one under another.
 const STEP = innerWidth < 760 ? 6 : 25;

@@ -9,7 +9,7 @@ import { treeOf } from "../brain/tree.js";
 import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { counted } from "../format.js";
-import { empty, heading } from "../parts.js";
+import { empty, heading } from "../widgets.js";
 
 const RESULTS = 20;
 // A write is committed to git a little later, with no event, so the status is polled.

@@ -1,41 +1,16 @@
 // What has happened lately. Heartbeats are left out: the office shows those.
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { empty, heading, missionLink, person, time } from "../parts.js";
+import { empty, heading, missionLink, person, time } from "../widgets.js";
 
-const VERBS = {
-  "agent.registered": "joined the roster",
-  "agent.removed": "left the roster",
-  "task.created": "filed",
-  "task.claimed": "claimed",
-  "task.updated": "updated",
-  "task.review": "put up for review",
-  "task.blocked": "blocked",
-  "task.requeued": "put back",
-  "task.ready": "made ready",
-  "task.done": "finished",
-  "task.failed": "failed",
-  "task.deleted": "deleted",
-  "message.posted": "wrote to",
-  "knowledge.written": "wrote",
-  "project.created": "created the project",
-  "project.renamed": "changed the project",
-  "project.deleted": "deleted the project",
-  "project.pruned": "pruned the project",
-  "room.opened": "opened a room on",
-  "room.decided": "closed the vote on",
-  "room.closed": "closed the room on",
-  "token.created": "minted a token for",
-  "token.changed": "changed a token of",
-  "token.revoked": "revoked a token of",
-};
+/** @typedef {Record<string, string>} Verbs */
 
-/** @param {FeedEvent} event */
-function verb(event) {
+/** @param {FeedEvent} event @param {Verbs} verbs */
+function verb(event, verbs) {
   if (event.deleted) return "deleted";
   if (event.type === "task.updated" && event.status === "discarded") return "discarded";
   if (event.type === "project.renamed" && event.from) return `renamed the project ${event.from} to`;
-  return VERBS[event.type] ?? event.type;
+  return verbs[event.type] ?? event.type;
 }
 
 /** @param {FeedEvent} event */
@@ -50,8 +25,8 @@ function subject(event) {
   return name ? person(name) : h("bdi", event.id);
 }
 
-/** @param {FeedEvent} event @param {string} key */
-function line(event, key) {
+/** @param {FeedEvent} event @param {string} key @param {Verbs} verbs */
+function line(event, key, verbs) {
   const sender = event.type === "message.posted" ? event.from : undefined;
   const actor = event.by ?? event.name ?? event.author ?? sender ?? "human";
   return h(
@@ -60,7 +35,7 @@ function line(event, key) {
     h("span.dot", { class: event.status }),
     h(
       "div.lines",
-      h("p.facts.sentence", person(actor), verb(event), subject(event)),
+      h("p.facts.sentence", person(actor), verb(event, verbs), subject(event)),
       (event.title || event.type === "project.pruned") && event.note && h("p.muted.clamp", event.note),
     ),
     time(event.ts),
@@ -68,19 +43,19 @@ function line(event, key) {
 }
 
 // The feed's events have no ids, so each line's key is its time and its position among events with the same time.
-/** @param {FeedEvent[]} log */
-function lines(log) {
+/** @param {Replies["GET /api/feed"]} feed */
+function lines({ log, verbs }) {
   let place = 0;
   return log.map((event, at) => {
     place = event.ts === log[at - 1]?.ts ? place + 1 : 0;
-    return line(event, `${event.ts} ${place}`);
+    return line(event, `${event.ts} ${place}`, verbs);
   });
 }
 
 /** @param {App} app */
 export default function feed(app) {
-  const log = app.query(async () => (await get("/api/feed")).log, { on: (type) => type in VERBS, pause: 1000 });
+  const recent = app.query(() => get("/api/feed"), { on: (type) => type !== "agent.heartbeat", pause: 1000 });
   const events = () =>
-    log.value.length ? h("ol.feed", lines(log.value).reverse()) : empty("Nothing has happened yet");
+    recent.value.log.length ? h("ol.feed", lines(recent.value).reverse()) : empty("Nothing has happened yet");
   return { title: "Feed", view: () => h("div.page.narrow", heading("Feed"), events()) };
 }

@@ -3,7 +3,7 @@ import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { addToDraft, draft, finish } from "../drafts.js";
 import { agentName } from "../format.js";
-import { action, badge, empty, heading, missionLink, person, select, showMore, time } from "../parts.js";
+import { action, badge, empty, heading, missionLink, person, select, showMore, time } from "../widgets.js";
 
 const STEP = 50;
 const LONGEST_PAGE = 1000;

@@ -7,6 +7,8 @@ import { draft, finish } from "../drafts.js";
 import { editDraft, editor } from "../editor.js";
 import { count, reservedFor, since, span, words } from "../format.js";
 import { markdown } from "../markdown.js";
+import { isWaiting, round, Seen, withDrafts } from "../round.js";
+import { progress, tile } from "../tile.js";
 import {
   action,
   badge,
@@ -18,9 +20,7 @@ import {
   roundBadge,
   showMore,
   time,
-} from "../parts.js";
-import { isWaiting, round, Seen, withDrafts } from "../round.js";
-import { progress, tile } from "../tile.js";
+} from "../widgets.js";
 
 const CHILDREN = 30;
 // The actions that stand at the top of the page. The others belong to the round's form.

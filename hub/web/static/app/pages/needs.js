@@ -6,8 +6,8 @@ import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { count, since, span } from "../format.js";
 import { markdown } from "../markdown.js";
-import { badge, empty, heading, missionLink, person, reasonBadge, roundBadge, showMore } from "../parts.js";
 import { round, Seen, withDrafts } from "../round.js";
+import { badge, empty, heading, missionLink, person, reasonBadge, roundBadge, showMore } from "../widgets.js";
 
 const LISTED = 200;
 const STEP = 10;

@@ -3,8 +3,8 @@ import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { finish } from "../drafts.js";
 import { count, counted } from "../format.js";
-import { action, badge, dangerous, drawer, empty, field, heading, table, time } from "../parts.js";
 import { oneProject } from "../project-pickers.js";
+import { action, badge, dangerous, drawer, empty, field, heading, table, time } from "../widgets.js";
 
 // Deliveries emit no events, so the page polls.
 const POLL_MS = 3000;

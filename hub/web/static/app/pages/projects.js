@@ -3,7 +3,7 @@ import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { changes, finish } from "../drafts.js";
 import { count, isClosed } from "../format.js";
-import { action, badge, drawer, field, heading, missionLink, person, showMore, table } from "../parts.js";
+import { action, badge, drawer, field, heading, missionLink, person, showMore, table } from "../widgets.js";
 
 const STEP = 200;
 

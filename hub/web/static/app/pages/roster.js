@@ -1,9 +1,9 @@
 import { withQuery } from "../api.js";
 import { h } from "../dom.js";
 import { count } from "../format.js";
-import { empty, heading, missionLink, table, time } from "../parts.js";
 import { presence, staffOf } from "../staff.js";
-import { agentAddress, agentLink, fleet, removeButton, roles, state, verb } from "../staff-parts.js";
+import { agentAddress, agentLink, fleet, removeButton, roles, state, verb } from "../staff-widgets.js";
+import { empty, heading, missionLink, table, time } from "../widgets.js";
 
 const STEP = 50;
 const MISSIONS_SHOWN = 3;

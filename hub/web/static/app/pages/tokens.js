@@ -3,8 +3,8 @@ import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { finish } from "../drafts.js";
 import { agentName } from "../format.js";
-import { action, badge, dangerous, drawer, empty, field, heading, person, table, time } from "../parts.js";
 import { chosenProjects, someProjects } from "../project-pickers.js";
+import { action, badge, dangerous, drawer, empty, field, heading, person, table, time } from "../widgets.js";
 
 const ROLES = ["critic", "lead"];
 // A token's usage grows without any event about the token, so the list is also polled.

@@ -2,8 +2,8 @@
 import { call, hasCode } from "./api.js";
 import { h } from "./dom.js";
 import { agentName, count, words } from "./format.js";
-import { action, badge, person } from "./parts.js";
 import { ASKING, doing, presence } from "./staff.js";
+import { action, badge, person } from "./widgets.js";
 
 const IDS_NAMED = 5;
 
