@@ -1,15 +1,16 @@
 """One attempt to hand a delivery to its receiver."""
 
 import asyncio
+import base64
+import hmac
 import time
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from functools import cache
 from ssl import SSLContext
 
 import httpx2
-from standardwebhooks import Webhook
 
 from hub.pokes.addresses import RefusedAddress, resolve
 from hub.pokes.models import Subscription
@@ -35,6 +36,14 @@ def retry_after(header: str) -> float | None:
         moment = parsedate_to_datetime(header)
         return min(max(0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time()), LONGEST_RETRY_AFTER_S)
     return None
+
+
+def signature(secret: str, delivery: Delivery, timestamp: int) -> str:
+    """The `webhook-signature` header, as Standard Webhooks defines it."""
+    # A secret may lack its padding, and the decoder ignores any that is too much.
+    key = base64.b64decode(secret.removeprefix("whsec_") + "==")
+    digest = hmac.digest(key, f"{delivery.id}.{timestamp}.{delivery.body}".encode(), "sha256")
+    return f"v1,{base64.b64encode(digest).decode()}"
 
 
 class Receiver:
@@ -76,13 +85,13 @@ class Receiver:
         return Outcome(f"answered {response.status_code}", response.status_code == 410, wait)
 
     async def _post(self, delivery: Delivery) -> httpx2.Response:
-        url, now = httpx2.URL(self._subscription.url), datetime.now(UTC)
+        url, now = httpx2.URL(self._subscription.url), int(time.time())
         host = url.raw_host.decode()
         headers = {"host": url.netloc.decode(), "content-type": "application/json", "user-agent": "bureau-poker"}
         headers |= self._subscription.headers
-        headers |= {"webhook-id": delivery.id, "webhook-timestamp": str(int(now.timestamp()))}
+        headers |= {"webhook-id": delivery.id, "webhook-timestamp": str(now)}
         if self._subscription.secret:
-            headers["webhook-signature"] = Webhook(self._subscription.secret).sign(delivery.id, now, delivery.body)
+            headers["webhook-signature"] = signature(self._subscription.secret, delivery, now)
 
         async def post_to(address: str) -> httpx2.Response:
             request = httpx2.Request(

@@ -1,8 +1,8 @@
 import base64
+import codecs
 import re
 from typing import Annotated, Literal, NamedTuple, NotRequired
 
-import webencodings
 from pydantic import Field
 from typing_extensions import TypedDict
 
@@ -22,7 +22,8 @@ _NO_SPACES = {code: None for code in range(ord("\u3000") + 1) if chr(code).isspa
 
 def as_utf8(saved: bytes) -> bytes:
     """A note as an editor saved it, in UTF-8 without a byte-order mark. Raises UnicodeDecodeError."""
-    return webencodings.decode(saved, "utf-8", errors="strict")[0].encode()
+    is_utf16 = saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return saved.decode("utf-16" if is_utf16 else "utf-8-sig").encode()
 
 
 class Write(Input):
