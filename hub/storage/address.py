@@ -1,10 +1,11 @@
 """BUREAU_REDIS_URL: one server, or the Sentinels that know which server is the primary."""
 
 import re
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from redis.asyncio import ConnectionPool
-from redis.asyncio.connection import parse_url
+from redis.asyncio.connection import AbstractConnection, parse_url
 from redis.asyncio.retry import Retry
 from redis.asyncio.sentinel import SentinelConnectionPool
 from redis.backoff import NoBackoff
@@ -44,6 +45,22 @@ def connection_pool(url: str, password: str | None, **fixed: Any) -> ConnectionP
     return SentinelConnectionPool(
         name, Sentinels(sentinels, sentinel_kwargs=options | login | quick), **options | fixed
     )
+
+
+def greet_with(pool: ConnectionPool, greet: Callable[[AbstractConnection], Awaitable[None]]) -> None:
+    """Have `greet` set up each new connection. It must call the connection's `on_connect`, which logs in.
+
+    redis-py's `redis_connect_func` does the same, but through a function that Python 3.14 deprecates and 3.16 removes.
+    """
+
+    class Greeted(pool.connection_class):  # type: ignore[name-defined,misc]
+        async def on_connect_check_health(self, check_health: bool = True) -> None:
+            await greet(self)
+
+        async def on_connect(self) -> None:
+            await super().on_connect_check_health()
+
+    pool.connection_class = Greeted
 
 
 async def close(pool: ConnectionPool) -> None:

@@ -82,8 +82,8 @@ class Database:
             password,
             socket_timeout=None,
             socket_connect_timeout=TIMEOUT_S,
-            redis_connect_func=self._greet,
         )
+        address.greet_with(self.pool, self._greet)
         self._replication = Replication(self.pool, wait_replicas)
         self._origin = origin.Origin()
         self._waiting: deque[_Call] = deque()
