@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo test bench load chaos kubernetes lint lock
+.PHONY: run demo test state-machine bench load chaos kubernetes lint lock
 
 run: .venv/run-installed
 	@exec $(BIN)/bureau up
@@ -12,6 +12,14 @@ demo: .venv/run-installed
 test: .venv/dev-installed
 	@sh tests/install-tools.sh
 	$(BIN)/python -m pytest -n 3 --dist worksteal
+
+# RUNS sequences of 50 random calls in each mode. The same SEED and RUNS repeat a run.
+RUNS ?= 200
+state-machine: .venv/dev-installed
+	@sh tests/install-tools.sh
+	@seed=$(or $(SEED),$$($(BIN)/python -c 'import secrets; print(secrets.randbits(32))')); \
+	  echo "To repeat this run: make state-machine SEED=$$seed RUNS=$(RUNS)"; \
+	  STATE_MACHINE_SEED=$$seed STATE_MACHINE_RUNS=$(RUNS) $(BIN)/python -m pytest tests/test_state_machine.py
 
 bench: .venv/dev-installed
 	@sh tests/install-tools.sh

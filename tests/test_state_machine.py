@@ -4,7 +4,7 @@ import os
 from typing import get_args
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
@@ -14,6 +14,8 @@ from tests.harness.site import Site
 
 ROLES = {"ada": "code", "bob": "code", "cy": "critic", "lee": "lead"}
 POOLED = {"ada", "cy"}
+# Without a seed, every run makes the same calls. `make state-machine` gives a random one.
+SEED = os.environ.get("STATE_MACHINE_SEED")
 
 agents = st.sampled_from(sorted(ROLES))
 anyone = st.sampled_from([*sorted(ROLES), "human"])
@@ -162,12 +164,16 @@ def test_the_hub_follows_the_rules(tmp_path, strict):
             replica = site.replica(BUREAU_RESERVATION_TTL_MIN=0 if lapsing else 30, BUREAU_MOST_ROUNDS=MOST_ROUNDS)
             clients[lapsing, False] = site.client(replica)
             clients[lapsing, True] = site.boss(replica) if strict else site.client(replica)
+
+        def new_hub():
+            return Hub(site, clients, strict)
+
         run_state_machine_as_test(
-            lambda: Hub(site, clients, strict),
+            seed(int(SEED))(new_hub) if SEED else new_hub,
             settings=settings(
                 max_examples=int(os.environ.get("STATE_MACHINE_RUNS", 12)),
                 stateful_step_count=50,
-                derandomize=True,
+                derandomize=not SEED,
                 deadline=None,
                 database=None,
                 phases=[Phase.generate],  # Shrinking against real processes takes minutes.
