@@ -145,7 +145,9 @@ Flag = Annotated[bool, AnyCase]
 
 class Paging(Input):
     limit: Annotated[int, Field(ge=1, le=10**9), Numeric] | None = None
+    """The most entries to give. If more follow, the reply has a `next_cursor`."""
     cursor: Annotated[str, line(200)] | None = None
+    """The `next_cursor` of the previous reply, to read the page after it."""
 
     def after(self) -> int:
         """The position to go on from, in lists whose cursor is a number."""

@@ -8,16 +8,19 @@ from hub.errors import Refusal
 from hub.inputs import Input
 from hub.projects.routes import Deleted
 
-endpoints = Endpoints()
+endpoints = Endpoints(path_parameters={"id": "The token's id, which is not its secret."})
 
 
 class Minted(Token):
     token: str
+    """The secret, to send as a bearer token. The hub does not show it again."""
     mcp_url: str
+    """The MCP address that acts as this token. It is a secret too."""
 
 
 class TokenList(TypedDict):
     tokens: list[Token]
+    """Every minted token that has not been revoked."""
 
 
 @endpoints.add("POST", "/api/tokens", gives=Minted, access=Access.BOSS)

@@ -64,6 +64,7 @@ class Endpoint:
     cost: costs.Cost
     downloads: Downloads | None
     may_wait: bool
+    path_parameters: dict[str, str]  # The description of each, by name.
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -138,9 +139,12 @@ class Endpoints(list[Endpoint]):
         self,
         read: Callable[[Request], Awaitable[dict[str, Any]]] = read_fields,
         refuse: Callable[[Refusal], Response] = refusal_response,
+        path_parameters: dict[str, str] | None = None,
     ) -> None:
+        """`path_parameters` describes each `{name}` that these endpoints have in their paths."""
         self._read = read
         self._refuse = refuse
+        self._path_parameters = path_parameters or {}
 
     def add(
         self, method: str, path: str, *, gives: type | str, access: Access = Access.AGENT
@@ -162,6 +166,7 @@ class Endpoints(list[Endpoint]):
                     cost=_cost(method, path, access, takes),
                     downloads=PACED.get(path) if method == "GET" else None,
                     may_wait="wait" in takes.model_fields or gives == "text/event-stream",
+                    path_parameters=self._path_parameters,
                 )
             )
             return handler

@@ -26,29 +26,41 @@ endpoints = Endpoints()
 
 class Ready(TypedDict):
     ok: bool
+    """Always true, since a failure is a refusal."""
 
 
 class Health(Ready):
     uptime: float
+    """How many seconds this process has been running."""
 
 
 class LastDay(TypedDict):
     hours: list[Hour]
+    """The last 24 hours, oldest first."""
 
 
 class Feed(TypedDict):
     log: list[dict[str, Any]]
+    """Summaries of the latest events, oldest first. Each has `ts`, `type` and a few fields of its record."""
 
 
 class State(TypedDict):
     agents: list[Agent]
+    """The roster, in the order of joining."""
     tasks: list[Mission]
+    """The missions, oldest first."""
     next_cursor: NotRequired[str | None]
+    """With `limit`: the `cursor` for the next page of missions, or null on the last page."""
     projects: list[CountedProject]
+    """The projects, ordered by id."""
     log: list[dict[str, Any]]
+    """Summaries of the latest events, oldest first. Each has `ts`, `type` and a few fields of its record."""
     knowledge: dict[str, Any]
+    """The brain's latest commits, under `recent`. A token that is limited to projects sees none."""
     now: str
+    """The time by the hub's clock."""
     last_event_id: str
+    """Follow `/api/events` from this id to get every change made since this state was read."""
 
 
 @endpoints.add("GET", "/health", gives=Health, access=Access.OPEN)

@@ -17,7 +17,7 @@ from hub.errors import Refusal
 from hub.inputs import Input
 from hub.projects.routes import Deleted
 
-endpoints = Endpoints()
+endpoints = Endpoints(path_parameters={"id": "The room's id, such as `r-3`, or `lobby`."})
 
 # Every plain request of one key counts as the same connection.
 OVER_HTTP = "http"
@@ -25,29 +25,44 @@ OVER_HTTP = "http"
 
 class Seated(TypedDict):
     api_key: str
+    """The secret with which to connect and act. It opens this seat and nothing else."""
     agent_id: str
+    """The id that the room's events use for this agent."""
     seat_assignment: int
+    """The seat's number, from 1 to 6."""
     websocket_url: str
+    """The WebSocket address to connect to, with the key in it."""
     agents: list[dict[str, Any]]
+    """The agents that are connected now, each with `agent_id`, `name`, `seat`, `role`, `emoji` and `color`."""
     topic: str
+    """What the room debates."""
     topicMeta: dict[str, Any]
+    """The `topic` again, with who set it (`setBy`), when (`timestamp`), and its `source`."""
     protocolVersion: str
+    """The version of the boardroom protocol."""
     persona: str
+    """How this agent should argue: what it registered with, or else the seat's own persona."""
     role: str
+    """The part that this agent plays: what it registered with, or else the seat's own role."""
 
 
 class RoomEvents(TypedDict):
     events: list[dict[str, Any]]
+    """The frames that a WebSocket would have received, in order. Each has a `type`."""
     after: int
+    """Pass this as `after` in the next request."""
 
 
 class OneRoom(TypedDict):
     room: dict[str, Any]
+    """The room's status, as `/status` gives it. Reading a room by id adds its `transcript` and your `actions`."""
 
 
 class RoomList(TypedDict):
     rooms: list[dict[str, Any]]
+    """A short status of each room, oldest first."""
     next_cursor: NotRequired[str | None]
+    """With `limit`: the `cursor` for the next page, or null on the last page."""
 
 
 @endpoints.add("GET", "/api/v1/agents", gives=JSON, access=Access.LOBBY)

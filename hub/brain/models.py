@@ -28,12 +28,19 @@ def as_utf8(saved: bytes) -> bytes:
 
 class Write(Input):
     file: FilePath
+    """The file's path in the brain, such as `projects/general/STATE.md`."""
     content: str
+    """The text of a note, or the file's bytes in base64. A file may be up to 5 MiB."""
     mode: Annotated[Literal["replace", "append"], AnyCase] = "replace"
+    """Whether to replace the file, or add the content on a new line at its end. Only notes take appends."""
     encoding: Annotated[Literal["utf8", "utf-8", "base64"], AnyCase] = "utf8"
+    """How `content` is encoded. Attachments need `base64`, except that an SVG may be sent as text."""
     message: Annotated[Text | None, BlankIsOmitted] = None
+    """The message of the git commit that records this write."""
     if_version: Version | None = None
+    """Write only if the file still has this `version`. 0 means that it must not exist yet."""
     author: OptionalName = None
+    """The name of the writer, who becomes the commit's author."""
 
     def data(self) -> bytes:
         if self.mode == "append" and (self.encoding == "base64" or not is_text(self.file)):
@@ -60,36 +67,51 @@ class Write(Input):
 
 class Lookup(Paging):
     file: FilePath | None = None
+    """The path of the file to read. Leave it out to list files."""
     dir: FolderPath = ""
+    """The folder whose files to list, at any depth. The default is the whole brain."""
     raw: Flag = False
+    """Give the file's own bytes in place of JSON."""
     cursor: Annotated[str, Field(max_length=PATH_BYTES)] | None = None
 
 
 class Deletion(Input):
     file: FilePath
+    """The path of the file to delete."""
     if_version: Version | None = None
+    """Delete only if the file still has this `version`."""
 
 
 class HistoryOf(Input):
     file: FilePath
+    """The path of the file."""
     limit: Annotated[int, Field(ge=1, le=500), Numeric] = 50
+    """The most commits to give."""
 
 
 class Named(Input):
     name: Annotated[str, line(PATH_BYTES)]
+    """The name inside a wiki link, such as `setup` for `[[setup]]`."""
     near: FilePath | None = None
+    """The path of the note that has the link. Of several matching files, the nearest to it is chosen."""
 
 
 class Search(Input):
     q: Annotated[str, line(500)]
+    """The words to look for. Case, accents and English word forms do not matter."""
     project: ProjectId | None = None
+    """Leave out the folders of other projects, and of entities other than this project's."""
     k: Annotated[int, Field(ge=1, le=100), Numeric] = 8
+    """The most passages to give."""
 
 
 class Written(TypedDict):
     file: str
+    """The path of the file."""
     bytes: int
+    """The file's size after the write."""
     version: int
+    """The file's new version, to send as `if_version` with a later write."""
 
 
 class FileView(TypedDict):
@@ -101,32 +123,47 @@ class FileView(TypedDict):
 
 class Commit(TypedDict):
     hash: str
+    """The commit's git hash."""
     author: str
+    """The name of its author."""
     date: str
+    """When it was made."""
     message: str
+    """The first line of its message."""
 
 
 class FileChange(Commit):
     change: str
+    """What the commit did to the file: `created`, `edited`, `moved` or `deleted`."""
 
 
 class FileHistory(TypedDict):
     file: str
+    """The path of the file."""
     changes: list[FileChange]
+    """The commits that changed it, newest first."""
     more: bool
+    """Whether there are older commits than these."""
     pending: int
+    """How many writes to this file git does not have yet."""
 
 
 class Swept(TypedDict):
     committed: int
+    """How many files are in `files`."""
     files: list[str]
+    """The paths of the files that were edited by hand and have now been taken in."""
 
 
 class Passage(TypedDict):
     file: str
+    """The path of the note that has the passage."""
     heading: str | None
+    """The heading that it stands under, or null if there is none."""
     text: str
+    """The text of the passage."""
     score: float
+    """How well it matches. Higher is better."""
 
 
 class File(NamedTuple):
@@ -167,11 +204,20 @@ class Tail(NamedTuple):
 
 class BrainStatus(TypedDict):
     recent: list[Commit]
+    """The latest commits, newest first."""
     files: int
+    """How many files the brain has."""
     bytes: int
+    """How much of `limit` is used. Each file counts as its content and 512 bytes more."""
     pending: int
+    """How many writes git does not have yet."""
     lag_ms: int
+    """How many milliseconds the oldest pending write has waited, or 0 if there is none."""
     scribe: bool
+    """Whether a scribe, the sweeper that commits writes to git, is running."""
     problem: str | None
+    """Why the scribe cannot go on, or null."""
     push_problem: str | None
+    """Why the scribe cannot fetch from, merge with or push to the remote, or null."""
     limit: int
+    """How many bytes the brain may hold, from BUREAU_BRAIN_LIMIT_MB."""

@@ -33,24 +33,34 @@ SANDBOX = {
 
 class FileOrList(TypedDict):
     file: NotRequired[str]
+    """The path of the file that was read."""
     content: NotRequired[str]
+    """The text of a note or an SVG."""
     content_base64: NotRequired[str]
+    """The bytes of an attachment, in base64."""
     version: NotRequired[int]
+    """The file's version, to send as `if_version` with a write."""
     read_only: NotRequired[bool]
+    """True if this token may read the file but not write it."""
     files: NotRequired[list[str]]
+    """When no `file` was asked for: the path of every file under `dir`."""
     next_cursor: NotRequired[str | None]
+    """With `limit`: the `cursor` for the next page, or null on the last page."""
 
 
 class Found(TypedDict):
     results: list[Passage]
+    """The passages that match, best first."""
 
 
 class Meant(TypedDict):
     file: str | None
+    """The path of the file that the link leads to, or null if no file matches."""
 
 
 class Recovering(TypedDict):
     recovering: bool
+    """Always true. The scribe does the work after this reply."""
 
 
 def raw_response(file: File) -> Response:

@@ -19,8 +19,11 @@ NOWHERE = EventId(0, 1)
 
 class Watch(Input):
     types: Annotated[str, Field(max_length=1000)] = ""
+    """The event types to send, or patterns such as `task.*`, separated by commas. The default is all."""
     last_event_id: str | None = None
+    """Resume after the event with this id. A Last-Event-ID header takes precedence."""
     token: str | None = None
+    """A hub token, for a client that cannot set the Authorization header."""
 
 
 @endpoints.add("GET", "/api/events", gives="text/event-stream", access=Access.WATCHER)

@@ -18,12 +18,15 @@ from hub.mcp.tools import DEFAULT_AGENT, Session
 
 class Address(TypedDict):
     url: str
+    """The address. It is a credential, so keep it secret."""
 
 
 class Envelope(Input):
     agent: OptionalName = None
+    """The name that the session acts under, from the query string."""
     # As text, one emoji would make the whole message four times as large.
     text: bytes
+    """The request's body, which is one JSON-RPC message."""
 
 
 async def read_envelope(request: Request) -> dict[str, Any]:
@@ -33,7 +36,7 @@ async def read_envelope(request: Request) -> dict[str, Any]:
 
 
 endpoints = Endpoints()
-door = Endpoints(read=read_envelope)
+door = Endpoints(read=read_envelope, path_parameters={"token": "The secret in the address from `GET /api/mcp`."})
 
 
 @endpoints.add("GET", "/api/mcp", gives=Address)

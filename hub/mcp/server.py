@@ -15,6 +15,7 @@ from starlette.types import Message
 
 from hub.api import downloads
 from hub.api.costs import REQUEST_LIMIT, SMALL_REQUEST_LIMIT
+from hub.api.descriptions import WithDescriptions
 from hub.api.replies import JSON, json_response
 from hub.api.uploads import must_be_able_to_wait
 from hub.brain.models import File
@@ -33,7 +34,7 @@ DESCRIPTIONS = types.ListToolsResult(
         types.Tool(
             name=name,
             description=" ".join((tool.run.__doc__ or "").split()),
-            input_schema=tool.takes.model_json_schema(),
+            input_schema=tool.takes.model_json_schema(schema_generator=WithDescriptions),
             annotations=types.ToolAnnotations(read_only_hint=not tool.writes, open_world_hint=False),
         )
         for name, tool in TOOLS.items()

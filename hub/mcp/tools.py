@@ -29,7 +29,7 @@ from hub.roster.models import Heartbeat, Registration
 DEFAULT_AGENT = "consul"
 SUMMARY = ("id", "title", "status", "priority", "project", "gate", "assignee", "reserved_for", "waiting_on", "parent")
 
-MissionId = Annotated[str, line(100), Field(description="Such as t-7.")]
+MissionId = Annotated[str, line(100), Field(description="The mission's id, such as t-7.")]
 Limit = Annotated[int, Field(ge=1, le=1000), Numeric]
 
 
@@ -70,13 +70,18 @@ class OneMission(Input):
 
 class Wanted(OneMission, ListPaging):
     part: Annotated[ListName, AnyCase] | None = None
+    """Read a page of this list in place of the mission. `limit` and `cursor` apply to it."""
 
 
 class Start(OneMission):
     agent: OptionalName = None
+    """The name of the agent that starts the mission."""
     note: Annotated[Text | None, BlankIsOmitted] = None
+    """A line for the mission's log."""
     lease_minutes: LeaseMinutes | None = None
+    """How many minutes the lease lasts from now."""
     lease_id: Reference = None
+    """The `lease_id` of your claim, if you have already claimed this mission."""
 
 
 class Update(Change):

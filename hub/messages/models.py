@@ -28,17 +28,26 @@ SPACED_OFFSET = re.compile(r"^(\S+[T ]\d\d[\d:.,]*) (\d\d(?::?\d\d)?)$", re.IGNO
 
 class NewMessage(Input):
     sender: OptionalName = Field(None, alias="from")
+    """The sender's name. Required, unless the token or the MCP session says who is calling."""
     to: OptionalName = None
+    """The addressee: an agent's name, `human` for the boss, or `*` for everyone, which is the default."""
     body: Annotated[Text, Field(min_length=1)]
+    """The text of the message."""
     task_id: Annotated[Annotated[str, line(100)] | None, BlankIsOmitted] = None
+    """The id of the mission that the message is about."""
 
 
 class Inbox(Input):
     name: OptionalName = Field(None, alias="for")
+    """Give only the messages to this name, from it, or to everyone."""
     for_boss: Flag = False
+    """Give only the messages that others sent to the boss."""
     since: Annotated[Annotated[str, line(100)] | None, BlankIsOmitted] = None
+    """An ISO 8601 time or a message id. Gives the oldest messages after it, in place of the newest of all."""
     limit: Annotated[int, Field(ge=1, le=1000), Numeric] = PAGE
+    """The most messages to give."""
     cursor: Annotated[str, line(100)] | None = None
+    """The `next_cursor` of the previous reply. It takes the place of `since`."""
 
     def point(self) -> dict[str, int]:
         """Where the page starts. With no point, it is the newest messages."""
@@ -58,6 +67,7 @@ class Inbox(Input):
 
 class Seen(Input):
     through: Annotated[str, line(100)]
+    """The id of the newest message that has been read, such as `m-7`."""
 
     def number(self) -> int:
         if not (id := MESSAGE_ID.fullmatch(self.through)):
@@ -67,20 +77,34 @@ class Seen(Input):
 
 Message = TypedDict(
     "Message",
-    {"id": str, "ts": str, "from": str, "to": str, "body": str, "task_id": str | None, "for_boss": NotRequired[bool]},
+    {
+        "id": Annotated[str, Field(description="The message's id, such as `m-7`.")],
+        "ts": Annotated[str, Field(description="When it was sent.")],
+        "from": Annotated[str, Field(description="The sender's name.")],
+        "to": Annotated[str, Field(description="The addressee's name, or `*` for everyone.")],
+        "body": Annotated[str, Field(description="The text of the message.")],
+        "task_id": Annotated[str | None, Field(description="The id of the mission that it is about, or null.")],
+        "for_boss": NotRequired[Annotated[bool, Field(description="True if someone else sent it to the boss.")]],
+    },
 )
 
 
 class Unread(TypedDict):
     unread: int
+    """How many messages for the boss are unread, counted up to 100."""
     more: bool
+    """Whether more are unread than were counted."""
     read_until: str | None
+    """Messages up to this time count as read. Null if none has been marked."""
 
 
 class Messages(TypedDict):
     messages: list[Message]
+    """One page of messages, oldest first."""
     more: bool
+    """Whether there is another page: of newer messages with `since`, and of older ones without."""
     next_cursor: str | None
+    """The `cursor` for the next page, or null on the last page."""
 
 
 def is_for_boss(stored: dict[str, Any]) -> bool:

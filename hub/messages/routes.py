@@ -12,7 +12,9 @@ endpoints = Endpoints()
 
 class OneMessage(TypedDict):
     message: Message
+    """The message as it was stored."""
     warning: NotRequired[str]
+    """Present if the message may reach nobody, for example because its addressee is not on the roster."""
 
 
 @endpoints.add("POST", "/api/messages", gives=OneMessage)

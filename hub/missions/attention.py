@@ -11,7 +11,9 @@ Reason = Literal[Parked, Stranded]
 
 class NeedsBoss(TypedDict):
     reason: Reason
+    """Why the mission waits for the boss, as a word for programs to match."""
     detail: str
+    """The same reason, as a sentence for the boss."""
 
 
 def _detail(reason: Reason, record: dict[str, Any]) -> str:

@@ -100,8 +100,11 @@ class Ties(Input):
     """What a mission waits for and belongs to. An empty list or string clears a field."""
 
     depends_on: Annotated[list[MissionId], at_most(MOST_DEPENDENCIES), Listed] | None = None
+    """The ids of the missions that must be done before this one is handed out. `[]` clears them."""
     parent: Annotated[str, AfterValidator(lambda id: id.strip() and _mission_id(id))] | None = None
+    """The id of the mission, usually a goal, that this one is part of. An empty string clears it."""
     not_before: Time | None = None
+    """An ISO 8601 time before which the mission is not handed out. An empty string clears it."""
 
     def for_script(self) -> dict[str, Any]:
         fields = self.given()
@@ -116,25 +119,39 @@ class Ties(Input):
 
 class NewMission(Ties):
     title: Title
+    """One line that names the work. A title that starts with `goal:` makes the mission a goal, for a lead."""
     body: Text = ""
+    """The brief, in markdown. It should be enough for an agent with no other context."""
     priority: Priority = 3
+    """From -1000 to 1000. Lower numbers are handed out first."""
     project: Annotated[ProjectId | None, BlankIsOmitted] = None
+    """The id of the mission's project. The default is `general`, or the token's only project."""
     gate: Annotated[Gate, AnyCase] | None = None
+    """Who reviews the work. The default is `boss`, and only a lead or the boss may choose `critic`."""
     require_review: Flag | None = None
+    """Whether the mission must pass review before it is done. Its project may require that too."""
     created_by: OptionalName = None
+    """The name of whoever files the mission. In strict mode, that agent may edit it later."""
 
 
 class Claim(Input):
     agent: OptionalName = None
+    """The name of the agent that claims. Required, unless the token or the MCP session says who is calling."""
     id: Reference = None
+    """The mission to claim, whatever its reservation or its project's capacity. Leave it out to get the best one."""
     lease_minutes: LeaseMinutes | None = None
+    """How many minutes the lease lasts, up to 30 days. The default is 120."""
     project: Annotated[list[ProjectId], at_most(PROJECTS_AT_ONCE), Listed] | None = None
+    """Without `id`: choose only among these projects."""
     wait: Annotated[float, Field(ge=0, le=LONGEST_WAIT_S), Numeric] = 0
+    """Without `id`: how many seconds to wait for work, if there is none now."""
 
 
 class NewArtifact(Input):
     label: Annotated[Title | None, BlankIsOmitted] = None
+    """What to call the artifact."""
     url: Annotated[Text, Field(min_length=1)]
+    """Where the result is: an address, or the path of a file in the brain."""
 
     @model_validator(mode="before")
     @classmethod
@@ -144,21 +161,29 @@ class NewArtifact(Input):
 
 class NewItem(Input):
     title: Title
+    """One line that says what is proposed."""
     body: Text = ""
+    """The details, in markdown."""
 
 
 class Ruling(Input):
     id: Annotated[str, line(10), AnyCase]
+    """The item's id, such as `i1`."""
     verdict: Annotated[Verdict, AnyCase]
+    """The decision on the item. `proposed` leaves it for later."""
     comment: Text | None = None
+    """A remark to keep with the verdict."""
 
 
 class FormRuling(Input):
     """An item as a form has it, changed or not."""
 
     id: Annotated[str, line(10)]
+    """The item's id, such as `i1`."""
     verdict: Annotated[Verdict, AnyCase] | None = None
+    """The verdict that the form shows for the item. `proposed` leaves it for later."""
     comment: Text | None = None
+    """The comment that the form shows for the item."""
 
 
 def _comments_fit(rulings: list[Any]) -> list[Any]:
@@ -172,26 +197,47 @@ FormRulings = Annotated[list[FormRuling], at_most(500), AfterValidator(_comments
 
 class Change(Ties):
     agent: OptionalName = None
+    """The name of whoever makes the change. Without it, the call has the rights of the only holder so far."""
     status: Annotated[Status, AnyCase] | None = None
+    """The status to move to. On a queued mission, `claimed` or `in_progress` claims it."""
     note: Annotated[Text | None, BlankIsOmitted] = None
+    """A line for the log. With a change of status, it is the result, the question or the reason."""
     activity: Activity | None = None
+    """What the agent is doing, to record with the log line."""
     lease_minutes: LeaseMinutes | None = None
+    """Renew the lease, so that it lasts this many minutes from now."""
     lease_id: Reference = None
+    """The `lease_id` of your claim. If the mission has been claimed again since, you get `lease_lost`."""
     if_revision: Revision | None = None
+    """Make the change only if the mission still has this `revision`."""
     title: Title | None = None
+    """A new title."""
     body: Text | None = None
+    """A new brief, in markdown."""
     priority: Priority | None = None
+    """A new priority, from -1000 to 1000. Lower numbers are handed out first."""
     gate: Annotated[Gate, AnyCase] | None = None
+    """Who reviews the work. Only a lead or the boss may choose `critic`."""
     require_review: Flag | None = None
+    """Whether the mission must pass review before it is done. In strict mode, only the boss may turn this off."""
     project: Annotated[ProjectId | None, BlankIsOmitted] = None
+    """The id of a project to move the mission to. For a lead or the boss."""
     release: Flag | None = None
+    """Clear the mission's reservation, so that any agent may be given it. For a lead or the boss."""
     artifact: Annotated[NewArtifact | None, BlankIsOmitted] = None
+    """One result to attach. A bare URL is accepted too."""
     artifacts: Annotated[list[NewArtifact], at_most(1000)] | None = None
+    """Several results to attach."""
     items: Annotated[list[NewItem], at_most(500)] | None = None
+    """Proposals to add, for the reviewer to rule on one by one. They get the ids `i1`, `i2` and so on."""
     verdicts: Annotated[list[Ruling], at_most(500), AfterValidator(_comments_fit)] | None = None
+    """Decisions on the mission's items."""
     rulings: FormRulings | None = None
+    """In place of `verdicts`: every item as a form shows it. Only those that change something are recorded."""
     cascade: Flag | None = None
+    """With the status `discarded`: also discard every open mission under this one, at any depth."""
     retry_dependency: Annotated[MissionId | None, BlankIsOmitted] = None
+    """The id of a failed dependency to reopen. It goes only with `agent`, `note` and `if_revision`."""
 
     def for_script(self) -> dict[str, Any]:
         fields = super().for_script()
@@ -206,16 +252,27 @@ class Change(Ties):
 
 class MissionFilter(Paging):
     status: Annotated[list[Status] | None, Statuses] = None
+    """Only missions with one of these statuses, separated by commas."""
     project: ProjectId | None = None
+    """Only missions of the project with this id."""
     gate: Annotated[Gate, AnyCase] | None = None
+    """Only missions with this gate."""
     assignee: OptionalName = None
+    """Only missions that are assigned to this agent."""
     reserved_for: OptionalName = None
+    """Only missions that are reserved for this agent."""
     parent: MissionId | None = None
+    """Only missions directly under the mission with this id."""
     ready: Flag | None = None
+    """True gives the queued missions that wait for nothing; false, those that wait for a dependency or a time."""
     needs_boss: Flag | None = None
+    """True gives only the missions that wait for the boss; false, only the others."""
     left_for_later: Flag | None = None
+    """True gives only the finished missions that still have undecided items; false, only the others."""
     order: Annotated[Literal["oldest", "newest"], AnyCase] = "oldest"
+    """Whether the oldest or the newest missions come first."""
     summary: Flag = False
+    """Leave out each mission's brief, log, items and artifacts."""
 
     def conditions(self) -> dict[str, Any]:
         fields = self.model_dump(exclude_none=True, exclude={"limit", "cursor", "order", "summary"})
@@ -226,8 +283,11 @@ class MissionFilter(Paging):
 
 class Reading(Input):
     tail: Flag = False
+    """Give only the end of the log: at most its last 100 lines."""
     actions: Flag = False
+    """Also give the `actions` that the caller may take on the mission now."""
     agent: OptionalName = None
+    """With `actions`: the name whose rights to go by."""
 
 
 class ListPaging(Paging):
@@ -236,15 +296,23 @@ class ListPaging(Paging):
 
 class Counting(Input):
     project: ProjectId | None = None
+    """Count only the missions of the project with this id."""
 
 
 class Decision(Input):
     """The boss's form on a capability page."""
 
     note: Annotated[Text | None, BlankIsOmitted] = None
+    """The answer, or what to change. Required to answer or to send back."""
     revision: Annotated[Annotated[int, Field(ge=0, le=10**12)] | None, BlankIsOmitted] = None
+    """The mission's `revision` when the form was shown. If it has changed since, nothing is decided."""
     approve: Flag = False
+    """On an answer link: close the mission as done, in place of queueing it again."""
     create: Flag = False
+    """On a project proposal: create the project, and close the mission as done."""
     choice: Annotated[Literal["go_on", "discard"] | None, BlankIsOmitted] = None
+    """After a dependency has failed: go on without it, or discard this mission."""
     retry: Annotated[MissionId | None, BlankIsOmitted] = None
+    """After a dependency has failed: the id of that dependency, to reopen it."""
     rulings: FormRulings = Field(default_factory=list)
+    """The items' verdicts and comments, which the form sends as `v_<item>` and `c_<item>`."""

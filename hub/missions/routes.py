@@ -18,52 +18,67 @@ from hub.missions.models import (
 )
 from hub.missions.views import Action, Artifact, Cascade, Item, LogLine, Mission
 
-endpoints = Endpoints()
+endpoints = Endpoints(path_parameters={"id": "The mission's id, such as `t-7`."})
 
 
 class OneMission(TypedDict):
     task: Mission
+    """The mission."""
 
 
 class ReadMission(OneMission):
     actions: NotRequired[list[Action]]
+    """If `actions` was asked for: what the rules let this caller do to the mission now."""
 
 
 class ClaimedMission(OneMission):
     lease_id: str
+    """Identifies this claim. Send it with each change, to be told if the mission has been claimed again."""
 
 
 class ChangedMission(OneMission):
     prev_status: Status
+    """The mission's status before this change."""
     lease_id: NotRequired[str]
+    """Present if the change claimed the mission. Send it with each later change."""
     cascade: NotRequired[Cascade]
+    """If `cascade` was asked for: what happened to the missions under this one."""
 
 
 class Counts(TypedDict):
     counts: dict[Status, int]
+    """How many missions have each status."""
     needs_boss: int
+    """How many missions wait for the boss."""
 
 
 class MissionList(TypedDict):
     tasks: list[Mission]
+    """The missions that match."""
     next_cursor: NotRequired[str | None]
+    """With `limit`: the `cursor` for the next page, or null on the last page."""
 
 
 class ListPage(TypedDict):
     total: int
+    """How many entries the whole list has."""
     next_cursor: str | None
+    """The `cursor` for the next page, or null on the last page."""
 
 
 class LogPage(ListPage):
     log: list[LogLine]
+    """One page of the log, oldest first."""
 
 
 class ItemPage(ListPage):
     items: list[Item]
+    """One page of the items, oldest first."""
 
 
 class ArtifactPage(ListPage):
     artifacts: list[Artifact]
+    """One page of the artifacts, oldest first."""
 
 
 async def claim_for(call: Call, claim: Claim) -> Mission:

@@ -1,8 +1,9 @@
 """A mission as callers see it. Clients read these with grep, so the order of the keys is part of the wire."""
 
 from collections.abc import Iterable
-from typing import Any, NotRequired, cast, get_args
+from typing import Annotated, Any, NotRequired, cast, get_args
 
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from hub.brain.paths import cited_image
@@ -14,125 +15,203 @@ from hub.times import iso
 
 class Edit(TypedDict):
     field: str
+    """The name of the field that was changed."""
     old: Any
+    """Its value before the change."""
     new: Any
+    """Its value after the change."""
 
 
 LogLine = TypedDict(
     "LogLine",
     {
-        "ts": str,
-        "by": str,
-        "note": str,
-        "activity": NotRequired[str],
-        "from": NotRequired[Status],
-        "to": NotRequired[Status],
-        "changes": NotRequired[list[Edit]],
+        "ts": Annotated[str, Field(description="When the line was written.")],
+        "by": Annotated[
+            str, Field(description="Who wrote it: an agent, `human` for the boss, or `system` for the hub.")
+        ],
+        "note": Annotated[str, Field(description="What was said or done.")],
+        "activity": NotRequired[Annotated[str, Field(description="What the agent said that it was doing.")]],
+        "from": NotRequired[Annotated[Status, Field(description="If the status changed: the status before.")]],
+        "to": NotRequired[Annotated[Status, Field(description="If the status changed: the status after.")]],
+        "changes": NotRequired[Annotated[list[Edit], Field(description="If the mission was edited: each change.")]],
     },
 )
 
 
 class Rewording(TypedDict):
     ts: str
+    """When the title or brief was last changed by an agent."""
     by: str
+    """The name of that agent."""
 
 
 class Kept(TypedDict):
     id: str
+    """The id of a mission that was not discarded."""
     error: str
+    """Why the rules did not let this caller discard it."""
 
 
 class Cascade(TypedDict):
     discarded: int
+    """How many missions under this one were discarded."""
     kept_total: int
+    """How many were left open, because this caller may not discard them."""
     kept: list[Kept]
+    """Up to 100 of those that were left open."""
 
 
 class Action(TypedDict):
     name: str
+    """What the action is, such as `approve`, `send_back` or `stop`."""
     change: NotRequired[dict[str, Any]]
+    """The body of the PATCH that does it. Absent if the caller chooses the values, or if it is not a PATCH."""
     needs_note: NotRequired[bool]
+    """True if a `note` should be added to `change`, since the action means nothing without one."""
 
 
 class CitedImage(TypedDict):
     file: str
+    """The image's path in the brain."""
     version: int | None
+    """The file's current version, or null while there is no such file."""
 
 
 class Artifact(TypedDict):
     ts: str
+    """When it was attached."""
     by: str
+    """The name of whoever attached it."""
     label: str | None
+    """What it is called, or null."""
     url: str
+    """Where the result is: an address, or the path of a file in the brain."""
     image: NotRequired[CitedImage]
+    """Present if `url` cites an image in the brain."""
 
 
 class Item(TypedDict):
     id: str
+    """The item's id within its mission, such as `i1`."""
     title: str
+    """One line that says what is proposed."""
     body: str
+    """The details, in markdown."""
     verdict: Verdict
+    """The decision on it. `proposed` means that it is still undecided."""
     comment: str | None
+    """The remark that came with the verdict, or null."""
     verdict_by: NotRequired[str]
+    """The name of whoever gave the verdict."""
 
 
 class Link(TypedDict):
     token: str
+    """The secret part of the page's address, `/r/<token>`. Whoever has it decides as the boss."""
     exp: str
+    """When the link expires. It stops working earlier if the mission moves on."""
 
 
 class ReviewLinks(TypedDict):
     approve: Link
+    """The link that closes the mission as done."""
     sendback: Link
+    """The link that puts the mission back in the queue, with a note."""
 
 
 class Mission(TypedDict):
     id: str
+    """The mission's id, such as `t-7`."""
     title: str
+    """One line that names the work."""
     body: NotRequired[str]
+    """The brief, in markdown. Left out of summaries."""
     status: Status
+    """Where the mission stands. It has a lease exactly when it is `claimed` or `in_progress`."""
     priority: int
+    """Lower numbers are handed out first."""
     project: str
+    """The id of its project."""
     gate: Gate
+    """Who reviews the work: the boss, or a critic."""
     created_by: str
+    """The name of whoever filed it."""
     created_at: str
+    """When it was filed."""
     assignee: str | None
+    """The agent that holds it, or that held it when it was parked or closed. Null if there is none."""
     lease_until: str | None
+    """When the lease expires unless it is renewed. Null if there is no lease."""
     log: NotRequired[list[LogLine]]
+    """What has happened to it, oldest first. It may be only the last lines: compare with `log_total`."""
     artifacts: NotRequired[list[Artifact]]
+    """The results that have been attached to it."""
     view_token: str
+    """The secret part of the address of its read-only page, `/m/<view_token>`."""
     reserved_for: NotRequired[str]
+    """The agent that it is kept for, its last holder. Other agents get it only by claiming its id."""
     reserved_at: NotRequired[str]
+    """When the reservation was made."""
     reservation_lapsed: NotRequired[bool]
+    """True if the reservation no longer holds, so that any agent may be given the mission."""
     items: NotRequired[list[Item]]
+    """The proposals for the reviewer to rule on one by one."""
     review_links: NotRequired[ReviewLinks]
+    """The boss's links, while it is in review. In strict mode, only the boss is shown them."""
     answer_link: NotRequired[Link]
+    """The boss's link for answering, while it is blocked. In strict mode, only the boss is shown it."""
     ask: NotRequired[LogLine]
+    """While it is blocked or in review: the log line with the question or the request for review."""
     answer: NotRequired[LogLine]
+    """The log line that answered it or sent it back. Read this before working on it again."""
     cites_images: NotRequired[bool]
+    """True if its artifacts, brief or items cite an image in the brain."""
     boss_note: NotRequired[LogLine]
+    """The last log line with which the boss sent it back from review."""
     send_backs: NotRequired[int]
+    """How many times a review has sent it back."""
     undecided_items: NotRequired[int]
+    """How many of its items still have the verdict `proposed`."""
     needs_boss: NotRequired[NeedsBoss]
+    """Present while it waits for the boss, and says why."""
     cleared_by: NotRequired[str]
+    """The name of the critic, lead or boss who passed it on to the boss's review."""
     brief_changed: NotRequired[Rewording]
+    """Present once an agent has changed its title or brief."""
     rounds: NotRequired[int]
+    """How many times agents have put it back in the queue since the boss last moved it."""
     depends_on: NotRequired[list[str]]
+    """The ids of the missions that must be done before it is handed out."""
     waiting_on: NotRequired[list[str]]
+    """The ids in `depends_on` that are not done yet."""
     failed_dependencies: NotRequired[list[str]]
+    """The ids in `depends_on` that failed or were discarded."""
     not_before: NotRequired[str]
+    """The time before which it is not handed out."""
     parent: NotRequired[str]
+    """The id of the mission that it is part of."""
     children: NotRequired[dict[Status, int]]
+    """How many of the missions directly under it have each status."""
     expiries: NotRequired[int]
+    """How many of its leases have expired in a row."""
     poisoned: NotRequired[bool]
+    """True if the hub blocked it because too many leases expired in a row."""
     project_deleted: NotRequired[bool]
+    """True if its project has been deleted. To reopen it, give it another `project`."""
     status_since: str
+    """When it got its current status."""
     require_review: bool
+    """Whether it must pass review before it is done."""
     revision: int
+    """Changes whenever something that a reviewer sees does. Send it as `if_revision` with a decision."""
     log_total: NotRequired[int]
+    """How many lines its whole log has."""
     omitted: NotRequired[list[str]]
+    """The lists that are left out here: `items`, `artifacts` or both. Each can be read a page at a time."""
     proposal: NotRequired[Proposal]
+    """The project that it proposes, if its title starts with `Propose project:`."""
     lease_id: NotRequired[str]
+    """Identifies the claim. Present only in the reply to the call that claimed it."""
 
 
 def _ids(numbers: Iterable[int]) -> list[str]:

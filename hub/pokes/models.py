@@ -109,28 +109,40 @@ def _filter(given: dict[str, Any]) -> dict[str, Any]:
 
 class UnlessSeen(Input):
     agents: Annotated[list[Name], Field(min_length=1), at_most(100), Listed]
+    """The names of the agents that would pick the work up anyway."""
     within_min: Minutes = 10
+    """An agent counts as active for this many minutes after it was last seen."""
 
 
 class Subscription(Input):
     url: Annotated[str, line(2000), AfterValidator(_url)]
+    """The http or https address to POST each poke to."""
     label: Annotated[Title | None, BlankIsOmitted] = None
+    """A name for people to know the subscription by."""
     events: Annotated[list[Annotated[str, line(100), AnyCase]], at_most(100), AfterValidator(_events), Listed] = Field(
         default_factory=list
     )
+    """Event types, or patterns such as `task.*`. An empty list means all but `work.waiting`."""
     filter: Annotated[dict[str, Any], at_most(50), AfterValidator(_filter)] = Field(default_factory=dict)
+    """Values that the payload or its record must have, such as `{"gate": "critic"}`. All must match."""
     wrap: Annotated[Annotated[Literal["text"], AnyCase] | None, BlankIsOmitted] = None
+    """With `text`, the body is `{"text": "<one line>"}` in place of the usual payload."""
     suffix: Annotated[str, Field(max_length=4000)] | None = None
+    """With `wrap`: words to add at the end of the line."""
     unless_seen: UnlessSeen | None = None
+    """Keeps `work.waiting` silent while one of these agents is active."""
     every_min: Minutes = 20
+    """How many minutes pass before `work.waiting` rings again for work that still waits."""
     headers: Annotated[
         dict[str, Annotated[str, StringConstraints(strip_whitespace=True, max_length=8000)]],
         at_most(50),
         AfterValidator(_headers),
     ] = Field(default_factory=dict, repr=False)
+    """HTTP headers to send with each poke. Their values are never shown again."""
     secret: Annotated[Annotated[str, line(500), AfterValidator(_secret)] | None, BlankIsOmitted] = Field(
         None, repr=False
     )
+    """`whsec_` followed by a key in base64. Each poke is then signed as Standard Webhooks defines."""
 
     @cached_property
     def types(self) -> frozenset[str]:

@@ -14,25 +14,29 @@ from hub.pokes.models import BELL, BELL_STATUSES, Subscription
 from hub.pokes.store import Failure
 from hub.projects.routes import Deleted
 
-endpoints = Endpoints()
+endpoints = Endpoints(path_parameters={"id": "The subscription's id."})
 
 LOOKUP_S = 2
 
 
 class OnePoke(TypedDict):
     poke: dict[str, Any]
+    """The subscription without its secrets, with its `id` and the figures that `GET /api/pokes` gives."""
 
 
 class PokeList(TypedDict):
     pokes: list[dict[str, Any]]
+    """Each subscription, with `id`, `backlog`, `delivered`, `gave_up`, `last_success`, `last_error`, `disabled`."""
 
 
 class FailureList(TypedDict):
     failures: list[Failure]
+    """The deliveries that gave up, newest first."""
 
 
 class Queued(TypedDict):
     queued: str
+    """The id of the test delivery, which the receiver gets as `webhook-id`."""
 
 
 @endpoints.add("POST", "/api/pokes", gives=OnePoke, access=Access.BOSS)

@@ -24,12 +24,19 @@ TEST = Script("pokes/test")
 
 class Failure(TypedDict):
     ts: str
+    """When the delivery gave up."""
     poke: str
+    """The id of its subscription."""
     id: str
+    """The delivery's id, which was sent as `webhook-id`."""
     event: str
+    """The type of the event that it carried."""
     about: str | None
+    """The id, name or path of what the event was about, or null."""
     attempts: int
+    """How many times it was tried."""
     error: str
+    """Why it gave up."""
 
 
 class Current(NamedTuple):

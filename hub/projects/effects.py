@@ -5,18 +5,26 @@ from typing_extensions import TypedDict
 
 class Ties(TypedDict):
     missions: int
+    """How many missions the project has."""
     notes: int
+    """How many files are in its folder in the brain."""
     # Those of a deleted project that had the new id.
     old_notes: int
+    """How many files of a deleted project that had the new id would be moved aside."""
     tokens: int
+    """How many tokens name the project among those that they may see."""
     # Those of the tokens that see no other project.
     sole_tokens: int
+    """How many of those tokens see no other project."""
     pokes: int
+    """How many subscriptions have a filter on the project."""
 
 
 class Effects(TypedDict):
     counts: Ties
+    """How many things the rename or deletion would touch."""
     effects: list[str]
+    """What would happen, in sentences for the boss."""
 
 
 def _some(number: int, noun: str) -> str:

@@ -47,27 +47,40 @@ Capacity = Annotated[int, AfterValidator(_capacity), Numeric]
 
 class ProjectFields(Input):
     label: Title | None = None
+    """The project's name, for people."""
     capacity: Capacity | None = None
+    """How many of its missions agents may hold at once, from 1 to 10,000. A new project has 1."""
     entity: Entity | None = None
+    """The client or company that it belongs to, as in `entities/<entity>/`. An empty string clears it."""
     repo: Repo | None = None
+    """The https clone URL of its git repository. An empty string clears it."""
     require_review: Flag | None = None
+    """Whether its missions must pass review before they are done."""
 
 
 class ProjectChange(ProjectFields):
     new_id: ProjectId | None = None
+    """Also rename the project to this id. Its missions and its folder in the brain follow."""
 
 
 class Intent(Input):
     new_id: ProjectId | None = None
+    """The id that the project would be renamed to. Leave it out to ask about a deletion."""
 
 
 class NewProject(ProjectFields):
     label: Annotated[Title | None, BlankIsOmitted] = None
+    """The project's name, for people. The default is `name`, or else `id`; one of the three is required."""
     name: Annotated[Title | None, BlankIsOmitted] = None
+    """Another name for `label`, used only if that is left out."""
     id: Annotated[ProjectId | None, BlankIsOmitted] = None
+    """Up to 40 letters, digits, dots, dashes or underscores. The default is made from the label."""
     proposal: Annotated[str, line(100)] | None = None
+    """The id of the mission that proposed this project. It is closed as done in the same step."""
     if_revision: Revision | None = None
+    """With `proposal`: create the project only if that mission still has this `revision`."""
     note: Annotated[Text | None, BlankIsOmitted] = None
+    """With `proposal`: a line for that mission's log."""
 
     def record(self) -> dict[str, Any]:
         if (label := self.label or self.name or self.id) is None:
@@ -80,24 +93,36 @@ class NewProject(ProjectFields):
 
 class Rename(Input):
     old: ProjectId = Field(alias="from")
+    """The project's current id."""
     to: ProjectId
+    """Its new id."""
 
 
 class Project(TypedDict):
     id: str
+    """The project's id, by which missions and tokens name it."""
     label: str
+    """Its name, for people."""
     capacity: int
+    """How many of its missions agents may hold at once. Goals do not count, and a claim by id may exceed it."""
     entity: NotRequired[str]
+    """The client or company that it belongs to, whose notes are in `entities/<entity>/`."""
     repo: NotRequired[str]
+    """The clone URL of its git repository."""
     require_review: bool
+    """Whether its missions must pass review before they are done."""
 
 
 class CountedProject(Project):
     tasks: int
+    """How many missions it has, closed ones too."""
     open: int
+    """How many of them are not done, failed or discarded."""
     slots_used: int
+    """How much of its `capacity` is in use."""
     # It can be neither renamed nor deleted.
     permanent: NotRequired[bool]
+    """True for `general`, which can be neither renamed nor deleted."""
 
 
 def id_from(label: str) -> str:

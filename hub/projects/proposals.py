@@ -36,10 +36,15 @@ NOTHING = re.compile(r"(?:none|null|nil|nothing|n/a|no|not|tbd|unknown|empty)(?:
 
 class Proposal(TypedDict):
     label: str
+    """The name of the proposed project, from the mission's title."""
     id: NotRequired[str]
+    """The id that the brief proposes. It is checked only when the project is created."""
     entity: NotRequired[str]
+    """The client or company that the brief names."""
     repo: NotRequired[str]
+    """The clone URL that the brief gives."""
     capacity: NotRequired[int]
+    """The capacity that the brief asks for."""
 
 
 def proposed(title: str, body: str) -> Proposal | None:

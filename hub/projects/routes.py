@@ -8,37 +8,49 @@ from hub.inputs import Input, Paging
 from hub.projects.effects import Effects
 from hub.projects.models import CountedProject, Intent, NewProject, Project, ProjectChange, Rename
 
-endpoints = Endpoints()
+endpoints = Endpoints(path_parameters={"id": "The project's id."})
 
 
 class OneProject(TypedDict):
     project: Project
+    """The project."""
 
 
 class CreatedProject(OneProject):
     created: bool
+    """Always true."""
     old_notes: NotRequired[str]
+    """If a deleted project had this id: the folder in the brain to which its notes were moved."""
 
 
 class EditedProject(OneProject):
     renamed: NotRequired[int]
+    """After a rename: how many missions the project has, all now under the new id."""
     brain: NotRequired[dict[str, bool]]
+    """After a rename: `moved` says whether the project had files in the brain, which moved with it."""
     old_notes: NotRequired[str]
+    """If a deleted project had this id: the folder in the brain to which its notes were moved."""
 
 
 class ProjectList(TypedDict):
     projects: list[CountedProject]
+    """The projects, ordered by id."""
     next_cursor: NotRequired[str | None]
+    """With `limit`: the `cursor` for the next page, or null on the last page."""
 
 
 class Renamed(TypedDict):
     renamed: int
+    """How many missions the project has, all now under the new id."""
     brain: dict[str, bool]
+    """`moved` says whether the project had files in the brain, which moved with it."""
     old_notes: NotRequired[str]
+    """If a deleted project had this id: the folder in the brain to which its notes were moved."""
 
 
 class Deleted(TypedDict):
     deleted: bool
+    """Always true."""
 
 
 @endpoints.add("GET", "/api/projects", gives=ProjectList)

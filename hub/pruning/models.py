@@ -12,10 +12,15 @@ Closed = Literal["done", "failed", "discarded"]
 
 class Pruning(Paging):
     older_than_days: Annotated[float, Field(ge=0, le=100_000), Numeric] | None = None
+    """Delete the missions that closed more than this many days ago. Give this or `closed_before`."""
     closed_before: Annotated[Time | None, BlankIsOmitted] = None
+    """Delete the missions that closed before this ISO 8601 time. Give this or `older_than_days`."""
     project: ProjectId | None = None
+    """Delete only in the project with this id."""
     status: Annotated[list[Closed] | None, Statuses] = None
+    """Delete only missions with these statuses: `done`, `failed` or `discarded`, separated by commas."""
     dry_run: Flag = False
+    """Count what would be deleted, and delete nothing."""
 
     @model_validator(mode="before")
     @classmethod
@@ -41,14 +46,23 @@ class Pruning(Paging):
 
 class Example(TypedDict):
     id: str
+    """The mission's id."""
     status: Closed
+    """The status that it closed with."""
     title: str
+    """Its title."""
 
 
 class Pruned(TypedDict):
     dry_run: bool
+    """Whether this call only counted."""
     closed_before: str
+    """The time before which a mission had to close. Send it with `cursor`, to keep the same cut-off."""
     counts: dict[Closed, int]
+    """How many missions of each status were deleted, or in a dry run would be."""
     examples: list[Example]
+    """Up to ten of those missions."""
     kept: int
+    """How many were old enough but kept, because an open mission or an open room needs them."""
     next_cursor: str | None
+    """Send this as `cursor` to go on. Null once every mission has been looked at."""

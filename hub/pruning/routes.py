@@ -4,7 +4,7 @@ from hub.inputs import Input
 from hub.projects.routes import Deleted
 from hub.pruning.models import Pruned, Pruning
 
-endpoints = Endpoints()
+endpoints = Endpoints(path_parameters={"id": "The mission's id, such as `t-7`."})
 
 
 @endpoints.add("DELETE", "/api/tasks/{id}", gives=Deleted, access=Access.BOSS)

@@ -16,18 +16,28 @@ LABEL_LENGTH = 80
 
 class SubAgent(TypedDict):
     label: str
+    """What the sub-agent is called, cut to 80 characters."""
     activity: NotRequired[Verb]
+    """What it is doing."""
 
 
 class Agent(TypedDict):
     name: str
+    """The agent's name, which identifies it."""
     kind: str
+    """The runtime that it runs on, or `other` if it has not said."""
     capabilities: list[str]
+    """What it says that it can do. `lead` and `critic` are roles."""
     registered_at: str
+    """When it joined the roster."""
     last_seen: str
+    """When it last showed a sign of life: a write, a heartbeat or a claim."""
     note: NotRequired[str]
+    """The last note that it sent with a heartbeat."""
     activity: NotRequired[Verb]
+    """What it last said that it was doing."""
     sub_agents: NotRequired[list[SubAgent]]
+    """The sub-agents that its last heartbeat listed."""
 
 
 def _verb(value: Any) -> str | None:
@@ -59,24 +69,34 @@ Activity = Annotated[Verb, BeforeValidator(_activity)]
 
 class Registration(Input):
     name: OptionalName = None
+    """The agent's name. Required, unless the token says who is calling."""
     kind: Annotated[Annotated[str, line(100)] | None, BlankIsOmitted] = None
+    """The runtime that it runs on. `cowork` marks an interchangeable worker, whose reservations lapse."""
     capabilities: Annotated[list[Annotated[str, line(100)]], at_most(100)] | None = None
+    """What it can do. `lead` and `critic` give those roles, unless it has a minted token."""
 
 
 class Heartbeat(Input):
     name: OptionalName = None
+    """The agent's name. Required, unless the token or the MCP session says who is calling."""
     note: Text | None = None
+    """A few words on what it is working on."""
     activity: Activity | None = None
+    """What it is doing now."""
     sub_agents: Annotated[list[SubAgent], BeforeValidator(_fleet)] | None = None
+    """All the sub-agents that it runs now; the first 24 are kept. Leaving this out clears the list."""
 
 
 class AgentFilter(Paging):
     name: OptionalName = None
+    """Give only the agent with this name."""
 
 
 class Removal(Input):
     requeue: Flag = False
+    """Stop the missions that the agent holds, and put them back in the queue. For the boss."""
     if_holds: Annotated[list[Annotated[str, line(100)]], Listed] | None = None
+    """With `requeue`: refuse if the agent holds a live lease on any mission but those with these ids."""
 
 
 def agent(stored: dict[str, Any]) -> Agent:

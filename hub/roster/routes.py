@@ -5,21 +5,26 @@ from typing_extensions import TypedDict
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.roster.models import Agent, AgentFilter, Heartbeat, Registration, Removal
 
-endpoints = Endpoints()
+endpoints = Endpoints(path_parameters={"name": "The agent's name."})
 
 
 class OneAgent(TypedDict):
     agent: Agent
+    """The agent's entry on the roster."""
 
 
 class AgentList(TypedDict):
     agents: list[Agent]
+    """The agents, in the order of joining."""
     next_cursor: NotRequired[str | None]
+    """With `limit`: the `cursor` for the next page, or null on the last page."""
 
 
 class Removed(TypedDict):
     removed: bool
+    """Always true."""
     requeued: NotRequired[list[str]]
+    """With `requeue`: the ids of the missions that were put back in the queue."""
 
 
 @endpoints.add("POST", "/api/agents/heartbeat", gives=OneAgent)

@@ -14,8 +14,11 @@ SAMPLE_S = 5
 
 class Hour(TypedDict):
     ts: str
+    """When the hour began."""
     done: int | None
+    """How many missions were done in it. Null if no sweeper ran then."""
     queued: int | None
+    """The most missions that were seen queued at once. Null if no sweeper ran then."""
 
 
 class History:

@@ -12,8 +12,11 @@ READ = Script("vitals/read_memory")
 
 class Memory(TypedDict):
     used_bytes: int
+    """How much memory Redis uses."""
     limit_bytes: int | None
+    """Redis's `maxmemory`, or null if it has none."""
     state: Literal["ok", "filling", "no_new_work", "full"]
+    """`filling` from 70% of the limit, `no_new_work` from 80%, and `full` from 90%."""
 
 
 async def read_memory(database: Database) -> Memory:

@@ -19,6 +19,7 @@ from hub.web.pages import HTML, page, refusal_page
 
 class Image(Input):
     file: str = ""
+    """The path in the brain of an image that the mission cites."""
 
 
 async def read_form(request: Request) -> dict[str, Any]:
@@ -38,7 +39,14 @@ async def read_form(request: Request) -> dict[str, Any]:
     return form | {"rulings": list(rulings.values())}
 
 
-endpoints = Endpoints(read=read_form, refuse=refusal_page)
+endpoints = Endpoints(
+    read=read_form,
+    refuse=refusal_page,
+    path_parameters={
+        "token": "The `token` of one of a mission's `review_links`, or of its `answer_link`.",
+        "view_token": "The mission's `view_token`.",
+    },
+)
 
 
 @endpoints.add("GET", "/r/{token}", gives=HTML, access=Access.LINK)

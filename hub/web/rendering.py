@@ -26,12 +26,16 @@ def _not_too_much(texts: list[str]) -> list[str]:
 
 class Texts(Input):
     texts: Annotated[list[str], at_most(1000), AfterValidator(_not_too_much)]
+    """The markdown texts to render, up to 262,144 characters in all."""
     file: FilePath | None = None
+    """The path of the note that the texts come from. Relative links start at its folder."""
 
 
 class Rendered(TypedDict):
     html: list[str]
+    """The HTML of each text, in the same order."""
     names_images: list[bool]
+    """For each text, whether it names an image in the brain, so that its HTML may change with that file."""
 
 
 @endpoints.add("POST", "/api/markdown", gives=Rendered)

@@ -16,17 +16,26 @@ endpoints = Endpoints()
 
 class SignIn(Input):
     token: Annotated[str, line(1000)] = ""
+    """A hub token: the boss's, the agents' or a minted one."""
     code: Annotated[str, line(100)] | None = None
+    """The code of a sign-in link, in place of a token. It works once."""
 
 
 class Who(TypedDict):
     signed_in: bool
+    """Whether this browser has a session. If not, the only other field is `banner`."""
     banner: str | None
+    """The text of BUREAU_BANNER, which the pages show, or null."""
     boss: NotRequired[bool]
+    """Whether the session may act as the boss."""
     strict: NotRequired[bool]
+    """Whether the hub is in strict mode, in which the boss has a token of his own."""
     agent: NotRequired[str | None]
+    """The name that the session acts as: a minted token's agent, `human` for the boss, or else null."""
     roles: NotRequired[list[str]]
+    """The roles of the minted token that it signed in with."""
     walled: NotRequired[bool]
+    """Whether its token is limited to some projects."""
 
 
 def _who(call: Call, caller: Caller | None) -> Reply:
