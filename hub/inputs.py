@@ -10,6 +10,7 @@ from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
+    ConfigDict,
     Field,
     StringConstraints,
     ValidationError,
@@ -27,6 +28,9 @@ _TOO_LONG = "is over the limit of 256 KiB"
 
 
 class Input(BaseModel):
+    # A validator is built when it is first used, so that a process does not pay for all of them at its start.
+    model_config = ConfigDict(defer_build=True)
+
     @model_validator(mode="before")
     @classmethod
     def _given_fields(cls, data: Any) -> Any:
