@@ -10,6 +10,7 @@ from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
+    ConfigDict,
     Field,
     StringConstraints,
     ValidationError,
@@ -27,6 +28,9 @@ _TOO_LONG = "is over the limit of 256 KiB"
 
 
 class Input(BaseModel):
+    # A validator is built when it is first used, so that a process does not pay for all of them at its start.
+    model_config = ConfigDict(defer_build=True)
+
     @model_validator(mode="before")
     @classmethod
     def _given_fields(cls, data: Any) -> Any:
@@ -145,7 +149,9 @@ Flag = Annotated[bool, AnyCase]
 
 class Paging(Input):
     limit: Annotated[int, Field(ge=1, le=10**9), Numeric] | None = None
+    """The most entries to give. If more follow, the reply has a `next_cursor`."""
     cursor: Annotated[str, line(200)] | None = None
+    """The `next_cursor` of the previous reply, to read the page after it."""
 
     def after(self) -> int:
         """The position to go on from, in lists whose cursor is a number."""

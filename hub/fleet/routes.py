@@ -7,12 +7,14 @@ from hub.fleet.store import Fleet
 from hub.roster.models import Heartbeat, Removal
 from hub.roster.routes import OneAgent
 
-endpoints = Endpoints()
+endpoints = Endpoints(path_parameters={"name": "The agent's name."})
 
 
 class Removed(TypedDict):
     removed: bool
+    """Always true."""
     requeued: NotRequired[list[str]]
+    """With `requeue`: the ids of the missions that were put back in the queue."""
 
 
 @endpoints.add("POST", "/api/agents/heartbeat", gives=OneAgent)

@@ -18,8 +18,10 @@ from hub.tokens.store import Credentials, mcp_token_of
 
 class Envelope(Input):
     agent: OptionalName = None
+    """The name that the session acts under, from the query string."""
     # As text, one emoji would make the whole message four times as large.
     text: bytes
+    """The request's body, which is one JSON-RPC message."""
 
 
 async def read_envelope(request: Request) -> dict[str, Any]:
@@ -29,7 +31,7 @@ async def read_envelope(request: Request) -> dict[str, Any]:
 
 
 endpoints = Endpoints()
-door = Endpoints(read=read_envelope)
+door = Endpoints(read=read_envelope, path_parameters={"token": "The secret in the address from `GET /api/mcp`."})
 
 
 @endpoints.add("GET", "/api/mcp", gives=Address)

@@ -5,7 +5,7 @@ from hub.base.inputs import Input
 from hub.pruning.models import Pruned, Pruning
 from hub.pruning.store import Pruner
 
-endpoints = Endpoints()
+endpoints = Endpoints(path_parameters={"id": "The mission's id, such as `t-7`."})
 
 
 @endpoints.add("DELETE", "/api/tasks/{id}", gives=Deleted, access=Access.BOSS)

@@ -11,11 +11,14 @@ endpoints = Endpoints()
 
 class OneAgent(TypedDict):
     agent: Agent
+    """The agent's entry on the roster."""
 
 
 class AgentList(TypedDict):
     agents: list[Agent]
+    """The agents, in the order of joining."""
     next_cursor: NotRequired[str | None]
+    """With `limit`: the `cursor` for the next page, or null on the last page."""
 
 
 @endpoints.add("POST", "/api/agents/register", gives=OneAgent)

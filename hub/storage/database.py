@@ -82,8 +82,8 @@ class Database:
             settings.redis_password,
             socket_timeout=None,
             socket_connect_timeout=TIMEOUT_S,
-            redis_connect_func=self._greet,
         )
+        address.greet_with(self.pool, self._greet)
         self._replication = Replication(self.pool, settings.redis_wait_replicas)
         self._origin = origin.Origin(set_up)
         self._waiting: deque[_Call] = deque()
