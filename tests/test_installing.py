@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from hub.cli.embedded import choose, installed
 from hub.base.errors import CannotStart
+from hub.cli.embedded import choose, installed
 
 
 def test_without_the_bundled_valkey_a_server_comes_from_path_or_is_asked_for(tmp_path, monkeypatch):
