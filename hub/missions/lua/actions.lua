@@ -14,8 +14,8 @@ local function may_reopen(mission, actor)
   return not call.refusal_of(rules.check, mission, actor, { status = 'queued' }, 'queued', {})
 end
 
--- Each is {name, change?, needs_note?}, where `change` is the body of the PATCH. One whose values the caller chooses
--- has a `probe` to try instead.
+-- The actions that fit the mission's state. Each is {name, change?, needs_note?}, where `change` is the body of the
+-- PATCH. If the caller chooses an action's values, it has a `probe` instead: a sample change to try on the rules.
 local function fitting(mission, actor)
   local found = {}
   local function offer(fits, name, action)
@@ -63,7 +63,7 @@ local function fitting(mission, actor)
   return found
 end
 
--- As JSON.
+-- Returns the allowed actions as JSON.
 return function(mission, actor)
   local allowed = {}
   for _, action in ipairs(fitting(mission, actor)) do

@@ -12,7 +12,8 @@ function actors.named(name)
   return { name = name, by = name, declared = true, lead = roles.lead, judge = roles.lead or roles.critic }
 end
 
--- A call that names nobody is taken for the mission's only holder, without that holder's roles.
+-- A call that gives no name is treated as coming from the mission's holder, but without the holder's roles. That is not
+-- assumed if the mission has had several holders, or, in strict mode, if the holder has a token of its own.
 function actors.on(mission)
   if call.args.agent then return actors.named(call.args.agent) end
   local has_own_token = call.args.strict

@@ -1,7 +1,9 @@
--- Works out what a change does to a mission's items, verdicts, artifacts and images. It may refuse, so it writes
--- nothing. A change's `items` and `artifacts` are each {count, bytes}. Their JSON texts are the call's blobs, items
--- first, so that megabytes of them are stored without being decoded. An artifact's has no braces, since more is added
--- to it.
+-- Works out what a change does to a mission's items, verdicts, artifacts and images. That may refuse, so nothing is
+-- written until `append`.
+--
+-- A change's `items` and `artifacts` are each just {count, bytes}. Their JSON texts come as the call's blobs, items
+-- first, so that megabytes of them can be stored without being decoded. An artifact's text comes without its braces,
+-- since the time and the author are added to it here.
 local call = require 'storage/call'
 local text = require 'storage/text'
 local attachments = require 'missions/attachments'
@@ -12,7 +14,7 @@ local additions = {}
 
 local MOST = { items = 500, artifacts = 1000 }
 local MOST_BYTES = 8 * 1024 * 1024
--- The comments in one log line share this much. Each stands whole on its item.
+-- The verdicts' comments in one log line are cut to this many bytes in all. Each item keeps its comment in full.
 local LOGGED_BYTES = 256 * 1024
 
 local function over_limit(kind, limit)
@@ -37,8 +39,8 @@ local function add_undecided(mission, count)
   mission.undecided = undecided > 0 and undecided or nil
 end
 
--- Of a form's rulings, one for each item whether touched or not, those that change something; nil for none.
--- Later, on an item that someone else ruled on, takes that advice off it: only what the decider accepted stands.
+-- A review form sends a ruling for every item, touched or not. Returns those that change something, or nil. Choosing
+-- "Later" for an item that someone else ruled on clears that verdict, so only what the decider accepted stands.
 function additions.new_verdicts(mission, rulings, actor)
   local changed = {}
   for _, ruling in ipairs(rulings) do
@@ -76,7 +78,7 @@ local function rule(mission, verdicts, actor, texts)
   return 'verdicts: ' .. table.concat(said, ' · ')
 end
 
--- Counts the change in the record. Returns the fields of the mission's hash that change, and the verdicts' log line.
+-- Updates the counts in the mission's record. Returns the fields of its hash that change, and the verdicts' log line.
 function additions.changed(mission, change, actor)
   local texts = {}
   for _, kind in ipairs(attachments.KINDS) do

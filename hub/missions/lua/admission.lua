@@ -1,11 +1,11 @@
--- Which changes to a mission still pass when the hub, or the caller's allowance, has no room: those that keep or end
--- work in hand. None of them can be repeated without end while adding to what is stored.
+-- Decides whether there is room to store a change to a mission. When Redis is full or the caller's allowance is used
+-- up, changes that keep or finish work in progress still pass. None of those can be repeated endlessly to store more.
 local call = require 'storage/call'
 local attachments = require 'missions/attachments'
 local space = require 'access/space'
 local statuses = require 'missions/statuses'
 
--- The text that a change adds.
+-- How many bytes a change adds.
 local function size_of(change)
   local bytes = #(change.note or '')
   for _, kind in ipairs(attachments.KINDS) do
@@ -18,7 +18,7 @@ local function size_of(change)
   return bytes
 end
 
--- How much text may come with a move that ends or hands over work; nil for any other change.
+-- How many bytes may come, even with no room, with a change that ends or hands over work. Nil for any other change.
 local function room_for_a_result(mission, to)
   local from = mission.status
   if to == from or statuses[from].closed or statuses[to].leased then return nil end

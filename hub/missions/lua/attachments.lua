@@ -10,7 +10,7 @@ local lists = require 'storage/lists'
 
 local attachments = { KINDS = { 'items', 'artifacts' } }
 
--- What an entry counts for beside its text.
+-- The bytes that an entry is counted as, on top of its text.
 attachments.OVERHEAD = 32
 
 local UNRULED = '{"verdict":"proposed"}'
@@ -66,7 +66,8 @@ function attachments.restore(mission, whole)
         bytes = bytes + #(entry[name] or '')
       end
       texts[at] = cjson.encode(kind == 'items' and { title = entry.title, body = entry.body } or entry)
-      if entry.verdict_by or entry.comment or (entry.verdict or 'proposed') ~= 'proposed' then
+      local was_ruled_on = entry.verdict_by or entry.comment or (entry.verdict or 'proposed') ~= 'proposed'
+      if was_ruled_on then
         fields['verdict:' .. at] =
           cjson.encode({ verdict = entry.verdict, verdict_by = entry.verdict_by, comment = entry.comment })
       end

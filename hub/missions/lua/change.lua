@@ -20,14 +20,15 @@ local statuses = require 'missions/statuses'
 
 local changes = {}
 
--- A renewal that comes after the expiry, and before anyone else's claim, takes the mission back.
+-- The status that the change leads to. If the holder renews after its lease has expired, and before anyone else has
+-- claimed the mission, it gets the mission back.
 local function destination(mission, actor, change)
   if change.status then return change.status end
   local late_renewal = change.lease_minutes and mission.expired_from and actor.name == mission.holder
   return late_renewal and mission.expired_from or mission.status
 end
 
--- Takes out of the change what would change nothing, and puts in what it implies.
+-- Normalises the change: removes what would have no effect, and adds what it implies.
 local function spell_out(mission, actor, change, to)
   if change.rulings then change.verdicts = additions.new_verdicts(mission, change.rulings, actor) end
   local project = projects.load(mission.project)
@@ -71,7 +72,7 @@ local function edit(mission, actor, change, to, edited, texts)
   end
 end
 
--- Returns the event.
+-- Applies the change to the mission's status and lease. Returns the type of the event to emit.
 local function advance(mission, actor, change, to)
   local from = mission.status
   local is_a_claim = statuses[to].leased and not statuses[from].leased
@@ -97,13 +98,13 @@ end
 -- Whether the change takes the mission away from an agent that is at work on it, or could go back to it.
 local function stops_the_holder(mission, actor, change, to)
   if not mission.holder or actor.name == mission.holder or statuses[to].leased then return false end
-  -- Repeating a status moves nothing, but from the boss, with a note, it is still an order.
+  -- Repeating the current status changes nothing, but when the boss does it with a note, it still stops the holder.
   local is_order = to ~= mission.status or (actor.boss and change.status and change.note)
   local may_report_late = mission.expired_from or mission.blocked_for == 'poisoned'
   return is_order and (statuses[mission.status].leased or may_report_late or to == 'blocked')
 end
 
--- The boss is rung once a round, when a judge has cleared it.
+-- Whether a critic or lead is passing the mission on to the boss. The boss is notified of that once per review.
 local function clears_for_the_boss(mission, actor, change)
   return statuses.is_in_boss_review(mission)
     and not mission.cleared_by
@@ -135,7 +136,8 @@ local function write_log(mission, actor, change, from, edited)
   return note and log.append(mission.number, actor.by, note, facts, change.activity)
 end
 
--- Remembers the run of revisions that the boss made himself, so that they do not make his next decision stale.
+-- Remembers the latest range of revisions that only the boss made, so that his own edits do not make his next decision
+-- stale.
 local function note_own_edit(mission, change, before, after)
   if after == before then return end
   local run = mission.own_edits and mission.own_edits.to == before and mission.own_edits or { from = before }
@@ -143,7 +145,8 @@ local function note_own_edit(mission, change, before, after)
   mission.own_edits = run
 end
 
--- Leaves it to the caller to tell the mission's dependants. Returns {prev_status, lease_id?, dropped_note?}.
+-- Makes the change without updating the missions that depend on this one, which is left to the caller. Returns
+-- {prev_status, lease_id?, dropped_note?}.
 function changes.make_quietly(mission, actor, change)
   local from, to = mission.status, destination(mission, actor, change)
   local was_waiting, reopens = statuses.is_waiting(mission), statuses[from].closed and not statuses[to].closed

@@ -4,8 +4,8 @@
 -- @arg number? The mission to claim. With none, it is the best in the pool.
 -- @arg lease_minutes? The lease's length.
 -- @arg projects? The ids of the projects to choose among.
--- @arg waits An empty answer also says which announcements of work concern the caller.
--- @arg patient? While deadlines are overdue, refuse with `overdue` rather than answer that there is nothing.
+-- @arg waits The claim will wait for work, so an empty answer also says which announcements of work concern it.
+-- @arg patient? If overdue deadlines may yet free a mission, refuse with `overdue` rather than say there is none.
 local call = require 'storage/call'
 local memory = require 'storage/memory'
 local actors = require 'missions/actors'
@@ -24,7 +24,7 @@ local roster = require 'roster/records'
 local space = require 'access/space'
 
 local EXPIRED_FIRST = 8
--- An idle fleet that polls would otherwise write to the disk with every empty claim.
+-- An empty claim updates the agent's `last_seen` at most this often. Otherwise every idle poll would write to disk.
 local IDLE_SEEN_MS = 60000
 local args = call.args
 
@@ -39,7 +39,8 @@ local function takes_goals()
   return not args.strict or actors.named(args.agent).lead or false
 end
 
--- The mission at a head of the queue, or nil if it may not be handed out. The head is then put right.
+-- The mission that a head of the queue (see `queue`) points to. If its record shows that it may not be handed out, this
+-- corrects the index and returns nil.
 local function checked(head)
   local number = queue.number_of(head)
   local is_readable, mission = pcall(missions.load, number)
@@ -66,7 +67,7 @@ local function from_the_pool()
   until not head or call.has_done_enough()
   if (has_overdue or head) and args.patient then call.refuse(409, 'overdue', 'overdue') end
 
-  -- An empty answer is no fault of the caller's, so it still counts as a sign of life.
+  -- A claim that finds no work still shows that the agent is alive.
   if not (roster.has(args.agent) or memory.is_past('new')) then roster.join(args.agent) end
   presence.seen(args.agent, math.min(IDLE_SEEN_MS, args.silence / 4))
   local reason = has_work and 'all_busy' or 'queue_empty'
@@ -82,7 +83,7 @@ end
 return write_and_reply(function()
   local mission = args.number and by_id() or from_the_pool()
   space.take('more')
-  -- Only a claim that waits is put back if its caller has hung up.
+  -- A claim that waits is undone if its caller has hung up, so only such a claim saves what is needed for that.
   local before = args.waits and move.before_claim(mission) or nil
   local minutes = move.claim(mission, 'claimed', args.agent, args.lease_minutes)
   mission.before_claim = before

@@ -19,7 +19,8 @@ local args, given = call.args, call.args.mission
 
 local function require_review(project)
   local implied = project.require_review or (args.strict and given.gate == 'boss')
-  if given.require_review == false and implied and args.agent == 'human' then return false end
+  local boss_waives_it = given.require_review == false and implied and args.agent == 'human'
+  if boss_waives_it then return false end
   return given.require_review or implied or nil
 end
 

@@ -1,4 +1,4 @@
--- What a mission waits for, and the goal that it belongs to. The limits keep every script here short.
+-- A mission's dependencies, and its parent goal. The limits below keep every script that follows them short.
 local call = require 'storage/call'
 local due = require 'storage/due'
 local index = require 'missions/index'
@@ -7,8 +7,8 @@ local missions = require 'missions/records'
 local move = require 'missions/move'
 local statuses = require 'missions/statuses'
 
--- Sorted set: the missions whose closing or reopening some dependants have not been told of, each scored by the number
--- of the last one that has.
+-- UNTOLD is a sorted set of the missions that have closed or reopened, and whose dependants have not all been updated
+-- yet. Each is scored by the number of the last dependant that was.
 local dependencies = { UNTOLD = call.prefix .. 'untold' }
 
 local MOST_DEPENDANTS = 500
@@ -42,7 +42,8 @@ local function must_not_loop(number, depends_on)
   end
 end
 
--- `mission` is nil for a new one. Those that it already had need not be within the caller's wall.
+-- Refuses a list of dependencies that is not allowed. `mission` is nil for a new mission. Dependencies that it already
+-- had may be outside the caller's wall.
 function dependencies.check(mission, depends_on)
   local had = {}
   for _, number in ipairs(mission and mission.depends_on or {}) do
@@ -54,7 +55,9 @@ function dependencies.check(mission, depends_on)
     end
     if not (had[number] or missions.find(number)) then invalid('depends_on', 'there is no mission t-' .. number) end
     local key = index.dependants(number)
-    if redis.call('ZCARD', key) >= MOST_DEPENDANTS and not (mission and redis.call('ZSCORE', key, mission.number)) then
+    local is_one_too_many = redis.call('ZCARD', key) >= MOST_DEPENDANTS
+      and not (mission and redis.call('ZSCORE', key, mission.number))
+    if is_one_too_many then
       invalid('depends_on', MOST_DEPENDANTS .. ' open missions depend on t-' .. number .. ', which is the limit')
     end
   end
@@ -90,8 +93,8 @@ function dependencies.set(mission, given)
   end
 end
 
--- Those of its dependencies that are not done, and those of them that ended failed or discarded; nil for none.
--- One that has been deleted holds nothing up.
+-- Returns two lists, each nil if empty: the dependencies that are not done, and those of them that ended failed or
+-- discarded. A dependency that has been deleted counts as done.
 function dependencies.unfinished(mission)
   local waiting_on, failed_on = {}, {}
   for _, number in ipairs(mission.depends_on or {}) do
@@ -136,8 +139,8 @@ function dependencies.emit_ready(mission)
   missions.emit('task.ready', mission, { by = 'system', prev_status = 'queued' })
 end
 
--- Parks a queued mission that would wait for ever, and puts back one that was parked for that and no longer would.
--- Returns whether it did either.
+-- Parks a queued mission if one of its dependencies has failed, since it would wait for ever. Puts it back in the queue
+-- once none has. Returns whether it did either.
 function dependencies.park_or_release(mission)
   if mission.status == 'queued' and mission.failed_on then
     move.park(mission, 'dependency', bad_news(missions.load(mission.failed_on[1])))
@@ -150,7 +153,7 @@ function dependencies.park_or_release(mission)
   end
 end
 
--- Telling a mission what it already knows changes nothing.
+-- Updates a mission after its dependency `moved` has changed status. Doing so twice changes nothing.
 local function tell(mission, moved)
   local was_waiting, unfinished, failed =
     statuses.is_waiting(mission), as_set(mission.waiting_on), as_set(mission.failed_on)
@@ -164,14 +167,14 @@ local function tell(mission, moved)
   elseif not dependencies.park_or_release(mission) then
     local note = is_failed and bad_news(moved)
     if note then log.append(mission.number, 'system', note) end
-    -- The boss's choices on it are no longer the ones that he was shown.
+    -- The boss's choices on this mission have changed, so a decision on the ones he was shown must be stale.
     if mission.blocked_for == 'dependency' then mission.revision = mission.revision + 1 end
     missions.save(mission)
     missions.emit('task.updated', mission, { by = 'system', prev_status = mission.status, note = note })
   end
 end
 
--- Returns whether all of those beyond `after` have been told.
+-- Updates the dependants of `moved` whose number is above `after`. Returns whether this run had time for all of them.
 local function tell_from(moved, after)
   local key = index.dependants(moved.number)
   for _, number in ipairs(redis.call('ZRANGE', key, '(' .. after, '+inf', 'BYSCORE')) do
@@ -189,13 +192,13 @@ local function tell_from(moved, after)
   return true
 end
 
--- To be called once a mission has been saved with a status that is, or was, closed. Those that a short script cannot
--- reach are left to `tell_the_rest`, and `has_left_some` is set.
+-- Updates the dependants of a mission that has just been saved as closed or reopened. If one short script cannot reach
+-- them all, it sets `has_left_some` and leaves the others to `tell_the_rest`.
 function dependencies.tell_dependants(moved)
   tell_from(moved, 0)
 end
 
--- Goes on for one mission. Returns whether there was any to go on for.
+-- Goes on updating the dependants of one mission in UNTOLD. Returns whether there was such a mission.
 function dependencies.tell_the_rest()
   local number, after = unpack(redis.call('ZRANGE', dependencies.UNTOLD, 0, 0, 'WITHSCORES'))
   if not number then return false end
@@ -204,7 +207,7 @@ function dependencies.tell_the_rest()
   return true
 end
 
--- The dependencies of an open mission whose news may not have reached it yet.
+-- The dependencies of an open mission that have closed or reopened, and for which it may not have been updated yet.
 function dependencies.untold(mission)
   local numbers = {}
   if not mission.depends_on or statuses[mission.status].closed then return numbers end
@@ -214,7 +217,7 @@ function dependencies.untold(mission)
   return numbers
 end
 
--- To be called before a mission is claimed or changed, so that this never rests on old news.
+-- Applies any such pending updates. Call it before a mission is claimed or changed, so that neither uses stale data.
 function dependencies.catch_up(mission)
   for _, number in ipairs(dependencies.untold(mission)) do
     tell(mission, missions.load(number) or { number = number, status = 'done' })

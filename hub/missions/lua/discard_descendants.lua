@@ -24,7 +24,7 @@ local function next_descendant()
     for at, status in ipairs(statuses.ALL) do
       sources[at] = index.by_parent(level[1], status)
     end
-    -- Newest first, since a mission mostly depends on older ones: it is then gone before they would park it.
+    -- Newest first, since missions mostly depend on older ones. Discarding a dependency first would park its dependant.
     local number = index.merge(sources, level[2], 1, true)[1]
     if number then
       level[2] = number

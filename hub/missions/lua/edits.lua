@@ -38,7 +38,7 @@ local function edit_of(mission, field, new)
   if old ~= new then return { field = field, old = old, new = new } end
 end
 
--- A list, which also has each edit under the name of its field.
+-- Returns a list of the edits. The same table also has each edit under the name of its field.
 function edits.made_by(change, mission)
   local made = {}
   for _, field in ipairs(IN_ORDER) do

@@ -1,8 +1,9 @@
--- The brain images that a mission cites. Its `images` part is a list of {spellings, project?, in_text?}, where the
--- first spelling is the path as cited. One that is `in_text`, in the brief or an item, counts towards the revision, but
--- only an artifact's is served by the mission's links.
--- An image in a project's folder is tied to that project's key, so it follows a rename, and nothing that later happens
--- to the mission or to the id makes it show another project's file.
+-- The brain images that a mission cites. Its `images` field is a list of {spellings, project?, in_text?}, where the
+-- first spelling is the path as cited. An image is `in_text` if the brief or an item shows it. Such an image counts
+-- towards the revision, but the mission's links serve only the images that artifacts cite.
+--
+-- An image in a project's folder is tied to that project's key. So it follows a rename, and neither moving the mission
+-- nor reusing the project's id can make it show another project's file.
 local call = require 'storage/call'
 local images = require 'brain/images'
 local projects = require 'projects/records'
@@ -10,12 +11,13 @@ local wall = require 'access/wall'
 
 local evidence = {}
 
--- Artifacts have a limit of their own.
+-- Images that artifacts cite need no limit here, since the number of artifacts is limited.
 local MOST_IN_TEXT = 500
 -- What looking one image up counts for in `call.spend`.
 local LOOKUP_BYTES = 256
 
--- By the text of a part. No script both changes an image and reads a revision.
+-- Caches `evidence.changes` by the text of an `images` field. That is safe because no script both changes an image and
+-- reads a revision.
 local sums = {}
 
 local function project_of(image)
@@ -34,7 +36,7 @@ local function name_of(spellings, in_text)
   return (in_text and 'text ' or 'artifact ') .. spellings[1]
 end
 
--- newest: by `name_of`, the last entry of `cited` with that name
+-- Adds an image to `cited`, unless it is there already. `newest` maps each `name_of` to its last entry in `cited`.
 local function cite(cited, newest, spellings, in_text)
   local project = project_of({ spellings = spellings })
   if project and not wall.admits(project.key) then
@@ -46,7 +48,8 @@ local function cite(cited, newest, spellings, in_text)
   cited[#cited + 1] = newest[name]
 end
 
--- The part with more images in it. text: the stored part, or false; of_artifacts?, in_text?: lists of spellings
+-- Returns the `images` field with more images added. `text` is the stored field, or false. `of_artifacts` and `in_text`
+-- are optional lists of spellings.
 function evidence.with(text, of_artifacts, in_text)
   local cited, newest = cjson.decode(text or '[]'), {}
   for _, image in ipairs(cited) do

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
--- Expires a batch of leases, lapses a batch of reservations, tells a batch of dependants, and looks for stranded
--- missions. Answers what `due.report` gives.
+-- One pass of the sweeper over the missions. In batches, it expires leases, lapses reservations, updates dependants,
+-- and looks for stranded missions. Answers what `due.report` gives.
 -- @args missions/settings
 -- @arg seed Random text, from which links are made.
 local call = require 'storage/call'
@@ -10,7 +10,8 @@ local due = require 'storage/due'
 local leases = require 'missions/leases'
 local rechecks = require 'missions/rechecks'
 
--- Not on every pass, or an idle hub would never let its disk rest. The mark is ahead if the clock has been set back.
+-- Records that a sweeper is running. Doing so on every pass would keep an idle hub writing to disk. The stored time can
+-- be in the future if the clock has been set back, hence `abs`.
 if math.abs(call.now - counters.read('swept-at')) > 5000 then counters.set('swept-at', call.now) end
 
 local more_leases = leases.expire_overdue(10)

@@ -17,8 +17,8 @@ local function states(filter, status, gate)
   return { can_be_stranded and 'stranded-' .. status or nil }
 end
 
--- The sorted sets that hold every match, and how many missions are in them. With no more than status, ready, gate,
--- project and a true needs_boss in the filter, they hold nothing else.
+-- Returns the sorted sets that hold every match, and how many missions are in them. They hold only matches if the
+-- filter uses nothing but status, ready, gate, project and a true needs_boss.
 function filters.sources(filter)
   local keys = call.args.wall
   if filter.project then

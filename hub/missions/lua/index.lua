@@ -1,5 +1,5 @@
--- Every sorted set that a mission belongs in follows from its record, in `places`.
--- Saving moves it from the places of the old record to those of the new one, so no caller keeps an index.
+-- The missions' indexes. `places` derives from a mission's record every sorted set that it belongs in. Saving moves it
+-- from the places of the old record to those of the new one, so no other code has to update an index.
 local call = require 'storage/call'
 local queue = require 'missions/queue'
 local statuses = require 'missions/statuses'
@@ -37,7 +37,7 @@ function index.by_parent(number, status)
   return prefix .. 'by-parent:' .. number .. ':' .. status
 end
 
--- A string that expires: see `move`.
+-- The key that says what became of a link's mission. It expires: see `retire_links` in `move`.
 function index.used_link(token)
   return prefix .. 'used-link:' .. token
 end
@@ -51,7 +51,7 @@ local function uses_slot(mission)
   return statuses[mission.status].leased and not statuses.is_goal(mission) or nil
 end
 
--- key -> score
+-- The sorted sets that a mission belongs in, as a table of key -> score.
 function index.places(mission)
   local number, status, lane = mission.number, mission.status, queue.lane(mission)
   local state = statuses.is_waiting(mission) and 'waiting' or status
@@ -148,8 +148,8 @@ function index.remove(mission)
   redis.call('HDEL', index.VIEWS, mission.view_token)
 end
 
--- For an entry that the mission's record, which may be missing, does not bear out. Takes it out of that set, and puts
--- the mission everywhere that it belongs.
+-- Repairs an entry of the set `key` that disagrees with the mission's record, or whose record is missing. Removes the
+-- entry, and adds the mission to every set that it belongs in.
 function index.mend(key, number, mission)
   redis.call('ZREM', key, number)
   if mission then index.update(mission, nil, index.placement(mission)) end
@@ -167,14 +167,15 @@ function index.count(project, of_statuses)
   return count
 end
 
--- The first `count` numbers in some sets that are scored by number, from beyond `after` (0 for the start).
+-- Merges sorted sets that are scored by mission number. Returns the first `count` numbers after `after` (0 for the
+-- start).
 function index.merge(keys, after, count, newest_first)
   local sign = newest_first and -1 or 1
   local function comes_first(a, b)
     return sign * a < sign * b
   end
 
-  -- Once there are enough, no later set is read beyond the last of them.
+  -- Once `count` numbers have been found, the remaining sets are read only as far as the last of those.
   local numbers = {}
   for _, key in ipairs(keys) do
     local from = after > 0 and '(' .. after or (newest_first and '+inf' or '-inf')

@@ -1,3 +1,4 @@
+-- The missions' keys, and how each is checked and exported: see `storage/inspection`.
 local attachments = require 'missions/attachments'
 local counters = require 'storage/counters'
 local dependencies = require 'missions/dependencies'

@@ -1,4 +1,4 @@
--- The rules that keep one mission in one run's hands. `rules` says when each is applied.
+-- The rules that stop two agents, or two runs of one agent, from working on the same mission. `rules` applies them.
 local call = require 'storage/call'
 local text = require 'storage/text'
 local log = require 'missions/log'
@@ -37,7 +37,7 @@ local function was_sent_back(mission, actor)
   return mission.status == 'queued' and move.has_stopped(mission, actor.name) and mission.stop.mild
 end
 
--- Whether a former holder does this as the critic or lead that it also is, and not under its old lease.
+-- Whether a former holder is making this change as a critic or lead, rather than under its old lease.
 local function acts_in_its_role(mission, actor, change, to)
   if not actor.judge or change.lease_minutes then return false end
   if mission.status == 'review' and actor.name ~= mission.holder then return true end
@@ -54,7 +54,7 @@ end
 
 function lease_rules.lease_is_not_lost(mission, actor, change, to)
   local acts_as_holder = (change.status or change.lease_minutes) and not is_a_new_claim(mission, change)
-  -- Any agent that tries to take work out of boss review is refused by the gate, in words that clients look for.
+  -- An agent that tries to take work out of boss review is left to the gate's rule, whose wording clients look for.
   local meets_the_gate = statuses.is_in_boss_review(mission) and to ~= 'review' and not change.lease_minutes
   if acts_as_holder and not meets_the_gate and has_lost_it(mission, actor, change, to) then
     if move.has_stopped(mission, actor.name) then lose_to_a_stop(mission) end
@@ -74,10 +74,9 @@ end
 function lease_rules.there_is_a_lease_to_renew(mission, actor, change, to)
   local is_holder = actor.name ~= nil and actor.name == mission.holder
   local is_finished = statuses[mission.status].closed or mission.status == 'review'
-  if
-    change.lease_minutes
-    and ((is_holder and is_finished and statuses[to].leased) or not (change.status or statuses[to].leased))
-  then
+  local resumes_finished_work = is_holder and is_finished and statuses[to].leased
+  local stays_without_a_lease = not (change.status or statuses[to].leased)
+  if change.lease_minutes and (resumes_finished_work or stays_without_a_lease) then
     call.refuse(
       409,
       'lease_lost',
@@ -115,7 +114,8 @@ function lease_rules.nobody_else_is_at_it(mission, actor, change)
   local is_assignee, is_leased = actor.name == mission.assignee, statuses[mission.status].leased
   if is_leased and not (is_assignee or actor.boss) then lease_rules.refuse_as_taken(mission) end
   if not change.starts or mission.status == 'queued' then return end
-  if not (is_assignee and (is_leased or mission.status == 'blocked')) then lease_rules.refuse_as_taken(mission) end
+  local resumes_its_own_work = is_assignee and (is_leased or mission.status == 'blocked')
+  if not resumes_its_own_work then lease_rules.refuse_as_taken(mission) end
   -- Several runs can share a name, and only the lease_id tells them apart.
   if not change.lease_id then
     lease_rules.refuse_as_taken(

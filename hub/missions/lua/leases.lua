@@ -1,4 +1,5 @@
--- Deadlines that have passed. The sweeper acts on them, and so does any call that they would mislead.
+-- Acts on deadlines that have passed: leases, reservations and `not_before`. The sweeper does this, and so does any
+-- call that would otherwise see an outdated mission.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local dependencies = require 'missions/dependencies'
@@ -10,10 +11,10 @@ local stranding = require 'missions/stranding'
 
 local leases = {}
 
--- The clock stands still during a run, so once nothing is overdue, nothing becomes so.
+-- `call.now` is fixed for a whole run, so once nothing is overdue, the run's later calls need not look again.
 local none_is_overdue
 
--- args.poison_after expiries in a row park the mission for the boss.
+-- Puts the mission back in the queue, or parks it for the boss after `poison_after` expiries in a row.
 local function expire(mission)
   local holder, prev_status = mission.assignee, mission.status
   local note = 'lease expired (was ' .. holder .. '); '
@@ -65,7 +66,7 @@ function leases.expire_if_overdue(mission)
   meet_deadlines(mission)
 end
 
--- Settles up to `most` of each kind. Returns whether more may be due.
+-- Handles up to `most` overdue deadlines of each kind. Returns whether more may be due.
 function leases.expire_overdue(most)
   if none_is_overdue then return false end
   local more = false

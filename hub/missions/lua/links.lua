@@ -1,4 +1,4 @@
--- A review or answer link works until it expires or its mission moves on.
+-- Finds the mission behind a review or answer link. A link works until it expires or its mission changes status.
 local call = require 'storage/call'
 local index = require 'missions/index'
 local missions = require 'missions/records'

@@ -33,7 +33,8 @@ function move.issue_links(mission)
   end
 end
 
--- Whether it lapses with time is decided now, so that a later change of the agent's kind cannot alter it.
+-- Reserves the mission for its assignee. Whether the reservation lapses is decided now, from the agent's kind, so that
+-- a later change of kind cannot alter it.
 local function reserve(mission)
   local pooled = roster.is_pooled(mission.assignee)
   if pooled == nil and mission.assignee ~= 'human' then return end
@@ -45,7 +46,7 @@ function move.unreserve(mission)
   mission.reserved_for, mission.reserved_at, mission.lapses_at, mission.lapsed = nil, nil, nil, nil
 end
 
--- So that a link that is opened again, or pressed twice, can say what became of its mission.
+-- Records what became of the mission under each of its links, for someone who opens a link again or submits twice.
 local function retire_links(mission, status)
   local outcome =
     cjson.encode({ number = mission.number, from = mission.status, to = status, by = call.args.agent, ts = call.now })
@@ -119,7 +120,7 @@ local CHANGED_BY_A_CLAIM = {
   'expiries',
 }
 
--- What `undo_claim` needs to find in mission.before_claim.
+-- Saves the fields that a claim changes. `undo_claim` expects to find them in mission.before_claim.
 function move.before_claim(mission)
   local before = {}
   for _, field in ipairs(CHANGED_BY_A_CLAIM) do
@@ -146,7 +147,7 @@ end
 
 -- The hub takes a queued mission out of the queue, for the boss to look at.
 function move.park(mission, reason, note)
-  -- So that the answer sends it back to whoever it was reserved for.
+  -- Making that agent the assignee means that the mission is reserved for it again when it returns to the queue.
   mission.assignee = statuses.kept_for(mission)
   move.to(mission, 'blocked')
   mission.blocked_for = reason

@@ -30,7 +30,7 @@ function queue.rank(mission)
   return (mission.priority + 1000) * NUMBERS + mission.number
 end
 
--- nil unless a pool claim may get the mission.
+-- The lane that a mission waits in, or nil if no pool claim may get it.
 function queue.lane(mission)
   if mission.status ~= 'queued' or statuses.is_waiting(mission) then return nil end
   if statuses.kept_for(mission) then return mission.reserved_for end
@@ -66,7 +66,8 @@ function queue.refresh(project, lane)
   local has_room = queue.has_room(project)
   if queue.READY[lane] then place(queue.READY[lane], project, has_room and best) end
 
-  -- Waiting claims hear of a project with a free slot, and of whose work is in it: `=` is the pool, `@` another lane.
+  -- Tells waiting claims about a project with a free slot, and whose work waits there: `=` for the pool, or `@` and the
+  -- name of another lane.
   if has_room or (best and not queue.READY[lane]) then
     local whose = not best and '' or lane == queue.POOL and '=' or '@' .. lane
     redis.call('PUBLISH', call.prefix .. 'work', project .. ' ' .. whose)
@@ -104,8 +105,9 @@ local function best_reserved(agent, to_beat)
   until #heads < 64
 end
 
--- The head that this agent's pool claim gets, or nil; and whether there is work for it at all.
--- among?: the keys of the projects to choose from; with_goals: there are goals, and it may have one
+-- Returns the head that this agent's pool claim gets, or nil, and whether any work waits for it, free slot or not.
+-- `among` optionally lists the keys of the projects to choose from. `with_goals` says that there are goals, and that
+-- the agent may take one.
 function queue.next_for(agent, among, with_goals)
   local head, has_work
   if among then
@@ -129,7 +131,7 @@ function queue.number_of(head)
   return head.rank % NUMBERS
 end
 
--- Whether a mission's record, which may be missing, bears out the head that led to it.
+-- Whether a mission's record, which may be missing, agrees with the head that pointed to it.
 function queue.bears_out(mission, head)
   local is_in_the_lane = mission and mission.project == head.project and queue.lane(mission) == head.lane
   return is_in_the_lane and queue.rank(mission) == head.rank

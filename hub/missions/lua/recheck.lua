@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Looks again at a batch of the missions that wait for an agent. Answers whether there were any.
+-- Rechecks whether a batch of the missions that wait for one agent are stranded. Answers whether there were any.
 -- @args missions/settings
 -- @arg who The agent's name.
 local call = require 'storage/call'

@@ -36,8 +36,8 @@ local function recheck(number)
   return has_changed
 end
 
--- The next batch of the missions that wait for an agent, or for a role, if its presence has changed.
--- Returns how many it looked at.
+-- Rechecks the next batch of the missions that wait for an agent or a role whose presence has changed. Returns how many
+-- it looked at.
 function rechecks.after_change_of(who)
   local after = redis.call('ZSCORE', presence.CHANGES, who)
   if not after then return 0 end

@@ -47,7 +47,7 @@ local missions = { SAVE_BYTES = 8 * 1024 }
 -- Past this size, items or artifacts are left out of a view, and are read in pages.
 local VIEW_BYTES = 256 * 1024
 
--- For each mission in hand: its record as stored, and where that puts it in the indexes.
+-- For each mission that this run has loaded: its record as stored, and where that record puts it in the indexes.
 local texts, placements = {}, {}
 
 function missions.key(number)
@@ -62,7 +62,7 @@ function missions.load(number)
   return mission
 end
 
--- As `load`, for a mission that the caller names: one beyond its wall does not exist.
+-- Like `load`, for a mission that the caller names. A mission outside the caller's wall is treated as missing.
 function missions.find(number)
   local mission = missions.load(number)
   return mission and wall.admits(mission.project) and mission or nil
@@ -72,7 +72,8 @@ function missions.get(number)
   return missions.find(number) or call.refuse(404, 'not_found', 'not_found')
 end
 
--- Writes the mission exactly as it is. fields?: other fields of its hash, as JSON texts
+-- Writes the mission as it is, without checking whether it is stranded. `fields` optionally has other fields of its
+-- hash, as JSON texts.
 function missions.store(mission, fields)
   local key = missions.key(mission.number)
   local before = placements[mission] or texts[mission] and index.placement(cjson.decode(texts[mission]))
@@ -102,7 +103,8 @@ function missions.requires_review(mission)
   return mission.require_review
 end
 
--- Grows whenever something changes that a decision rests on. fields?: those that are about to be saved
+-- A number that grows whenever something changes that a decision depends on. `fields` optionally has the fields that
+-- are about to be saved.
 function missions.revision(mission, fields)
   if not mission.has_images then return mission.revision end
   return mission.revision + evidence.changes(fields and fields.images or missions.field(mission, 'images') or '[]')
@@ -116,7 +118,8 @@ local function children(mission)
   return cjson.encode(counts)
 end
 
--- The members of a JSON object. These are on every call's path, so they are joined in one step.
+-- The JSON members that every view of a mission starts with. Every call needs them, so for speed they are joined in one
+-- expression.
 local function head(mission)
   local project = projects.load(mission.project)
   return '"record":'

@@ -30,11 +30,12 @@ local function replay(remembered)
   local current = missions.find(record.number)
     or call.refuse(404, 'not_found', 'not_found: this call was carried out before, and its mission is gone since')
   record.view_token = current.view_token
-  -- A verdict since may have added a comment.
+  -- The sizes are taken from the current record, since a later verdict may have added a comment.
   record.items_bytes, record.artifacts_bytes = current.items_bytes, current.artifacts_bytes
-  if current.links and current.links.exp == remembered.links_exp and current.status == record.status then
-    record.links = current.links
-  end
+  local has_the_same_links = current.links
+    and current.links.exp == remembered.links_exp
+    and current.status == record.status
+  if has_the_same_links then record.links = current.links end
   return reply(record, remembered.outcome, remembered.log_length)
 end
 

@@ -1,5 +1,5 @@
--- A round is one pass of a mission through an agent's hands. This keeps what was asked and answered in the current
--- one, and counts the rounds that the boss had no part in.
+-- Tracks the question and the answer of a mission's current round, which is one pass through an agent's hands. Also
+-- counts how often agents have put it back in the queue without the boss taking part.
 local call = require 'storage/call'
 local move = require 'missions/move'
 local statuses = require 'missions/statuses'
@@ -9,7 +9,7 @@ local rounds = {}
 local PARKED_BY_THE_HUB = { dependency = true, poisoned = true, rounds = true }
 local ASKED_BY_AN_AGENT = { question = true, hand_over = true }
 
--- To be called before the move. Returns whether an agent is sending the mission round again.
+-- Updates the count of rounds, before the status changes. Returns whether an agent is putting it back in the queue.
 function rounds.count(mission, actor, to)
   if to == mission.status then return false end
   if actor.boss or mission.blocked_for == 'rounds' then mission.rounds = nil end
@@ -18,7 +18,7 @@ function rounds.count(mission, actor, to)
   return true
 end
 
--- To be called before the move.
+-- Whether the change sends the mission back from a review. Call it before the status changes.
 function rounds.fails_review(mission, actor, to)
   return statuses.is_up_for_review(mission) and to == 'queued' and actor.name ~= mission.holder
 end
@@ -52,7 +52,8 @@ local function why_blocked(actor, note)
   return actor.boss and 'stopped' or statuses.is_hand_over(note) and 'hand_over' or 'question'
 end
 
--- To be called after the move. `line` is the position of the change's log line. Returns whether the change asks.
+-- Records which log lines are the mission's question and answer, after the status has changed. `line` is the position
+-- of the change's log line. Returns whether the change asks for an answer or a review.
 function rounds.note_what_was_said(mission, actor, change, event, line)
   local parks = event == 'task.review' or event == 'task.blocked'
   if parks or asks_again(mission, actor, change) then
@@ -64,12 +65,13 @@ function rounds.note_what_was_said(mission, actor, change, event, line)
     return true
   end
 
-  -- An answer would stand under this note in the log, and read as the answer to it.
+  -- An answer written before this note would follow it in the log and seem to answer it, so make that answer stale.
   local adds_to_the_question = change.note and ASKED_BY_AN_AGENT[mission.blocked_for] and actor.name == mission.holder
   if adds_to_the_question then mission.revision = mission.revision + 1 end
 
   local sends_back = event == 'task.requeued' and actor.name ~= mission.holder
-  if change.note and (sends_back or (actor.boss and change.status == 'queued')) then mission.answer = line end
+  local is_the_answer = change.note and (sends_back or (actor.boss and change.status == 'queued'))
+  if is_the_answer then mission.answer = line end
   if mission.status == 'review' or statuses[mission.status].closed then mission.answer = nil end
   return false
 end

@@ -26,7 +26,7 @@ local function it_is_what_was_read(mission, actor, change)
   local seen = change.if_revision
   if not seen then return end
   local revision, own = missions.revision(mission), mission.own_edits
-  -- The boss's own edits make no decision of his stale. But what would overwrite them must have seen them.
+  -- The boss's own edits do not make his decision stale, unless the change would overwrite edits that it has not seen.
   local only_he_edited = actor.boss and own and own.to == revision and own.from <= seen and seen < revision
   local overwrites = change.title or change.body or (change.rulings and own and own.ruled)
   if seen ~= revision and not (only_he_edited and not overwrites) then
@@ -41,7 +41,8 @@ end
 local function caller_is_known(mission, actor, change, to)
   if actor.name then return end
   local claims = statuses[to].leased and not statuses[mission.status].leased
-  if claims or (mission.contested and (to ~= mission.status or change.lease_minutes)) then
+  local changes_status_or_lease = to ~= mission.status or change.lease_minutes
+  if claims or (mission.contested and changes_status_or_lease) then
     refuse(
       400,
       'agent_required',
@@ -94,7 +95,8 @@ end
 
 local function a_lead_rearranges(mission, actor, change, to)
   if actor.lead then return end
-  if mission.blocked_for == 'poisoned' and to ~= mission.status and not statuses[to].closed then
+  local releases_poisoned = mission.blocked_for == 'poisoned' and to ~= mission.status and not statuses[to].closed
+  if releases_poisoned then
     refuse(
       403,
       'poisoned',
@@ -129,7 +131,8 @@ local function terms_are_the_filers(mission, actor, _change, _to, edited)
           edit.field .. ': t-' .. mission.number .. ' is in boss review, where only the boss changes that; leave a note'
         )
       end
-      if not (actor.lead or is_filer or (is_holder and edits.only_delays(edit))) then
+      local may_edit = actor.lead or is_filer or (is_holder and edits.only_delays(edit))
+      if not may_edit then
         forbid(
           edit.field
             .. ': only the filer of t-'
@@ -146,15 +149,14 @@ local function protection_is_kept(mission, actor, change)
   if change.gate == 'critic' then rules.may_set_critic_gate(actor) end
   if actor.boss then return end
   local protected = missions.requires_review(mission)
-  if
-    call.args.strict
-    and change.gate == 'critic'
-    and mission.gate == 'boss'
-    and (protected or mission.status == 'review')
-  then
+  local lowers_the_gate = change.gate == 'critic' and mission.gate == 'boss'
+  local needs_review = protected or mission.status == 'review'
+  if call.args.strict and lowers_the_gate and needs_review then
     forbid('only the boss lowers the gate of a boss-gate mission that requires review')
   end
-  if change.require_review == false and protected and (call.args.strict or not actor.lead) then
+  local clears_require_review = change.require_review == false and protected
+  local may_clear_it = actor.lead and not call.args.strict
+  if clears_require_review and not may_clear_it then
     forbid(
       call.args.strict and 'only the boss clears require_review' or 'only the boss or the lead clears require_review'
     )
@@ -164,11 +166,8 @@ end
 local function boss_review_is_guarded(mission, actor, change, to)
   if to == mission.status then return end
   local gate = change.gate or mission.gate
-  if
-    mission.status == 'review'
-    and not actor.boss
-    and (mission.gate == 'boss' or (gate == 'boss' and to == 'done'))
-  then
+  local is_for_the_boss = mission.gate == 'boss' or (gate == 'boss' and to == 'done')
+  if mission.status == 'review' and is_for_the_boss and not actor.boss then
     refuse(400, 'gate', 'a boss-gate mission leaves review only by the boss; wait for the verdict')
   end
   if to == 'review' and gate == 'boss' and not actor.judge then
@@ -177,10 +176,13 @@ local function boss_review_is_guarded(mission, actor, change, to)
 end
 
 local function mover_has_standing(mission, actor, change, to)
-  if not call.args.strict or actor.judge or (actor.name and actor.name == mission.holder) then return end
-  if to == mission.status and not (change.lease_minutes and statuses[to].leased) then return end
+  local is_holder = actor.name and actor.name == mission.holder
+  if not call.args.strict or actor.judge or is_holder then return end
+  local renews = change.lease_minutes and statuses[to].leased
+  if to == mission.status and not renews then return end
   if mission.status == 'queued' then
-    if statuses[to].leased or (to == 'discarded' and actor.name == mission.created_by) then return end
+    local filer_discards_it = to == 'discarded' and actor.name == mission.created_by
+    if statuses[to].leased or filer_discards_it then return end
   end
   forbid(
     'only the holder of t-'
@@ -192,11 +194,13 @@ end
 
 local function review_is_not_skipped(mission, actor, change, to)
   if to ~= 'done' or mission.status == 'done' or actor.boss then return end
+  local asks_for_review = change.require_review or (call.args.strict and change.gate == 'boss')
   if mission.status == 'review' then
-    if call.args.strict and not (actor.judge and actor.name ~= mission.holder) then
+    local is_independent_judge = actor.judge and actor.name ~= mission.holder
+    if call.args.strict and not is_independent_judge then
       forbid('critic-gate work is passed only by the boss, or by a critic or lead who is not its assignee')
     end
-  elseif missions.requires_review(mission) or change.require_review or (call.args.strict and change.gate == 'boss') then
+  elseif missions.requires_review(mission) or asks_for_review then
     local may_park = actor.judge or (change.gate or mission.gate) == 'critic'
     refuse(
       400,

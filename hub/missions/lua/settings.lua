@@ -1,6 +1,6 @@
 -- The settings of every script that can move a mission.
 -- @arg reservation_ttl When a pool worker's reservation lapses, in ms.
 -- @arg link_ttl The life of review and answer links, in ms.
--- @arg silence After how long without a write an agent no longer counts as there, in ms.
+-- @arg silence How long an agent may go without a write before it counts as absent, in ms.
 -- @arg poison_after How many expiries in a row park a mission.
 -- @arg most_rounds How often agents may put a mission back before it is parked.

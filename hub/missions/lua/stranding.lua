@@ -1,6 +1,5 @@
--- A mission that no agent will pick up, from the queue or from critic review, is stranded, and counts as needing the
--- boss. That is worked out at every save, and again by `rechecks` when time passes or an agent comes or goes. Needs
--- args.silence.
+-- A mission is stranded if no agent will pick it up from the queue or from critic review. It then counts as needing the
+-- boss. This is worked out at every save, and again by `rechecks` when time passes or an agent comes or goes.
 local call = require 'storage/call'
 local presence = require 'roster/presence'
 local queue = require 'missions/queue'
@@ -18,14 +17,15 @@ end
 function stranding.assess(mission)
   mission.stranded, mission.recheck_at = nil, nil
   if mission.status == 'review' and mission.gate == 'critic' then
-    -- Critics are often started by the review itself, so they get as long as a silent agent would.
+    -- A critic is often started only when a review appears, so wait for one as long as for a silent agent.
     local grace = (mission.moved_at or mission.created_at) + call.args.silence
     mission.recheck_at = grace > call.now and grace or presence.of_role(presence.JUDGES, mission.project)
     mission.stranded = not mission.recheck_at and 'no_critic' or nil
   end
   if mission.status ~= 'queued' then return end
   local reserved_for = statuses.kept_for(mission)
-  if reserved_for and reserved_for ~= 'human' and not roster.has(reserved_for) then stranding.lapse(mission) end
+  local agent_has_left = reserved_for and reserved_for ~= 'human' and not roster.has(reserved_for)
+  if agent_has_left then stranding.lapse(mission) end
   if statuses.is_waiting(mission) then return end
 
   local lane = queue.lane(mission)

@@ -2,7 +2,7 @@
 -- Puts a mission back as it was before a claim that never reached its caller.
 -- @args missions/settings
 -- @arg number The mission's number.
--- @arg lease_id That of the claim.
+-- @arg lease_id The lease_id that the claim gave.
 -- @arg idempotency? The claim's Idempotency-Key, which is forgotten.
 -- @arg seed Random text, from which links are made.
 local call = require 'storage/call'
@@ -13,9 +13,11 @@ local move = require 'missions/move'
 local args = call.args
 
 local mission = missions.load(args.number)
-if not (mission and mission.before_claim) or move.lease_id(mission) ~= args.lease_id then return 'false' end
+local can_be_undone = mission and mission.before_claim and move.lease_id(mission) == args.lease_id
+if not can_be_undone then return 'false' end
 if args.idempotency then
-  -- If a retry has been given this claim, it did arrive. If not, a retry must claim afresh.
+  -- If a retry has been answered with this claim, the caller did get it. If not, forget the Idempotency-Key, so that a
+  -- retry makes a new claim.
   local key = call.prefix .. 'once:' .. args.idempotency.key
   if cjson.decode(redis.call('GET', key) or '{}').replayed then return 'false' end
   redis.call('DEL', key)

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- The boss's decision, made on a capability page.
+-- Applies the decision that the boss made on the page of a review or answer link.
 -- @args access/writer missions/settings
 -- @arg token The link's token.
 -- @arg note? What he wrote.
