@@ -35,9 +35,8 @@ function ACTIONS.raise_hand(room, seat)
 end
 
 function ACTIONS.propose_vote(room, seat)
-  if room.phase == 'vote' or room.result and room.project then
-    refuse('the vote has been called, and its options stand')
-  end
+  local has_decided = room.result and room.project
+  if room.phase == 'vote' or has_decided then refuse('the vote has been called, and its options stand') end
   if (seat.proposals or 0) >= PROPOSALS then
     refuse('a seat makes at most ' .. PROPOSALS .. ' proposals in a debate')
   end
@@ -57,7 +56,7 @@ function ACTIONS.propose_vote(room, seat)
   )
 end
 
--- An option's own text comes before a letter, since an option may be called "B".
+-- Finds the option that a vote names. An option's text is matched before its letter, since one may be called "B".
 local function choice(ballot, named)
   for at, option in ipairs(ballot) do
     if option:lower() == named:lower() then return at end
@@ -78,7 +77,7 @@ function ACTIONS.vote(room, seat)
   rooms.announce(room, 'voted', wording.agent(seat) .. ' voted for "' .. room.ballot[chosen] .. '".')
 end
 
--- What a seat says counts against the allowance of the token that took it.
+-- What an agent says counts against the allowance of the token that registered its seat.
 local function act_as_the_token_of(seat)
   local token = seat.grant and tokens.load(seat.grant)
   if token then

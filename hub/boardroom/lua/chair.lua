@@ -1,10 +1,10 @@
--- The chair: a table of phases, each with the test for its end and the step that follows.
+-- The chair moves a room through its phases. Each phase has a test for its end, and a step that follows.
 --
 --   resting ─ a debate is due, and a quorum sits ─► gathering ─► turn ⟲ ─ after the last round ─► vote
 --      ▲──────────── the lobby ──────────────────────────────────────────────────────────────────┤
 --    (closed) ◄─ finished ◄─ filing ◄─ a private room ───────────────────────────────────────────┘
 --
--- Any call on a room advances it, and so does the sweeper when a deadline passes. Needs args.rules, with times in ms.
+-- Any call on a room advances it, and so does the sweeper when a deadline passes.
 local call = require 'storage/call'
 local close = require 'boardroom/closing'
 local minutes = require 'boardroom/minutes'
@@ -46,7 +46,7 @@ function chair.gist(message)
   return cut(text:match('^(.-[.!?]) ') or text, GIST_BYTES)
 end
 
--- Raised hands first, in the order raised; but each seat speaks once a round, so nobody is starved.
+-- Agents with a raised hand speak first, in the order they raised it. Each seat speaks once a round, so all get a turn.
 local function next_speaker(room)
   local chosen
   for _, seat in ipairs(rooms.seats(room, 'present')) do
@@ -220,7 +220,7 @@ local function lapse_seats(room)
   end
 end
 
--- Takes every step that is due, and saves the room. Returns it, or nil if it has been cleaned up.
+-- Takes every step that is due, and saves the room. Returns the room, or nil if its time was up and it has been closed.
 function chair.advance(room)
   local seq, phase, seated = room.seq, room.phase, #rooms.seats(room)
   lapse_seats(room)
@@ -238,7 +238,7 @@ function chair.advance(room)
   return room
 end
 
--- The room that args.room names, as it is now, and the seat that args.key has in it.
+-- Advances the room that the call names. Returns it, and the seat that the caller's key belongs to.
 function chair.seated()
   local room = rooms.load(call.args.room)
   rooms.seat_of_key(room)

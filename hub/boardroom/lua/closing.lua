@@ -1,4 +1,4 @@
--- Ends a private room. What was said goes to the minutes, and a short record stays, which leads to them.
+-- Closes a private room. Its transcript goes into the minutes, and a short record is kept that points to them.
 local call = require 'storage/call'
 local minutes = require 'boardroom/minutes'
 local rooms = require 'boardroom/records'
@@ -32,7 +32,7 @@ return function(room, by)
   local why = UNDECIDED[by]
   local is_unfiled = room.phase ~= 'finished' and rooms.history(room, 1)[1]
   if not room.result then rooms.announce(room, 'closed', why) end
-  -- A brain that takes no writes does not keep a room open.
+  -- The room closes even if the brain refuses to store its minutes.
   local is_lost = is_unfiled and not minutes.file(room)
   if is_lost then
     minutes.note(room, (room.result and 'The room was closed.' or why) .. ' The brain could not take its minutes.')

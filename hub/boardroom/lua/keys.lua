@@ -1,3 +1,4 @@
+-- The boardroom's keys, and how each is checked and exported: see `storage/inspection`.
 local inspection = require 'storage/inspection'
 local rooms = require 'boardroom/records'
 
@@ -7,7 +8,7 @@ local function has_room(id, repair)
   expect(redis.call('EXISTS', (rooms.keys(id))) == 1, id .. ' has no record', repair)
 end
 
--- position: in what `rooms.keys` returns
+-- Lists one key of every room, for the export. `position` picks that key among those that `rooms.keys` returns.
 local function for_each_room(position)
   return function(add)
     for _, id in ipairs(redis.call('ZRANGE', rooms.DEADLINES, 0, -1)) do

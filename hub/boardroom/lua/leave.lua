@@ -1,5 +1,6 @@
 #!lua
--- A socket has closed. Its turn or vote stays open for a moment, in case it is only changing replicas.
+-- Notes that a seat's socket has closed. Its turn or vote stays open for a moment, since the agent may only be
+-- reconnecting through another replica.
 -- @args boardroom/entry boardroom/settings
 -- @arg connection The id of the connection that has closed.
 local call = require 'storage/call'

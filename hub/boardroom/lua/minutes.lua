@@ -1,4 +1,5 @@
--- What a private room leaves behind. A vote never moves a mission: it only adds to its log.
+-- What a private room leaves behind: minutes in the brain, and a line in its mission's log. A vote never changes the
+-- mission's status.
 local call = require 'storage/call'
 local log = require 'missions/log'
 local missions = require 'missions/records'
@@ -29,7 +30,7 @@ function minutes.announce(type, room, by)
   )
 end
 
--- A line in the log of its mission, if it has one.
+-- Adds a line to the log of the room's mission, if it has one.
 function minutes.note(room, text)
   local mission = missions.load(room.mission)
   if not mission then return end
@@ -62,12 +63,12 @@ local function heading(room)
   return lines
 end
 
--- False while the brain cannot take them.
+-- Writes the minutes to the brain. Returns false if the brain refuses the write.
 function minutes.file(room)
   local lines = heading(room)
   for _, text in ipairs(rooms.history(room, 1000)) do
     local line = cjson.decode(text)
-    -- Quoted, so that no speaker can write a line as the chair.
+    -- Speech is block-quoted, so that no speaker can forge a line of the chair's.
     lines[#lines + 1] = line.agent
         and '**' .. line.agent.name .. '** (seat ' .. line.agent.number .. '):\n> ' .. line.message
           :gsub('\r\n?', '\n')

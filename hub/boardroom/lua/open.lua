@@ -16,7 +16,8 @@ local projects = require 'projects/records'
 local rooms = require 'boardroom/records'
 local space = require 'access/space'
 
--- Under a token that many share, names are free, so the last rooms are kept for the boss.
+-- With the shared token an agent can use any number of names, so a limit for each name is not enough. The last rooms
+-- are therefore kept for the boss.
 local MOST, MOST_OF_AGENTS, MOST_OF_ONE = 1000, 900, 100
 local BRIEF_BYTES = 8000
 local args, given = call.args, call.args.room

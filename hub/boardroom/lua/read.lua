@@ -1,9 +1,9 @@
 #!lua flags=no-writes
--- A room, with some lines of its transcript; or the events after a number.
+-- Answers a room with the last lines of its transcript, or else the room's events after a given number.
 -- @args boardroom/entry
 -- @arg history? How many lines of the transcript are wanted.
 -- @arg after? The number of an event, to get those after it instead.
--- @arg or_closed? A closed room will do.
+-- @arg or_closed? Also find a room that has been closed.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local rooms = require 'boardroom/records'

@@ -6,11 +6,11 @@
 --   spoken, said           by seat number, who has had a turn this round; what they said, in brief
 --   proposal?, ballot?, votes, result?    the latest options proposed; those of the vote; by seat number, a choice
 --   proposer?, ballot_by?  who proposed each of those two, as `rooms.face` gives it
---   voters?                by seat number, the faces of those who were asked to vote, or did
+--   voters?                by seat number, those who were asked to vote or did, in the same form
 --   filed_in?              the key of the project in whose folder its minutes are
 --   seats                  by number: {id, number, name, role?, emoji?, persona?, key, grant?, state, expires,
 --                          connection?, hand?, proposals?}
---                          A seat is `reserved`, `present`, or `away` within its grace.
+--                          A seat is `reserved`, `present`, or `away` while its agent may still reconnect.
 --   seq                    the number of its last event
 -- Once a private room is closed, part of its record is kept: see boardroom/closing.
 local call = require 'storage/call'
@@ -33,7 +33,7 @@ local rooms = {
 local NEVER = 2 ^ 50
 local KEPT = 300
 
--- The room, its events and its transcript.
+-- Returns three keys: those of the room's record, its events and its transcript.
 function rooms.keys(id)
   return call.prefix .. 'room:' .. id, call.prefix .. 'room-events:' .. id, call.prefix .. 'room-history:' .. id
 end
@@ -77,12 +77,12 @@ function rooms.load_closed(id)
   return text and cjson.decode(text) or nil
 end
 
--- A mission takes its room along to another project.
+-- A room's project is that of its mission, if it has one, so the room follows a mission that is moved.
 function rooms.project(room)
   return room.project and projects.load(room.mission and missions.load(room.mission).project or room.project)
 end
 
--- args.anonymous: the caller has no token
+-- Anyone may see the lobby. A private room needs a token that can see its project.
 function rooms.is_visible(room)
   return not room.project or not call.args.anonymous and wall.admits(rooms.project(room).key)
 end
@@ -93,7 +93,7 @@ function rooms.get(id, or_closed)
   return room and rooms.is_visible(room) and room or call.refuse(404, 'not_found', 'not_found: there is no such room')
 end
 
--- In the order of their numbers.
+-- The room's seats in order of number: all of them, or those in `state`.
 function rooms.seats(room, state)
   local seats = {}
   for number = 1, rooms.SEATS do
@@ -107,7 +107,7 @@ function rooms.is_revoked(seat)
   return seat.grant and redis.call('HEXISTS', credentials.TOKENS, seat.grant) == 0
 end
 
--- The seat that args.key, a digest, stands for.
+-- The seat that the caller's key belongs to. Refuses the call if there is none.
 function rooms.seat_of_key(room)
   for _, seat in ipairs(room and rooms.seats(room) or {}) do
     if seat.key == call.args.key and not rooms.is_revoked(seat) then return seat end
@@ -124,7 +124,7 @@ function rooms.save(room)
   redis.call('ZADD', rooms.DEADLINES, due, room.id)
 end
 
--- Tells those who watch of a change that has no event.
+-- Tells the room's listeners that it has changed, for a change that has no event of its own.
 function rooms.nudge(room)
   redis.call('PUBLISH', call.prefix .. 'rooms', room.id .. ' ')
 end
@@ -136,7 +136,7 @@ function rooms.delete(room)
   rooms.nudge(room)
 end
 
--- Everyone in the room gets its events in this one order.
+-- Numbers, stores and publishes an event. The numbers give everyone in the room the same order of events.
 function rooms.emit(room, event)
   room.seq = room.seq + 1
   event.seq, event.ts = room.seq, call.now
@@ -153,7 +153,7 @@ function rooms.say(room, event)
   redis.call('LTRIM', history, -KEPT, -1)
 end
 
--- A line of the chair's.
+-- Adds a message from the chair to the transcript.
 function rooms.announce(room, kind, message, options)
   rooms.say(room, { type = 'chair_message', kind = kind, message = message, options = options })
 end
@@ -162,7 +162,7 @@ function rooms.history(room, count)
   return count > 0 and redis.call('LRANGE', (select(3, rooms.keys(room.id))), -count, -1) or {}
 end
 
--- What it would vote on now.
+-- The options that a vote would have if it were called now.
 function rooms.options(room)
   return room.proposal or room.options or { 'For', 'Against' }
 end
@@ -171,7 +171,8 @@ function rooms.minutes_path(room, project)
   return projects.folder(project) .. 'boardroom/' .. room.id .. '.md'
 end
 
--- Minutes follow a renamed project, but stay behind when the mission moves, and may be deleted as any note may.
+-- The path of the room's minutes, if the caller can read them. Minutes follow a renamed project, but stay behind when
+-- the mission moves to another, and may be deleted like any note.
 local function readable_minutes(room, project)
   if not (room.filed_in or room.result and project) then return nil end
   local home = room.filed_in and projects.load(room.filed_in) or project

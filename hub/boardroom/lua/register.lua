@@ -1,5 +1,5 @@
 #!lua
--- Reserves a seat. Answers the room, the seat's id, and the nonce from which its key follows.
+-- Reserves a seat. Answers the room, the seat's id, and the nonce from which the seat's key is derived.
 -- @args access/writer boardroom/entry boardroom/settings
 -- @arg seat {name, role?, emoji?, persona?, key}
 -- @arg nonce What the seat's key is derived from.

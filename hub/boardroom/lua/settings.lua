@@ -1,4 +1,4 @@
--- The settings of every script that can advance a room, and so file its minutes.
+-- The settings of every script that can advance a room. They include the brain's, since advancing may write minutes.
 -- @args brain/limits
 -- @arg rules {gather, turn, vote, rejoin, grace, keep} in ms, and the usual number of `rounds`.
 -- @arg seed Random text, from which ids are made.

@@ -1,7 +1,7 @@
--- How the chair, the minutes and a mission's log put things.
+-- The phrases that the chair, the minutes and a mission's log share.
 local wording = {}
 
--- With the seat, since two in the lobby may share a name, and so that no name passes for the boss.
+-- A name is shown with its seat, since two agents in the lobby may share a name, and so that none can pose as the boss.
 function wording.agent(seat)
   return seat.name .. ' (seat ' .. seat.number .. ')'
 end

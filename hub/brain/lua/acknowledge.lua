@@ -1,5 +1,6 @@
 #!lua flags=allow-oom
--- Drops the entries at the head of the journal that git has, up to a batch of bytes. Answers them.
+-- Drops the oldest journal entries, as far as the scribe has committed them to git and up to a batch of bytes. Answers
+-- the op and path of each.
 -- @args brain/scribe
 -- @arg ids The ids of entries, in the order of their commits.
 local call = require 'storage/call'

@@ -1,5 +1,5 @@
--- Emits `knowledge.written`, and returns the event's text. It names the project whose folder the file is in, since a
--- later project may get a folder of that name, and its tokens must not see this.
+-- Emits `knowledge.written`, and returns the event's text. The event has the key of the project whose folder the file
+-- is in. A later project may get a folder of the same name, and that project's tokens must not see this event.
 local projects = require 'projects/records'
 local stream = require 'events/stream'
 

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Leaves the outcome of a sweep for those who asked for it.
 -- @args brain/scribe
--- @arg tickets Those of the sweeps that it answers.
+-- @arg tickets The tickets of the requests that this sweep answers.
 -- @arg outcome JSON.
 -- @arg ttl How long the outcome is kept, in ms.
 local call = require 'storage/call'

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
--- Puts a question to the scribe, and answers {ticket, file, pending}.
+-- Asks the scribe for a file's git history. Answers {ticket, file, pending: how many of its writes git lacks}.
 -- @args access/writer
--- @arg spellings Those of the file's path.
+-- @arg spellings The spellings of the file's path: see `names`.
 -- @arg limit How many commits are wanted.
 -- @arg ttl How long the question is kept, in ms.
 -- @arg is_patient Answer null while git lacks a write to the file.
@@ -23,7 +23,7 @@ moves.must_be_over(path)
 if not state.has_scribe() then state.refuse_without_scribe('no_scribe', 'no scribe has the folder') end
 if args.is_patient and not journal.is_drained(path) then return 'null' end
 
--- Until a folder's move is in git, the file at this path there may be another project's.
+-- Until a folder's move is committed, the file that git has at this path may belong to another project.
 local is_moving = args.wall and redis.call('HEXISTS', journal.PENDING, '') == 1
 if is_moving or redis.call('ZCOUNT', questions.ASKED, call.now, '+inf') >= MOST then
   call.refuse(503, 'scribe_busy', 'the scribe is busy; ask again shortly', { may_have_happened = false })

@@ -1,12 +1,12 @@
 #!lua flags=allow-oom
--- Takes the scribe's answer away, or answers null while there is none.
+-- Answers and deletes the scribe's reply to a question about a file's history. Answers null while there is none.
 -- @args access/reader
 -- @arg ticket As `ask_history` gave it.
--- @arg file Likewise.
+-- @arg file The file's path, as `ask_history` gave it.
 local call = require 'storage/call'
 local folders = require 'projects/folders'
 local questions = require 'brain/questions'
 
--- A project's id can pass to another while a question waits.
+-- The wall is checked again, since the project's id may have passed to another project while the question waited.
 folders.must_be_within_the_wall(call.args.file)
 return redis.call('GETDEL', questions.answer_key(call.args.ticket)) or 'null'

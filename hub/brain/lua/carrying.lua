@@ -25,7 +25,8 @@ function carrying.step()
   return all[1] ~= nil
 end
 
--- Makes one path as it will be once the moves are over, for a write that cannot wait, such as a closing room's minutes.
+-- Moves one file to this path ahead of its folder. This is for a write that cannot wait until the moves are over, such
+-- as the minutes of a room that is closing.
 function carrying.ahead(path)
   for _, move in ipairs(moves.all()) do
     carry(move, moves.rebased(path, move.to, move.from) or path)

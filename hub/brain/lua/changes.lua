@@ -1,5 +1,5 @@
 #!lua flags=no-writes
--- The files that changed after a version, as {changed: [[path, version]], total}: how many the brain has.
+-- The files that changed after a version, as {changed: [[path, version]], total: how many files the brain has}.
 -- @arg after A version.
 -- @arg count How many are wanted.
 local call = require 'storage/call'

@@ -1,7 +1,8 @@
--- Checks that every file of a folder has a place in the folder that it is to move to, and refuses if not.
--- A large folder takes many scripts. Each checks a batch and then refuses with `move_unchecked` and how far it came,
--- and the replica repeats the call with that as args.checked. Nothing is stored or locked meanwhile, so each round also
--- checks the files that were written since the one before.
+-- Checks that no file of a folder would clash with a path in the folder that it is to move to, and refuses if one does.
+--
+-- A large folder takes many runs. Each checks a batch and then refuses with `move_unchecked` and its progress, and the
+-- replica repeats the call with that progress in `checked`. Nothing is stored or locked in between, so each run also
+-- checks the files that were written since the run before.
 -- @arg checked? How far earlier runs of the same call have come with this check.
 local call = require 'storage/call'
 local files = require 'brain/files'
@@ -20,7 +21,7 @@ local function must_fit(path, move)
   if not move.is_vacated then files.must_have_a_place(target) end
 end
 
--- Each of these two checks a batch, notes in `progress` how far it came, and returns whether that was to the end.
+-- The next two functions each check a batch, record their position in `progress`, and return whether they finished.
 local function check_files(move, progress)
   local paths = files.under(move.from, progress.after, BATCH)
   for _, path in ipairs(paths) do
@@ -50,7 +51,8 @@ local function check_writes(move, progress)
       must_fit(path, move)
       checked = checked + 1
     elseif path:sub(1, #move.to):lower() == move.to:lower() then
-      -- A new file at the destination is in the way of whichever file would be in its way, were it to move back.
+      -- This file is new at the destination. To find the source file that it would clash with, map its path back into
+      -- the source folder and see what is in the way there.
       local back = move.from .. path:sub(#move.to + 1)
       must_fit(files.version(back) and back or files.obstacle(back), move)
       checked = checked + 1
@@ -65,7 +67,7 @@ return function(move)
   local args, name = call.args, move.from .. ' ' .. move.to .. ' ' .. tostring(move.is_vacated)
   args.checked = args.checked or {}
   args.checked[name] = args.checked[name] or { version = names.newest_version() }
-  -- Any one file shows whether the destination itself has since become a file.
+  -- The destination may itself have become a file since the last run. Checking any one source file reveals that.
   must_fit(files.under(move.from, nil, 1)[1], move)
   local has_all_files = check_files(move, args.checked[name])
   if not (check_writes(move, args.checked[name]) and has_all_files) then

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Deletes a file.
 -- @args access/writer
--- @arg spellings Those of its path.
+-- @arg spellings The spellings of its path: see `names`.
 -- @arg if_version? Refuse unless the file is at this version.
 local call = require 'storage/call'
 local idempotent = require 'storage/idempotent'

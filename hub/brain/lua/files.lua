@@ -1,4 +1,4 @@
--- The brain's current files. One that git has and the hub cannot serve has a problem in place of content.
+-- The brain's current files. If git has a file that the hub cannot serve, the reason is stored instead of its content.
 local call = require 'storage/call'
 local maintenance = require 'storage/maintenance'
 local counters = require 'storage/counters'
@@ -20,7 +20,7 @@ local files = {
   under = names.under,
 }
 
--- A smaller file is indexed whole after an append, so it needs no entry in APPENDED.
+-- The search index reads a file up to this size whole after an append, so such a file needs no entry in APPENDED.
 local LARGE = 64 * 1024
 
 function files.key(path)
@@ -63,7 +63,8 @@ function files.fits(path, size)
   return growth <= 0 or state.number('bytes') + growth <= call.args.limit
 end
 
--- A file that a folder on disk could not hold beside a new one at this path, or nil.
+-- The existing file that would stop a disk from holding a new file at this path, or nil. It is at a parent's path, or
+-- below this path, or differs only in case on a disk that ignores case.
 function files.obstacle(path)
   local parents = {}
   for slash in path:gmatch('()/') do
@@ -77,7 +78,7 @@ function files.obstacle(path)
 end
 
 function files.must_have_a_place(path)
-  -- The path was within the limit as it was given, but its folder may be spelt with more bytes.
+  -- The path that the caller gave was within the limit, but the stored spelling of its folder may take more bytes.
   if #path > files.PATH_BYTES then
     call.refuse(400, 'invalid', 'file: is over the limit of 512 bytes, as the brain spells it', { field = 'file' })
   end
@@ -87,7 +88,8 @@ function files.must_have_a_place(path)
   end
 end
 
--- Versions start at the time, so that none comes again after Redis is refilled from the repo.
+-- Gives a file a new version. A version is never less than the current time, so none is reused after Redis has been
+-- refilled from the repo.
 local function touch(path, growth, version)
   version = version or counters.raise('brain-version', call.now)
   if redis.call('ZADD', files.VERSIONS, version, path) == 1 then
@@ -100,7 +102,8 @@ local function touch(path, growth, version)
   return version
 end
 
--- `version` is given for a file that is being restored. Whoever else changes an image must tell brain/images.
+-- `version` is given only for a file that is being restored. Any other caller that changes an image must also call
+-- `images.changed`.
 function files.put(path, content, problem, version)
   local growth = #content - files.size(path)
   redis.call('SET', files.key(path), content)

@@ -1,5 +1,5 @@
 #!lua flags=no-writes
--- What the scribe has to do.
+-- Answers the work that waits for the scribe: journal entries, files to load from git, and requests for a sweep.
 local json = require 'storage/json'
 local journal = require 'brain/journal'
 local state = require 'brain/state'

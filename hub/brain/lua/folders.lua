@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- Answers how a folder is spelt in the brain: a list, which is empty if there is no such folder.
--- @arg spellings Those of its path, ending in a slash.
+-- @arg spellings The spellings of its path, each ending in a slash: see `names`.
 local call = require 'storage/call'
 local moves = require 'brain/moves'
 local names = require 'brain/names'

@@ -1,7 +1,8 @@
 #!lua flags=allow-oom
--- A sweeper with a folder takes or keeps the scribe's seat, or leaves it and says why.
+-- Only one sweeper is the scribe at a time: the one that holds the scribe's seat, a lock that expires. This takes,
+-- renews or gives up that seat, and records the scribe's problems.
 -- @args brain/scribe
--- @arg ttl For how long, in ms. With 0, it leaves.
+-- @arg ttl How long to hold the seat, in ms. 0 gives it up.
 -- @arg ignores_case? The folder's disk ignores letter case.
 -- @arg problem? What the scribe waits for.
 -- @arg push_problem? Why the remote is out of step.

@@ -1,5 +1,5 @@
--- How often each image has been written or deleted. A mission's revision includes these counts for the images that it
--- cites, so replacing one makes a decision stale without the write having to find the missions.
+-- Counts how often each image has been written or deleted. A mission's revision includes the counts of the images that
+-- it cites. So replacing an image makes a pending decision stale, and the write need not find those missions.
 local call = require 'storage/call'
 local moves = require 'brain/moves'
 
@@ -13,8 +13,8 @@ function images.is_image(path)
   return SUFFIXES[(path:match('%.(%a+)$') or ''):lower()]
 end
 
--- It is counted under the composed spelling, if the call has that in args.spellings. Every citation has that one,
--- whereas a stored path may mix two.
+-- A change is counted under the path's composed (NFC) spelling, if the call has it in args.spellings. Every citation
+-- includes that spelling, whereas a stored path may mix two.
 function images.changed(path)
   local spellings = call.args.spellings or { path }
   redis.call('HINCRBY', images.CHANGES, spellings[#spellings], 1)

@@ -34,7 +34,7 @@ function journal.add(entry, content)
   state.add('journal_bytes', journal.cost(text, content))
 end
 
--- The stream id, entry text and content of the first entry beyond `after`.
+-- The stream id, entry text and content of the first entry after the stream id `after`.
 function journal.next(after)
   local found = redis.call('XRANGE', journal.KEY, after and '(' .. after or '-', '+', 'COUNT', 1)[1]
   if found then return found[1], found[2][2], found[2][4] end

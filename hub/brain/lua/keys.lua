@@ -1,3 +1,4 @@
+-- The brain's keys, and how each is checked and exported: see `storage/inspection`.
 local inspection = require 'storage/inspection'
 local files = require 'brain/files'
 local images = require 'brain/images'

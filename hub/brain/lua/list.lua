@@ -1,7 +1,7 @@
 #!lua flags=no-writes
--- A batch of paths, by spelling.
+-- A batch of the brain's paths, in alphabetical order.
 -- @arg prefix What the paths start with.
--- @arg after? A path.
+-- @arg after? The path after which the batch starts.
 -- @arg count How many are wanted.
 local call = require 'storage/call'
 local json = require 'storage/json'

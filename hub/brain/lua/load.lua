@@ -1,9 +1,9 @@
 #!lua
--- Takes git's content for a stale path, unless a write to it waits in the journal or its folder is moving. Answers
--- whether it did.
+-- Loads git's version of a stale file into Redis, unless a write to it waits in the journal or its folder is moving.
+-- Answers whether it did.
 -- @args brain/scribe
 -- @arg path The file's path. Its content follows as a blob.
--- @arg spellings? Those of the path.
+-- @arg spellings? The spellings of the path: see `names`.
 -- @arg limit The most bytes that the brain may hold.
 -- @arg gone Git has no such file.
 -- @arg problem? Why the file cannot be served.
@@ -23,7 +23,8 @@ if not journal.is_drained(path) or moves.affect(path) then return 'false' end
 redis.call('SREM', journal.STALE, path)
 redis.call('SREM', journal.UNFIT, path)
 
-if not (args.gone or problem or files.fits(path, #content)) then
+local is_over_the_limit = not (args.gone or problem or files.fits(path, #content))
+if is_over_the_limit then
   content, problem =
     '', 'is in git, but the brain is at its limit; delete files or raise BUREAU_BRAIN_LIMIT_MB, and sweep'
   redis.call('SADD', journal.UNFIT, path)

@@ -1,5 +1,6 @@
 #!lua flags=no-writes
--- For each file, [its path, its version], or null if it cannot be served. One whose project was renamed is followed.
+-- Answers [path, version] for each file, or null if it cannot be served. A file whose project was renamed is found at
+-- its new path.
 -- @args access/reader
 -- @arg files The spellings of each.
 local call = require 'storage/call'

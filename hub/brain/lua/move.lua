@@ -1,5 +1,5 @@
--- Plans the move of a folder, and may refuse. The function that it returns begins the move, and does not.
--- A small folder has moved when that returns. For a large one, see brain/moves.
+-- Plans the move of a folder, and may refuse. It returns a function that begins the move and never refuses. A small
+-- folder has finished moving when that function returns. For a large one, see brain/moves.
 local call = require 'storage/call'
 local carrying = require 'brain/carrying'
 local journal = require 'brain/journal'
@@ -27,7 +27,7 @@ return function(from, to, author, is_vacated)
     all[#all + 1] = { from = from, to = to, version = names.newest_version() }
     moves.save(all)
     carrying.step()
-    -- Even with no file here, the folder on disk may hold some that have not been taken in.
+    -- The move is journalled even if Redis has no file here, since the folder on disk may hold uncommitted ones.
     journal.add({ op = 'move', path = from, to = to, author = author, message = 'move ' .. from .. ' to ' .. to }, '')
     return count > 0
   end

@@ -25,7 +25,7 @@ function moves.rebased(path, from, to)
   return path:sub(1, #from) == from and to .. path:sub(#from + 1) or nil
 end
 
--- Whether a move has yet to take this file.
+-- Whether this file is one that the move still has to carry over.
 function moves.awaits(move, path)
   local version = path:sub(1, #move.from) == move.from and names.version(path)
   return version and version <= move.version
@@ -44,7 +44,7 @@ function moves.affect(path)
   return false
 end
 
--- With no path, it is about any move.
+-- Refuses the call while a move affects this path. With no path, it refuses while any folder is moving.
 function moves.must_be_over(path)
   if moves.affect(path or '') then
     call.refuse(503, 'folder_moving', 'a folder is moving; ask again shortly', { may_have_happened = false })

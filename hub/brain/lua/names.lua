@@ -9,8 +9,8 @@ local names = {
   VERSIONS = call.prefix .. 'brain-versions', -- sorted set: path, scored by its version
 }
 
--- One path needs a few hundred at most. The limit keeps a script short that looks for a thousand deep images; those
--- that come after it are found only if they are spelt one way throughout.
+-- Limits the folder look-ups of one run, so that a script that looks for a thousand deeply nested images stays short.
+-- One path needs a few hundred at most. After the limit, a path is found only if it has one spelling throughout.
 local probes_left = 3000
 
 function names.version(path)
@@ -31,7 +31,8 @@ function names.count_under(prefix)
   return redis.call('ZLEXCOUNT', names.PATHS, '(' .. prefix, '(' .. prefix .. '\255')
 end
 
--- The folders that exist inside `folders` and have the first name of any of `rests`, and what is left of each of those.
+-- Goes one level down a path. `rests` are the spellings of the remaining path. Returns the existing subfolders of
+-- `folders` that match the first name of any of them, and each spelling without that first name.
 local function step_down(folders, rests)
   local inner, left, is_tried = {}, {}, {}
   for at, rest in ipairs(rests) do
@@ -47,8 +48,8 @@ local function step_down(folders, rests)
   return inner, left
 end
 
--- The deepest folder along a path that exists, and the spellings of the rest of the path. The folder comes as a list,
--- since a disk can hold it in two spellings side by side.
+-- The deepest existing folder along a path, and the spellings of the rest of the path. The folder is returned as a
+-- list, since a disk can hold it in two spellings side by side.
 function names.deepest_folders(spellings)
   local folders, rests = { '' }, spellings
   while probes_left > 0 do
@@ -67,10 +68,12 @@ local function existing(folders, rests)
   end
 end
 
--- The path of the file that is meant. A new file goes into the folders that exist, and its other names are composed.
+-- The stored path of the file that the caller means. For a new file, the folders that exist keep their spelling, and
+-- the rest of the path gets the composed one.
 function names.meant(spellings)
   local composed = spellings[#spellings]
-  if spellings[1] == composed and (spellings[2] or composed) == composed then return composed end
+  local has_one_spelling = spellings[1] == composed and (spellings[2] or composed) == composed
+  if has_one_spelling then return composed end
   local found = existing({ '' }, spellings)
   if found then return found end
   local folders, rests = names.deepest_folders(spellings)

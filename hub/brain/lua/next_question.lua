@@ -1,5 +1,5 @@
 #!lua flags=no-writes
--- The text of the oldest question whose caller still waits, or null.
+-- The text of the oldest question about a file's history whose caller still waits, or null.
 local call = require 'storage/call'
 local questions = require 'brain/questions'
 

@@ -1,6 +1,6 @@
 #!lua flags=no-writes
--- Answers the path, its version and its content.
--- @arg spellings Those of the path.
+-- Reads a file. Answers its path, its version and its content.
+-- @arg spellings The spellings of its path: see `names`.
 local call = require 'storage/call'
 local files = require 'brain/files'
 local folders = require 'projects/folders'

@@ -3,7 +3,7 @@
 -- @args brain/scribe
 -- @arg stale? Paths that are to be loaded from git.
 -- @arg refit? Try again the files that the size limit kept out.
--- @arg commit? The last commit that is accounted for.
+-- @arg commit? The last commit that Redis has taken in.
 -- @arg recent? With `commit`, the newest commits as JSON.
 -- @arg open? The brain is loaded, and may be served.
 local call = require 'storage/call'

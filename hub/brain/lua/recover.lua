@@ -1,5 +1,6 @@
 #!lua
--- Lets the next scribe start from a repo that lacks the recorded commit, and write the hub's files into it.
+-- Starts a recovery from a repo that lacks the commit recorded in Redis. The next scribe may then use that repo, and
+-- writes the hub's files into it.
 -- @args access/writer
 local call = require 'storage/call'
 local idempotent = require 'storage/idempotent'

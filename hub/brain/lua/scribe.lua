@@ -1,2 +1,2 @@
--- Which scribe calls. Only the one that holds the seat may change anything: see `state`.
+-- Identifies the calling scribe. Only the one that holds the scribe's seat may change anything: see `hold_seat`.
 -- @arg scribe The id of its folder.

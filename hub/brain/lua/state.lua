@@ -1,9 +1,9 @@
 -- What the hub knows of the brain as a whole, in one hash:
 --   bytes, journal_bytes  what the files and the journal take
---   commit                git's history is accounted for up to here; '' for an empty repo; nil until a scribe has one
+--   commit                the last commit that Redis has taken in; '' for an empty repo; nil until a scribe has one
 --   open                  the files have been loaded from the repo, so calls may use them
---   scribe, scribe_until  the folder that is being written to, and until when that stands
---   ignores_case          that folder takes two spellings for one file
+--   scribe, scribe_until  the id of the scribe's folder, and when its seat expires (see `hold_seat`)
+--   ignores_case          that folder's disk ignores letter case
 --   recent                the last commits, as JSON
 --   problem, push_problem why the scribe, or its push, cannot go on
 --   resave                during a recovery, the path up to which the files have been journalled again
@@ -45,7 +45,7 @@ function state.must_be_open()
   if not state.get('open') then state.refuse_without_scribe('brain_closed', 'no scribe has loaded the brain yet') end
 end
 
--- Fences off a scribe that was paused while another took over.
+-- Refuses a former scribe, such as one whose process was paused while another took over.
 function state.must_be_scribe()
   if state.get('scribe') ~= call.args.scribe then
     call.refuse(409, 'not_scribe', 'another sweeper, with a folder of its own, is the scribe')

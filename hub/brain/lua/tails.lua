@@ -1,6 +1,6 @@
 #!lua flags=no-writes
--- What a search index lacks of the first of these files, or more: {its version, where the bytes start, the bytes}.
--- The version is 0 for a file that is gone.
+-- Reads what a search index lacks of these files: at least the first, and more while they fit in a batch. Answers
+-- {version, offset of the bytes, the bytes} for each. The version is 0 for a file that is gone.
 -- @arg bookmarks [[path, the version that the index has, the byte from which it can go on, whether it is text]]
 local call = require 'storage/call'
 local json = require 'storage/json'

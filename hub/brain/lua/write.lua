@@ -1,7 +1,7 @@
 #!lua
 -- Writes or appends to a file.
 -- @args access/writer brain/limits
--- @arg spellings Those of its path. The content follows as a blob.
+-- @arg spellings The spellings of its path: see `names`. The content follows as a blob.
 -- @arg mode replace or append
 -- @arg author The commit's author.
 -- @arg message? The commit's message.

@@ -1,5 +1,4 @@
--- One write to the brain, whole or not at all. Needs args.limit, args.journal_limit and args.file_limit.
--- write: {spellings, mode, author, message?, if_version?}
+-- Makes one write to the brain, whole or not at all. `write` is {spellings, mode, author, message?, if_version?}.
 local call = require 'storage/call'
 local announce = require 'brain/announce'
 local carrying = require 'brain/carrying'
