@@ -1,5 +1,5 @@
--- Who calls. A script that takes these arguments refuses a caller whose token or session has ended. It does so in the
--- same step as the call, so that a revocation leaves no gap.
+-- The arguments that identify the caller. A script that takes them refuses a caller whose token has been revoked or
+-- whose session has ended. The check is in the same atomic step as the call, so no call slips in after a revocation.
 -- @arg grant? The id of the caller's minted token.
 -- @arg roles? The roles that the token was minted with.
 -- @arg wall? The keys of the projects that the token may see. With none, it sees them all.

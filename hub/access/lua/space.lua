@@ -1,5 +1,5 @@
--- Whether a call may store more: Redis must have room for its kind, and a minted token must be within its allowance.
--- A level is one of `memory.SHARES`. args.allowance is the bytes that the caller's token may store in a day (UTC).
+-- Decides whether a call may store more data. Redis must have room for that kind of write, and a minted token must be
+-- within its allowance for the day (UTC). A `level` is a key of `memory.SHARES`, and names the kind of write.
 local call = require 'storage/call'
 local memory = require 'storage/memory'
 
@@ -9,7 +9,7 @@ local space = {
 }
 
 local RESULT_BYTES = 64 * 1024
--- How far results may take a token past its allowance before they must be short.
+-- How far a token may exceed its allowance by reporting results. Beyond this, only short results are accepted.
 local OVERDRAFT = 4 * 2 ^ 20
 
 local DAY_MS = 86400000
@@ -26,7 +26,7 @@ local function used_after_this_call()
   return space.used_today(call.args.grant) + call.bytes + OVERHEAD
 end
 
--- How large an agent's result may be, however little room there is.
+-- The size in bytes of a mission's result that is accepted however little room there is.
 function space.for_a_result()
   local is_overdrawn = call.args.allowance and space.used_today(call.args.grant) > call.args.allowance + OVERDRAFT
   return (is_overdrawn or memory.is_past('boss')) and space.SHORT_RESULT_BYTES or RESULT_BYTES
@@ -70,14 +70,14 @@ function space.charge()
   redis.call('HSET', space.USAGE, call.args.grant, string.format('%d %d', today, used_after_this_call()))
 end
 
--- To be called as the last step that may refuse.
+-- Checks for room and charges the token. Charging is a write, so call this after every other step that may refuse.
 function space.take(level)
   space.must_have(level)
   space.charge()
 end
 
--- For what a renewal or a heartbeat can do without. Returns whether there was room. If not, the call's Idempotency-Key
--- is not stored either, and repeating such a call does no harm.
+-- Like `take`, for data that a renewal or a heartbeat can do without: it returns whether there was room instead of
+-- refusing. With no room, the call's Idempotency-Key is not stored either, since repeating such a call does no harm.
 function space.take_if_spare()
   if not call.refusal_of(space.take, 'more') then return true end
   call.args.idempotency = nil

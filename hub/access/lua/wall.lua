@@ -1,4 +1,4 @@
--- args.wall holds the keys of the projects that the caller may see. Without it, it sees them all.
+-- Whether the caller may see a project. A token's wall lists the projects that it may see; with no wall, it sees all.
 local call = require 'storage/call'
 
 local wall = {}

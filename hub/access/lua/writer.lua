@@ -1,7 +1,7 @@
--- Who makes a write.
+-- The arguments that identify the caller of a write.
 -- @args access/reader
 -- @arg agent? The name that the caller acts under.
--- @arg unproven? That name again, if it was declared under a token that many share.
+-- @arg unproven? The same name, if the caller only declared it under a token that many agents share.
 -- @arg strict The hub is in strict mode.
 -- @arg allowance? The bytes that the caller's token may store in a day.
 -- @arg idempotency? The call's Idempotency-Key: see `storage/idempotent`.

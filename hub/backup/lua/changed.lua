@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Takes some of the records that have changed since they may have been read, each as `<section>:<id>`.
+-- Pops a batch of the records that have changed during an export and must be read again, each as `<section>:<id>`.
 -- @args backup/lock
 local maintenance = require 'storage/maintenance'
 local lock = require 'backup/lock'

@@ -1,6 +1,6 @@
 #!lua flags=no-writes
--- What an import would overwrite: {held?: what the hub has, files, stage?}.
--- Agents do not count, since one that polls puts itself on the roster.
+-- Answers what an import would overwrite: {held?: a kind of data that the hub has, files, stage?}. Agents do not count
+-- as data, since any agent that polls the hub puts itself on the roster.
 local maintenance = require 'storage/maintenance'
 local counters = require 'storage/counters'
 local files = require 'brain/files'

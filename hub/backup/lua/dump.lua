@@ -1,5 +1,6 @@
 #!lua flags=allow-oom
--- For the first of these ids, or more: a record as JSON, or false if there is none, and a file's content.
+-- Reads records for an export: at least the first of `ids`, and more while they fit in a batch. Answers a pair for
+-- each: the record as JSON (false if there is none), and the content if it is a file.
 -- @args backup/lock
 -- @arg section missions, messages or files
 -- @arg ids The numbers or paths to read.
@@ -14,7 +15,7 @@ local missions = require 'missions/records'
 
 local READERS = { messages = messages.text }
 
--- The export reads what this leaves out, which is a long log's start and large items or artifacts, in further calls.
+-- This leaves out the start of a long log, and large items or artifacts. The export reads those in further calls.
 function READERS.missions(number)
   local mission, held = missions.load(number), {}
   if not mission then return nil end

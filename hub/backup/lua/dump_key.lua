@@ -1,8 +1,8 @@
 #!lua flags=allow-oom
--- A piece of a key: its type, its entries, and where the next piece starts ('' after the last).
+-- Reads part of one key for an export. Answers its type, its entries, and where the next part starts ('' at the end).
 -- @args backup/lock
 -- @arg key Its name, without the prefix.
--- @arg from? Where this piece starts.
+-- @arg from? Where this part starts.
 local call = require 'storage/call'
 local lock = require 'backup/lock'
 

@@ -1,5 +1,6 @@
--- One export or import runs at a time. Its stage is `reading`, when writes note what they change; `paused`, when they
--- wait; or `importing`, when every other call is refused. An export's stage expires, so one that dies holds up nothing.
+-- The lock that lets only one export or import run at a time. Its stage is `reading` (writes note what they change),
+-- `paused` (writes wait) or `importing` (every other call is refused). An export's stage expires, so an export that
+-- dies does not block the hub.
 -- @arg owner A random id for this export or import.
 -- @arg ttl? How long its stage lasts from now, in ms.
 local call = require 'storage/call'

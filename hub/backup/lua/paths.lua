@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- A batch of the brain's paths.
--- @arg after? A path.
+-- @arg after? The path after which the batch starts.
 local call = require 'storage/call'
 local json = require 'storage/json'
 local files = require 'brain/files'

@@ -1,5 +1,5 @@
 #!lua
--- Stores one record. Its indexes follow from it, as for any write.
+-- Stores one record of an import. Its indexes are derived from the record, as for any write.
 -- @args backup/lock
 -- @arg section missions, messages, files or tables. A file's content, or a command's words, follow as blobs.
 -- @arg record The record, or for a table {command, key}.
@@ -15,7 +15,6 @@ local messages = require 'messages/records'
 local record = call.args.record
 local WRITERS = { messages = messages.save }
 
--- args.fields: the mission's other fields, as JSON texts; args.attached: {items?, artifacts?}
 function WRITERS.missions()
   local fields = attachments.restore(record, call.args.attached)
   for name, text in pairs(call.args.fields) do
@@ -28,7 +27,6 @@ function WRITERS.files()
   files.put(record.path, ARGV[2], record.problem, record.version)
 end
 
--- record: {command, key}
 function WRITERS.tables()
   redis.call(record.command, call.prefix .. record.key, unpack(ARGV, 2))
 end

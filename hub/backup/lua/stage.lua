@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Begins, moves on or ends an export or import. Answers the counters, and how many records have changed.
+-- Begins an export or import, changes its stage, or ends it. Answers the counters, and how many records have changed.
 -- @args backup/lock
 -- @arg begin? It is the first step.
 -- @arg stage? The stage to enter. With none, the export or import ends.
@@ -15,7 +15,8 @@ if args.begin then
   local running = redis.call('HGET', maintenance.STATE, 'stage')
   local is_closed = running == 'importing' or running == 'lost'
   if running == 'lost' and args.stage ~= 'importing' then call.refuse(503, 'data_lost', 'data_lost') end
-  if running and not (is_closed and args.stage == 'importing') then
+  local may_take_over = is_closed and args.stage == 'importing'
+  if running and not may_take_over then
     call.refuse(409, 'backup_running', 'an export or import is under way, or was cut off less than a minute ago')
   end
   redis.call('UNLINK', maintenance.CHANGED)

@@ -1,5 +1,5 @@
 #!lua flags=no-writes
--- The keys, without their prefix, that an export copies as they are. Also the event from which the stream is copied.
+-- Answers the keys, without their prefix, that an export copies as they are, and the number of the first event to copy.
 local call = require 'storage/call'
 local pokes = require 'pokes/records'
 local stream = require 'events/stream'

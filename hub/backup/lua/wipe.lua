@@ -9,7 +9,7 @@ local lock = require 'backup/lock'
 
 lock.must_be_mine()
 local cursor, keys = unpack(redis.call('SCAN', call.args.after, 'MATCH', call.prefix .. '*', 'COUNT', 500))
--- The last keeps processes of format 1 out: see migrations/next.
+-- The `backup` key is kept because it makes processes of format 1 refuse every call: see migrations/next.
 local KEPT = { [maintenance.STATE] = true, [maintenance.FORMAT] = true, [call.prefix .. 'backup'] = true }
 for _, key in ipairs(keys) do
   if not KEPT[key] then redis.call('UNLINK', key) end

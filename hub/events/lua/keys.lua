@@ -1,3 +1,4 @@
+-- The event stream's key, and how it is checked and exported: see `storage/inspection`.
 local inspection = require 'storage/inspection'
 local stream = require 'events/stream'
 

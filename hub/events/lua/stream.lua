@@ -1,24 +1,26 @@
--- Events are appended to a stream and published, in the script that made the change.
--- An id is `<number>-<microseconds>`: the time tells an event from one that had its number before a failover took
--- it back. An event is published with the id of the one before it, so a listener knows when it has missed one.
+-- A script appends its events to a stream and publishes them, in the same step as the change that they announce.
+--
+-- An event's id is `<number>-<microseconds>`. A failover can lose the newest events, and their numbers are then reused;
+-- the timestamp tells the two apart. Each event is published with the id of the one before it, so a listener can tell
+-- when it has missed one.
 local call = require 'storage/call'
 local json = require 'storage/json'
 
 local stream = {
   KEY = call.prefix .. 'events',
-  -- An event holds this much of a note or a message, and items or artifacts only if they are no larger.
+  -- An event holds at most this much of a note or a message. Items or artifacts that are larger are left out.
   TEXT_BYTES = 16 * 1024,
 }
 
 -- What Redis needs for an entry beside its data.
 local OVERHEAD = 64
--- A watcher that is behind holds one batch while it waits for its client.
+-- Batches are small, since a watcher that is behind keeps one in memory while it waits for its client.
 local BATCH_BYTES = 128 * 1024
 
 local last_id, last_total
 
--- Each entry has the bytes of all events up to its own, so the size of any run of them takes two reads.
--- Those of format 1 have none.
+-- Each entry stores the running total of the bytes of all events so far, so the size of any range takes two reads.
+-- Entries written in format 1 have no total.
 function stream.total_of(entry)
   return entry and tonumber(entry[2][6]) or 0
 end
@@ -40,7 +42,7 @@ function stream.emit(type, data)
   redis.call('PUBLISH', stream.KEY, previous .. ' ' .. id .. ' ' .. type .. ' ' .. data)
 end
 
--- Reaches those who are watching now, and is not kept.
+-- Publishes an event to those who are watching now, without storing it.
 function stream.announce(type, data)
   redis.call('PUBLISH', stream.KEY, '- 0-' .. call.microseconds .. ' ' .. type .. ' ' .. data)
 end

@@ -12,7 +12,7 @@ local roster = require 'roster/records'
 local space = require 'access/space'
 local stream = require 'events/stream'
 
--- A change of fleet is logged on this many of the agent's missions.
+-- When an agent's sub-agents change, that is logged on at most this many of its missions.
 local MOST_LOGGED = 100
 local name, fields = call.args.agent, call.args.fields
 

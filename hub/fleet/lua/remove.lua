@@ -3,8 +3,8 @@
 -- than one batch of missions, and the script is to be run again.
 -- @args access/writer missions/settings
 -- @arg name The agent's name.
--- @arg requeue The boss puts back what it holds.
--- @arg if_holds? The numbers of the missions that he knows it to hold.
+-- @arg requeue Put the missions that it holds back in the queue. Only the boss may.
+-- @arg if_holds? The numbers of the missions that the boss knows it to hold. A live lease on any other is refused.
 local call = require 'storage/call'
 local idempotent = require 'storage/idempotent'
 local actors = require 'missions/actors'
@@ -39,8 +39,8 @@ local function must_hold_no_live_lease(held, except)
   end
 end
 
--- No rule refuses the boss this change, so it may follow other writes. An overdue lease is stopped like a live one,
--- since letting it expire would leave the agent free to report late.
+-- No rule refuses the boss this change, so it is safe to make after other writes. An overdue lease is stopped like a
+-- live one: if it merely expired, the agent could still report a result late.
 local function put_back(held)
   local boss, requeued = actors.named('human'), {}
   for at = 1, math.min(#held, BATCH) do
@@ -51,7 +51,7 @@ local function put_back(held)
   return requeued
 end
 
--- The sweeper expires those that this has no time for.
+-- Expires overdue leases while this run has time. The sweeper expires the rest.
 local function expire(held)
   for _, number in ipairs(held) do
     if not call.has_done_enough() then leases.expire_if_overdue(missions.load(number)) end
@@ -64,7 +64,8 @@ return idempotent(function()
   if allowed then must_hold_no_live_lease(held, allowed) end
   if call.args.requeue and #held > BATCH then return cjson.encode({ removed = false, requeued = put_back(held) }) end
 
-  -- It leaves first, so that nothing is reserved for it and no goal counts on it as a lead.
+  -- The agent is removed before its missions are put back, so that none is reserved for it and no goal counts on it as
+  -- a lead.
   presence.forget(name)
   redis.call('DEL', roster.key(name))
   redis.call('ZREM', roster.ORDER, name)

@@ -1,16 +1,18 @@
--- Messages are read by `since`, so each must have a later time than the last. If Redis's clock has been ahead and is
--- set right, that alone would keep new messages in the future. So those that are there are moved back to the present,
--- in order, and a reader whose `since` is one of their old times gets them again rather than miss what follows.
+-- Gives messages their timestamps. Readers ask for the messages `since` a time, so each must be later than the last.
+--
+-- If Redis's clock runs ahead and is then corrected, that rule would keep all new messages in the future. So messages
+-- with future times are moved back to the present, in order. A reader whose `since` is one of the old times gets those
+-- messages again, rather than miss the ones that follow.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local messages = require 'messages/records'
 
 local clock = {}
 
--- Counters: the last message's time; and after a move, the time just before those that were moved, and the latest
--- time that any of them had.
+-- Names of counters: the newest message's time; and, once messages have been moved back, the time just before the first
+-- of them, and the latest time that any of them had before.
 local LAST, MOVED_AFTER, MOVED_FROM = 'message-time', 'message-moved-after', 'message-moved-from'
--- A burst of more than a message a millisecond also runs ahead, but never this far.
+-- A time beyond this comes from a wrong clock. A burst of over one message a millisecond also runs ahead, but less.
 local future = call.now + 60000
 local BATCH = 100
 
@@ -25,14 +27,14 @@ local function move(number, time)
   call.spend(#messages.save(message))
 end
 
--- Moves a batch. Returns whether more are left.
+-- Moves a batch of messages from the future back to the present. Returns whether more are left.
 function clock.mend()
   local last = counters.read(LAST)
   if last <= future then return false end
   local left = redis.call('ZCOUNT', messages.ALL, '(' .. future, '+inf')
   local before = redis.call('ZRANGE', messages.ALL, future, '-inf', 'BYSCORE', 'REV', 'LIMIT', 0, 1, 'WITHSCORES')[2]
   local time = math.max(tonumber(before) or 0, call.now - left)
-  -- Unless this goes on from an earlier batch.
+  -- Only the first batch of a correction records where the moved messages start.
   if counters.read(MOVED_FROM) <= future then counters.set(MOVED_AFTER, time) end
   counters.set(MOVED_FROM, math.max(last, counters.read(MOVED_FROM)))
 
@@ -45,7 +47,7 @@ function clock.mend()
   return left > 0
 end
 
--- The time to read on from, for a reader that asks for what came after this one.
+-- Translates a reader's `since`. A time from before the messages were moved back becomes the start of those messages.
 function clock.present(time)
   return time > future and time <= counters.read(MOVED_FROM) and counters.read(MOVED_AFTER) or time
 end

@@ -1,11 +1,11 @@
 #!lua flags=no-writes
--- The numbers of up to `count` messages, nearest first: the oldest after a point, or else the newest before one.
+-- Finds the numbers of up to `count` messages. After a given point they come oldest first; otherwise newest first.
 -- @args access/reader
 -- @arg name? Whose inbox it is. With a wall, the caller's own name.
 -- @arg only? The names whose boxes to search instead.
--- @arg after_time? The point, as a time.
--- @arg after_number? The point, as a message's number.
--- @arg before_time? The point, to go back from.
+-- @arg after_time? Find the messages after this time.
+-- @arg after_number? Find the messages after the one with this number.
+-- @arg before_time? Find the messages before this time.
 -- @arg count How many are wanted.
 local call = require 'storage/call'
 local counters = require 'storage/counters'

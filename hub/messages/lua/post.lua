@@ -17,7 +17,8 @@ local stream = require 'events/stream'
 
 local message = call.args.message
 
--- His own messages share a box with those to him. With the mark past them, counting the unread need not read them.
+-- Moves the boss's read mark past a message that he sends, if he has nothing unread. His sent messages share a box with
+-- those he receives, so this saves reading them whenever the unread are counted.
 local function pass_if_nothing_is_unread(names)
   local after = string.format('(%d', counters.read(messages.READ_UNTIL))
   for _, name in ipairs(names) do

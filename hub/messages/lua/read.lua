@@ -10,7 +10,8 @@ local missions = require 'missions/records'
 return json.batch(call.args.numbers, #call.args.numbers, function(number)
   local text = messages.text(number)
   if not (text and call.args.wall) then return text end
-  -- Its mission may have moved to another project since. If it has been deleted, 0 is no project's key.
+  -- For a walled caller, use the mission's current project, since it may have moved. A deleted mission gets 0, which is
+  -- no project's key.
   local message = cjson.decode(text)
   if message.project then message.project = (missions.load(message.task_id:sub(3)) or { project = 0 }).project end
   return cjson.encode(message)

@@ -1,5 +1,5 @@
--- A message is {number, ts, from, to, body, task_id?, project?}. Its `ts` is unique, and scores it in every box.
--- `project` is the key of the project that its mission was in.
+-- A message is {number, ts, from, to, body, task_id?, project?}. `project` is the key of the project that its mission
+-- was in. A box is a sorted set of message numbers, scored by `ts`, which is unique.
 local call = require 'storage/call'
 local maintenance = require 'storage/maintenance'
 
@@ -9,12 +9,13 @@ local messages = {
   READ_UNTIL = 'message-read', -- a counter: the time up to which the boss has read his messages
 }
 
--- What a name sent or was sent. The box of `*` holds the broadcasts.
+-- The box of the messages that a name has sent or received. The box of `*` holds the broadcasts.
 function messages.box(name)
   return call.prefix .. 'message-box:' .. name
 end
 
--- What a walled caller may read beside its own: the messages about a project, and under `*` the boss's broadcasts.
+-- The box of the messages about a project, which a walled caller may read besides its own. `*` stands for the boss's
+-- broadcasts.
 function messages.about(project)
   return call.prefix .. 'message-about:' .. project
 end

@@ -1,6 +1,7 @@
 #!lua flags=allow-oom
--- Drops a batch of the oldest messages, and moves back any that are in the future. Answers what `due.report` gives.
--- @arg max_age In ms.
+-- Drops a batch of the oldest messages, and corrects any that are dated in the future (see `clock`). Answers what
+-- `due.report` gives.
+-- @arg max_age How long a message is kept, in ms.
 local call = require 'storage/call'
 local maintenance = require 'storage/maintenance'
 local due = require 'storage/due'

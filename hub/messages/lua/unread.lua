@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- A batch of the times of the boss's unread messages, oldest first.
--- @arg names Those that mean the boss.
+-- @arg names The names that mean the boss.
 -- @arg after The time from which they are unread.
 local call = require 'storage/call'
 local json = require 'storage/json'

@@ -1,5 +1,6 @@
 #!lua flags=no-writes
--- Chooses the next batch of missions. Answers {last, artifacts}: its last number, and by number the artifacts in it.
+-- Picks the next batch of missions to migrate from format 1. Answers {last: the batch's last number, artifacts: each
+-- mission's artifacts, by its number}.
 -- @arg after A mission's number.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
@@ -13,7 +14,7 @@ local number, last = call.args.after, math.min(call.args.after + BATCH, counters
 local artifacts, bytes = {}, 0
 while number < last and bytes < BYTES do
   number = number + 1
-  -- An import has stored them as format 2 does.
+  -- If the mission came from an import, its artifacts are already in a list, as in format 2.
   local imported = redis.call('LRANGE', attachments.key('artifacts', number), 0, -1)
   local text = imported[1] and json.array(imported) or missions.field({ number = number }, 'artifacts')
   artifacts[number], bytes = text, bytes + #(text or '') + redis.call('HSTRLEN', missions.key(number), 'items')

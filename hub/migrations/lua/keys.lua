@@ -1,3 +1,4 @@
+-- The migrations' keys, and how each is checked and exported: see `storage/inspection`.
 local inspection = require 'storage/inspection'
 
 local function check_migration()

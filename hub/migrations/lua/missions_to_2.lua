@@ -38,7 +38,7 @@ end
 
 local tokens
 
--- Whether an author can read a project's folder; nil if nobody can tell, since its token may have been revoked.
+-- Whether an author can read a project's folder. Nil if that is unknown, since its token may have been revoked.
 local function can_read(author, project)
   tokens = tokens or redis.call('HVALS', credentials.TOKENS)
   if not credentials.has_own_token(author) then return author == 'human' or counters.read('token') == #tokens or nil end
@@ -51,8 +51,8 @@ local function can_read(author, project)
   return false
 end
 
--- The project whose folder holds a cited image; false for none in particular; nil if it must not be shown.
--- For an image that was missing, format 1 looked in the mission's own project, in case that had been renamed.
+-- The project whose folder holds a cited image; false if it is tied to no project; nil if it must not be shown. When an
+-- image was missing, format 1 looked for it in the mission's own project, in case that had been renamed.
 local function project_of(mission, image)
   local own, id, rest = projects.load(mission.project), projects.split(image.spellings[1])
   if not id or id == own.id then return id and own or false end

@@ -8,12 +8,13 @@ local maintenance = require 'storage/maintenance'
 local counters = require 'storage/counters'
 local progress = require 'migrations/progress'
 
--- A running sweeper leaves its mark every 5 seconds.
+-- A running sweeper updates the counter `swept-at` every 5 seconds.
 local IN_USE_MS = 15000
 local args = call.args
 
--- The scripts of format 1 do not look at the format. They do refuse every call while this key says that an import is
--- running, so from format 2 on it always says so, and the real stage is kept under another name.
+-- Keeps processes of format 1 away from newer data. Their scripts do not check the format, but they do refuse every
+-- call while the `backup` key says that an import is running. So from format 2 on that key always says so, and the real
+-- stage is kept in `maintenance.STATE`.
 local function fence_off_format_1()
   local fence = call.prefix .. 'backup'
   local was_importing = redis.call('HEXISTS', fence, 'owner') == 1 and redis.call('HGET', fence, 'stage') == 'importing'

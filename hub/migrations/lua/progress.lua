@@ -20,9 +20,8 @@ end
 -- one, or nil when the step is over.
 function progress.batch(work)
   local at, asked = progress.read(), call.args.at
-  if not (at and at.format == asked.format and at.step == asked.step and at.cursor == asked.cursor) then
-    return 'false'
-  end
+  local is_next = at and at.format == asked.format and at.step == asked.step and at.cursor == asked.cursor
+  if not is_next then return 'false' end
   local cursor = work(at.cursor)
   progress.write({ format = at.format, step = cursor and at.step or at.step + 1, cursor = cursor or 0 })
   return 'true'

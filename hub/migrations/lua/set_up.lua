@@ -1,6 +1,7 @@
 #!lua flags=allow-oom
--- Makes an empty namespace a hub, and closes one that has lost the data which the caller knew. See storage/origin.py.
--- Answers the stored format and the birth mark; in a hub that is closed, the mark of the data that was lost.
+-- Sets up a new hub in an empty namespace, and closes a hub whose data is not the data that the caller last saw. The
+-- birth mark is a random id that tells them apart: see storage/origin.py. Answers the stored format and the birth mark.
+-- In a closed hub, that is the mark of the data that was lost.
 -- @arg birth? The mark for new data.
 -- @arg known? The mark that the caller saw last.
 local call = require 'storage/call'

@@ -9,7 +9,7 @@ function hours.count(status)
   return select(2, filters.sources({ status = { status } }))
 end
 
--- Deleting a mission does not undo that it was done.
+-- How many missions have ever been done, including those that were deleted since.
 function hours.ever_done()
   return hours.count('done') + counters.read('deleted-done')
 end

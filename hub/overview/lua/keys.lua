@@ -1,3 +1,4 @@
+-- The key of the hourly figures, and how it is checked and exported: see `storage/inspection`.
 local inspection = require 'storage/inspection'
 
 local function check_hours()

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Makes the subscriptions that come from BUREAU_POKES these and no others.
+-- Makes the subscriptions that come from BUREAU_POKES match `configs`, and removes any that it no longer lists.
 -- @arg configs Each subscription as JSON, by its id.
 local call = require 'storage/call'
 local pokes = require 'pokes/records'

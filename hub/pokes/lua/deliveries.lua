@@ -1,6 +1,6 @@
--- What waits to be sent to a subscription. Each delivery has a slot, scored in the queue by when it is next due.
--- A delivery is {slot, id, event, about?, body, queued_at, attempts}. An event's slot is its number; the bell has one
--- slot, so a newer ring takes the place of an older.
+-- The deliveries that wait to be sent to a subscription. A delivery is {slot, id, event, about?, body, queued_at,
+-- attempts}. Its slot is its member in the queue, scored by when it is next due. An event's slot is the event's number.
+-- The standing bell always uses the same slot, so a newer ring replaces an older one.
 local call = require 'storage/call'
 local memory = require 'storage/memory'
 local pokes = require 'pokes/records'
@@ -8,9 +8,9 @@ local pokes = require 'pokes/records'
 local deliveries = { FAILURES = call.prefix .. 'poke-failures' } -- list of those that gave up, newest first
 
 local FAILURES_KEPT = 1000
--- Once Redis takes no new work, a backlog of this many grows no further.
+-- Once Redis is too full for new work, a backlog is limited to this many deliveries.
 local SHORT_BACKLOG = 100
--- No retry waits this long, so a delivery that is due later was put off before the clock was set back.
+-- No retry waits this long, so a delivery that is due later was scheduled before the clock was set back.
 local NEVER_AHEAD_MS = 2 * 3600 * 1000
 
 function deliveries.load(id, slot)
@@ -47,7 +47,7 @@ function deliveries.give_up(id, delivery, why)
   redis.call('LTRIM', deliveries.FAILURES, 0, FAILURES_KEPT - 1)
 end
 
--- Needs args.backlog. In a full one, the delivery that has been due longest makes room.
+-- Queues a delivery. If the backlog is full, the delivery that has been due longest is given up to make room.
 function deliveries.add(id, delivery)
   delivery.queued_at, delivery.attempts = call.now, 0
   local waiting = redis.call('ZCARD', pokes.queue_key(id))

@@ -3,7 +3,7 @@
 -- subscriptions have changed. Answers whether it did.
 -- @arg from The cursor that the poker read from.
 -- @arg to The id of the last event that it read.
--- @arg revision That of the subscriptions, as the poker knows them.
+-- @arg revision The revision of the subscriptions that the poker used.
 -- @arg deliveries [[subscription, delivery]]
 -- @arg backlog How many deliveries may wait for one receiver.
 local call = require 'storage/call'

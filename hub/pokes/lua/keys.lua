@@ -1,3 +1,4 @@
+-- The pokes' keys, and how each is checked and exported: see `storage/inspection`.
 local call = require 'storage/call'
 local inspection = require 'storage/inspection'
 local deliveries = require 'pokes/deliveries'

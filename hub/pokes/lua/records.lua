@@ -60,8 +60,8 @@ local function named_project(id)
   return type(filter.file) == 'string' and projects.split(filter.file)
 end
 
--- Ties a subscription to the project that its filter names. One that has a project keeps it, unless `afresh` and a
--- live project has that id now. find?: what looks the id up, if not only live projects count
+-- Ties a subscription to the project that its filter names. An existing tie is kept, unless `afresh` is set and a live
+-- project now has that id. `find` optionally replaces the look-up of the id, which finds only live projects.
 function pokes.tie_to_project(id, afresh, find)
   local named, is_tied = named_project(id), pokes.field(id, 'project')
   if not named or (is_tied and not afresh) then return end
@@ -72,7 +72,7 @@ function pokes.tie_to_project(id, afresh, find)
   end
 end
 
--- To be called when a project has got an id.
+-- Updates the subscriptions' ties after a project has been created or renamed.
 function pokes.follow_projects()
   for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
     pokes.tie_to_project(id)

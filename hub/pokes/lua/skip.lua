@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
--- Moves a cursor whose events were trimmed at the ceiling on to the oldest that is kept, and records the loss.
--- @arg from That cursor.
+-- If events were trimmed before any poker read them, moves the cursor to the oldest event left and records the loss.
+-- @arg from The cursor that the poker could not read from.
 local call = require 'storage/call'
 local deliveries = require 'pokes/deliveries'
 local pokes = require 'pokes/records'
@@ -10,7 +10,7 @@ if pokes.cursor() ~= call.args.from then return 'false' end
 local oldest = redis.call('XRANGE', stream.KEY, '-', '+', 'COUNT', 1)[1]
 local to = oldest and oldest[1] or '0-0'
 local lost = stream.number(to) - stream.number(call.args.from)
--- The poker may have asked a server that has since been deposed.
+-- Nothing may be lost after all: the poker may have read from a Redis that has since been replaced in a failover.
 if lost <= 0 then return 'false' end
 for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
   deliveries.give_up(

@@ -1,5 +1,5 @@
 #!lua
--- The same subscription made again is the same subscription, and is enabled if it was not.
+-- Creates a subscription. Repeating an identical one creates no second, and enables the first if it was disabled.
 -- @args access/writer
 -- @arg id The subscription's id.
 -- @arg config The subscription as JSON.

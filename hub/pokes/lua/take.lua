@@ -1,7 +1,8 @@
 #!lua flags=allow-oom
--- Takes a delivery that is due, or answers null. It comes due again after `lease`, in case this poker dies with it.
+-- Takes a delivery that is due, or answers null. Its due time moves `lease` ahead, so if this poker dies, the delivery
+-- comes due again and another sends it.
 -- @arg id The subscription's id.
--- @arg lease In ms.
+-- @arg lease How long the poker has to send it, in ms.
 local call = require 'storage/call'
 local deliveries = require 'pokes/deliveries'
 

@@ -1,5 +1,5 @@
 #!lua
--- Every poker hears every heartbeat. Answers true to the first that asks for this delivery.
+-- Picks one poker to deliver a heartbeat, since all of them hear it. Answers true only to the first that asks.
 -- @arg id The subscription's id.
 -- @arg delivery The delivery's id.
 local call = require 'storage/call'

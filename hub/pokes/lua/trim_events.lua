@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Drops a batch of the oldest events. Answers whether more are due.
--- @arg max_age In ms.
+-- @arg max_age How long an event is kept, in ms.
 -- @arg ceiling How many events may be kept.
 -- @arg most_bytes How much memory they may take.
 -- @arg floor How many are kept, however old or large.
@@ -30,8 +30,8 @@ local function is_beyond_the_bytes(entry)
   return newest_total - stream.total_of(entry) >= most_bytes
 end
 
--- How many of the first `most` events pass a test that only the oldest pass. Halving finds that without reading them
--- all.
+-- Counts how many of the oldest `most` events pass a test. Those that pass must all come before those that fail, so a
+-- binary search finds the count without reading them all.
 local function leading(most, passes)
   local count = 0
   if most <= 0 or not passes(oldest) then return 0 end
@@ -47,7 +47,7 @@ local function leading(most, passes)
   return count
 end
 
--- What the pokers have not read is kept, however old, up to the two limits.
+-- An event that no poker has read is never dropped for its age, only for the limits on count and bytes.
 local read = pokes.cursor() and stream.number(pokes.cursor()) - first or length
 local spare = math.min(BATCH, length - args.floor)
 local count = math.max(

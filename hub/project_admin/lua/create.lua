@@ -40,7 +40,7 @@ return idempotent(function()
   end
   space.must_have('new')
   local vacate = plan_vacating(project.id)
-  -- The last step that may refuse, and so the first that writes.
+  -- This is the last step that may refuse, so it must be the first that writes.
   if call.args.proposal then close_proposal(call.args.proposal) end
 
   local old_notes = vacate and vacate()
@@ -48,6 +48,6 @@ return idempotent(function()
   pokes.follow_projects()
   return cjson.encode({ project, old_notes }), old_notes or true
 end, function(old_notes)
-  -- Not the remembered reply, since a clone URL can hold a password.
+  -- A replay rebuilds the reply from the arguments. The reply is not stored, since a clone URL can hold a password.
   return cjson.encode({ project, type(old_notes) == 'string' and old_notes or nil })
 end)

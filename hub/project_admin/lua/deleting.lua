@@ -1,4 +1,4 @@
--- Plans the deletion of a project, and may refuse. The function that it returns deletes it, and does not.
+-- Plans the deletion of a project, and may refuse. It returns a function that deletes the project and never refuses.
 local call = require 'storage/call'
 local index = require 'missions/index'
 local projects = require 'projects/records'

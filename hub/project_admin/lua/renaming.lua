@@ -1,6 +1,6 @@
--- Plans a project's change of id, and may refuse. The function that it returns does not: it renames, saves and
--- announces the project, and returns {how many missions it has, whether notes moved, where a deleted project's notes
--- went?}.
+-- Plans a change of a project's id, and may refuse. It returns a function that never refuses, and that renames, saves
+-- and announces the project. That function returns {how many missions it has, whether notes moved, where a deleted
+-- project's notes went?}.
 local call = require 'storage/call'
 local index = require 'missions/index'
 local plan_move = require 'brain/move'

@@ -1,4 +1,4 @@
--- Before a project takes an id that a deleted one had, the old notes go to a folder whose name no project can have.
+-- Before a project takes the id of a deleted one, this moves the old notes to a folder whose name no project can have.
 local plan_move = require 'brain/move'
 local projects = require 'projects/records'
 

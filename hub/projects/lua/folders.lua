@@ -1,4 +1,4 @@
--- Guards a path under projects/ against a rename or a reuse of the id that the caller has not heard of.
+-- Checks paths under projects/, since a project may have been renamed, or its id reused, without the caller knowing.
 local call = require 'storage/call'
 local projects = require 'projects/records'
 local wall = require 'access/wall'

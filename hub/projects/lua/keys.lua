@@ -1,3 +1,4 @@
+-- The projects' keys, and how each is checked and exported: see `storage/inspection`.
 local counters = require 'storage/counters'
 local inspection = require 'storage/inspection'
 local projects = require 'projects/records'

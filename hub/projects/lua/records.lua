@@ -76,7 +76,7 @@ function projects.all_folders(project)
   return folders
 end
 
--- The project that a call's path names.
+-- The project that a call names in its URL. Refuses with 404 if there is none.
 function projects.get(id)
   return projects.find(id) or call.refuse(404, 'not_found', 'not_found: there is no project "' .. id .. '"')
 end
@@ -95,7 +95,7 @@ function projects.ids(after, count)
   return ids
 end
 
--- The project that a call names in a field.
+-- The project that a call names in a field. Refuses with 400, and advice, if the caller can see no such project.
 function projects.chosen(id)
   local project = projects.find(id)
   if project and wall.admits(project.key) then return project end

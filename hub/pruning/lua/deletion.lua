@@ -1,4 +1,4 @@
--- Deletes a closed mission for good. Closed missions that name it as their parent or dependency go on naming it.
+-- Deletes a closed mission for good. Closed missions that name it as their parent or dependency keep that reference.
 local maintenance = require 'storage/maintenance'
 local counters = require 'storage/counters'
 local attachments = require 'missions/attachments'

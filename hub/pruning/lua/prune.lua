@@ -22,13 +22,13 @@ local stream = require 'events/stream'
 local BATCH, TITLE_BYTES = 200, 80
 local args = call.args
 
--- A goal's progress is counted from the missions under it.
+-- A mission under an open goal is kept, since the goal's progress is counted from the missions under it.
 local function is_needed(mission)
   local parent = missions.load(mission.parent)
   return deletion.obstacle(mission) or (parent and not statuses[parent.status].closed)
 end
 
--- One event for each project, and not one for each mission, since receivers of pokes would drown in those.
+-- Emits one event for each project rather than for each mission, which would flood the receivers of pokes.
 local function announce(by_project)
   for key, numbers in pairs(by_project) do
     local project = projects.load(key)

@@ -1,3 +1,4 @@
+-- The roster's keys, and how each is checked and exported: see `storage/inspection`.
 local counters = require 'storage/counters'
 local inspection = require 'storage/inspection'
 local presence = require 'roster/presence'

@@ -6,7 +6,8 @@ local credentials = require 'access/credentials'
 local roster = require 'roster/records'
 
 local presence = {
-  -- Sorted set: the agents and roles whose missions must be looked at again, each scored by how far that has come.
+  -- Sorted set: the agents and roles whose presence has changed, so that the missions that wait for them must be
+  -- rechecked. Each is scored by the number of the last mission that was.
   CHANGES = call.prefix .. 'presence-changes',
   -- The roles, under names that no agent can have. A judge is a critic or a lead.
   LEADS = '\tlead',
@@ -49,7 +50,8 @@ local function callers_reach(capabilities)
   return members[1] and '{' .. table.concat(members, ',') .. '}' or false
 end
 
--- Marks the caller as seen, if it is on the roster. With `within`, in ms, it writes nothing if that was done so lately.
+-- Marks the caller as seen, if it is on the roster. With `within`, it writes nothing if the caller was already seen
+-- within that many ms.
 function presence.seen(name, within)
   if not name or name == 'human' then return end
   local key = roster.key(name)
@@ -58,8 +60,9 @@ function presence.seen(name, within)
   if not last_seen then return end
 
   local new_reach = callers_reach(capabilities)
-  -- The boss can act under any name, and that says nothing of the agent's own token.
-  if new_reach ~= reach and not call.args.grant and credentials.has_own_token(name) then new_reach = reach end
+  -- The boss can act under any name. Such a call must not replace the reach recorded from the agent's own token.
+  local must_keep_reach = new_reach ~= reach and not call.args.grant and credentials.has_own_token(name)
+  if must_keep_reach then new_reach = reach end
   if new_reach ~= reach then
     leave_roles(name, reach)
     if new_reach then
@@ -93,7 +96,7 @@ local function can_see(reach, project)
   return not wall
 end
 
--- Until when an agent counts as there for work in a project; nil if it does not now. Needs args.silence, in ms.
+-- The time until which an agent counts as present for work in a project, or nil if it is absent now.
 function presence.of_agent(name, project)
   local last_seen, reach = unpack(redis.call('HMGET', roster.key(name), 'last_seen', 'reach'))
   if not (last_seen and can_see(reach, project)) then return nil end
@@ -101,7 +104,8 @@ function presence.of_agent(name, project)
   redis.call('HSET', roster.key(name), 'missed', 'true')
 end
 
--- The same for anyone in a role. Silent ones are dropped from their set, so that their return is noticed.
+-- The same for anyone in a role. If all are silent, their sets are deleted, so that the return of one counts as a
+-- change.
 function presence.of_role(role, project)
   local keys = { role_key(role, EVERY_PROJECT), role_key(role, project) }
   for _, key in ipairs(keys) do

@@ -61,7 +61,7 @@ function roster.register(name, fields)
   return view
 end
 
--- An agent that asks for work has joined the fleet.
+-- Registers an agent that claims work without having registered.
 function roster.join(name)
   if name ~= 'human' and not roster.has(name) then roster.register(name, {}) end
 end

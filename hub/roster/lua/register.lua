@@ -9,7 +9,7 @@ local roster = require 'roster/records'
 local space = require 'access/space'
 
 return idempotent(function()
-  -- An agent that restarts registers first, and that only replaces what is stored.
+  -- A known agent may register even with no room. It does so on every restart, and that only replaces stored data.
   if roster.has(call.args.agent) then
     space.take_if_spare()
   else

@@ -1,14 +1,14 @@
 -- The call being served: its named arguments, its one reading of the clock, and the way to refuse it.
 -- A busy script serves several calls in one run, since setting up its modules costs as much as a call. Those modules
 -- must read `call.args` when they are used, and not when they are loaded.
--- Redis rolls nothing back, so every refusal comes before the call's first write.
+-- Redis rolls nothing back, so every refusal must come before the call's first write.
 local call = {}
 
 local time = redis.call('TIME')
 
 call.prefix = KEYS[1]
 call.args = cjson.decode(ARGV[1])
--- How much the call carries.
+-- The size of the call's arguments and blobs.
 call.bytes = 0
 call.now = time[1] * 1000 + math.floor(time[2] / 1000)
 call.microseconds = string.format('%s%06d', time[1], time[2])
@@ -19,7 +19,7 @@ function call.refuse(status, code, message, details)
   error({ refusal = refusal })
 end
 
--- What pcall caught, in words.
+-- The message of an error that pcall caught.
 function call.describe(fault)
   return tostring(type(fault) == 'table' and (fault.err or fault.refusal and fault.refusal.message) or fault)
 end
@@ -31,8 +31,8 @@ function call.refusal_of(step, ...)
   return type(fault) == 'table' and fault.refusal or error(fault)
 end
 
--- Redis serves nobody else while a script runs. So work is counted, in bytes handled or their like, and whatever can
--- be left for the next run is left once this much has been done.
+-- Redis serves nobody else while a script runs. So scripts count their work, in bytes handled or an equivalent, and
+-- once they reach this amount they leave whatever they can for the next run.
 local WORK_BYTES = 512 * 1024
 local spent = 0
 
@@ -46,7 +46,7 @@ end
 
 call.checks = {}
 
--- For a module that must be able to refuse every call, before the script's own first line.
+-- Registers a check that runs before the script's body on every call, and may refuse it.
 function call.before_each(check)
   call.checks[#call.checks + 1] = check
 end

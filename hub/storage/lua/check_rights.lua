@@ -1,6 +1,7 @@
 #!lua flags=no-writes
--- Answers the names of the commands that this user may not run, or that this server does not have.
--- Each of ARGV is a command with its arguments, separated by spaces. It requires no module, since those run commands.
+-- Answers the names of the commands that this user may not run, or that this server does not have. Each of ARGV is a
+-- command with its arguments, separated by spaces. This script loads no module, since modules run commands that the
+-- user may lack.
 local missing = {}
 for _, example in ipairs(ARGV) do
   local words = {}

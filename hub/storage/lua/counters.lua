@@ -1,4 +1,4 @@
--- The hub's single numbers. Those that ids come from only grow, so that no id is given twice.
+-- The hub's counters and other single numbers. Counters that give out ids only grow, so that no id is used twice.
 local call = require 'storage/call'
 
 local counters = {}

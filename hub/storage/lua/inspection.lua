@@ -19,7 +19,8 @@ function inspection.begin(key, cursor, repairs)
   inspection.problems, inspection.next_cursor = {}, '0'
 end
 
--- `repair` puts the problem right, and may change only indexes and counters. A repair reports only what it has mended.
+-- Reports `problem` unless `holds`. `repair` is a function that fixes it, and may change only indexes and counters.
+-- Under `doctor --repair`, only the problems that were fixed are reported.
 function inspection.expect(holds, problem, repair)
   if holds or (inspection.repairs and not repair) then return holds end
   if inspection.repairs then repair() end
@@ -53,7 +54,7 @@ function inspection.each_field(check)
   step('HSCAN', check)
 end
 
--- Repairs that take an entry out of the key in hand.
+-- Repairs that remove an entry from the key being inspected.
 function inspection.drop_member(member)
   return inspection.command('ZREM', inspection.key, member)
 end

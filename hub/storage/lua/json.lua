@@ -19,7 +19,7 @@ function json.object(fields)
   return '{' .. table.concat(members, ',') .. '}'
 end
 
--- The first `count` entries that `read` turns into text, as {records, more}. `read` may pass an entry over.
+-- Turns up to `count` entries into text with `read`, and returns {records, more, last}. `read` returns nil to skip one.
 function json.batch(entries, count, read)
   local texts, seen = {}, 0
   while seen < math.min(#entries, count) and not (seen > 0 and call.has_done_enough()) do

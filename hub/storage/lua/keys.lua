@@ -1,3 +1,4 @@
+-- The keys that belong to the hub as a whole, and how each is checked and exported: see `storage/inspection`.
 local call = require 'storage/call'
 local inspection = require 'storage/inspection'
 

@@ -23,7 +23,7 @@ function lists.from(key, start, stop, bytes)
   return entries
 end
 
--- The same, but it is the earliest entries that are left out.
+-- Like `from`, but when they do not all fit, the earliest entries are left out.
 function lists.up_to(key, start, stop, bytes)
   local last_first = {}
   for last = stop - 1, start, -STEP do

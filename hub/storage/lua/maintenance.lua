@@ -1,4 +1,4 @@
--- Whether the data may be used just now. Every ordinary script looks here first: see `serve`.
+-- The state that says whether the data may be used just now. `serve` checks it before every ordinary script.
 local call = require 'storage/call'
 
 local maintenance = {
@@ -19,7 +19,7 @@ local maintenance = {
   stage = nil,
 }
 
--- Tells a copy that is under way to read this record again.
+-- Tells a running export to read this record again.
 function maintenance.note_change(section, id)
   if maintenance.stage then redis.call('SADD', maintenance.CHANGED, section .. ':' .. id) end
 end

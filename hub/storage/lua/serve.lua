@@ -1,4 +1,4 @@
--- Runs a script's body for each call of one run. The loader wraps every script in this: see storage/scripts.py.
+-- Runs a script's body once for each call that the run serves. storage/scripts.py wraps every script in this.
 local call = require 'storage/call'
 local maintenance = require 'storage/maintenance'
 
@@ -23,8 +23,8 @@ local function must_be_open(kind)
   end
 end
 
--- Called where a fault is raised, while the stack still says where that was. A command that fails gives no line of its
--- own, and Redis has no `debug` library, but `error` can be asked to name any level of the stack.
+-- Adds the line number to an error. It runs where the error is raised, while the stack is intact. A failed Redis
+-- command gives no line, and Redis has no `debug` library, but `error` can name the line of any level of the stack.
 local function with_its_line(fault)
   if type(fault) == 'table' and fault.refusal then return fault end
   local words = call.describe(fault)

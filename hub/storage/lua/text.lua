@@ -1,3 +1,4 @@
+-- Shortens text to a number of bytes.
 local text = {}
 
 -- Shortens UTF-8 to about so many bytes, without splitting a character.

@@ -1,13 +1,13 @@
 #!lua flags=allow-oom
 -- Ends a browser session, and tells its event streams.
--- @arg digest That of its secret.
+-- @arg digest The digest of its secret.
 local call = require 'storage/call'
 local credentials = require 'access/credentials'
 local stream = require 'events/stream'
 
 if redis.call('DEL', credentials.SESSIONS .. call.args.digest) == 1 then
   stream.announce('session.ended', cjson.encode({ session = call.args.digest }))
-  -- Every boardroom socket looks again at whether it may stay.
+  -- Makes every boardroom socket check again that its credential is still valid.
   redis.call('PUBLISH', call.prefix .. 'rooms', '* ')
 end
 return 'true'

@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- Answers a minted token, or null.
--- @arg digest? That of its secret, or of its MCP address.
+-- @arg digest? The digest of its secret, or of its MCP address.
 -- @arg id? Or else its id.
 local call = require 'storage/call'
 local tokens = require 'tokens/records'

@@ -1,8 +1,8 @@
 #!lua flags=allow-oom
 -- Keeps a browser session or a sign-in code for a while.
--- @arg digest That of its secret.
+-- @arg digest The digest of its secret.
 -- @arg record What it stands for.
--- @arg ttl In ms.
+-- @arg ttl How long it is kept, in ms.
 local call = require 'storage/call'
 local credentials = require 'access/credentials'
 

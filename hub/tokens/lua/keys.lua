@@ -1,3 +1,4 @@
+-- The keys of tokens and sessions, and how each is checked and exported: see `storage/inspection`.
 local inspection = require 'storage/inspection'
 local projects = require 'projects/records'
 local tokens = require 'tokens/records'

@@ -1,5 +1,6 @@
 #!lua
--- Answers {token, nonce}. With the boss token, the nonce gives the secret again for a retry.
+-- Mints a token, and answers {token, nonce}. The secret is derived from the nonce and the boss's token, so a retry can
+-- be given the same secret although it is not stored.
 -- @args access/writer
 -- @arg token {agent, roles?, projects?: ids, daily_mb?, digests}
 -- @arg nonce What the secret is derived from.

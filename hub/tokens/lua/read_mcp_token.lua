@@ -1,5 +1,5 @@
 #!lua flags=no-writes
--- The token of the shared MCP address, or null if there is none yet.
+-- The token of the shared MCP address, or '' if there is none yet.
 local call = require 'storage/call'
 
 return cjson.encode(redis.call('GET', call.prefix .. 'mcp-token') or '')

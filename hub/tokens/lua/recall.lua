@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- Answers a browser session, or null.
--- @arg digest That of its secret.
+-- @arg digest The digest of its secret.
 local call = require 'storage/call'
 local credentials = require 'access/credentials'
 

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Uses up a sign-in code. Answers it, or null.
--- @arg digest That of the code.
+-- @arg digest The digest of the code.
 local call = require 'storage/call'
 local credentials = require 'access/credentials'
 

@@ -15,7 +15,7 @@ return idempotent(function()
   redis.call('HDEL', tokens.DIGESTS, unpack(token.digests))
   if redis.call('HINCRBY', tokens.OWNERS, token.agent, -1) == 0 then redis.call('HDEL', tokens.OWNERS, token.agent) end
   stream.emit('token.revoked', cjson.encode({ id = token.id, agent = token.agent }))
-  -- Every boardroom socket looks again at whether it may stay.
+  -- Makes every boardroom socket check again that its credential is still valid.
   redis.call('PUBLISH', call.prefix .. 'rooms', '* ')
   return 'true'
 end)
