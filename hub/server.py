@@ -60,7 +60,7 @@ class Server(uvicorn.Server):
         await together(super().shutdown(sockets), self._let_go())
 
     async def _let_go(self) -> None:
-        """A claim that waits, or a client that has stopped reading, would hold up the shutdown."""
+        """After the drain, end waiting claims and clients that have stopped reading, which would block the shutdown."""
         await asyncio.sleep(self._drain_s)
         self._services.get(WaitingRoom).close()
         self._services.get(Relay).close()
@@ -79,7 +79,7 @@ async def serve(settings: Settings) -> None:
         raise CannotStart("BUREAU_TOKEN: not set; set it and BUREAU_BOSS_TOKEN, or use `bureau up`, which makes both")
     async with open_services(settings) as services:
         if settings.pokes:
-            # So that an event from before the first poker's start is not missed.
+            # Store the subscriptions from BUREAU_POKES now, so they get the events from before the first poker starts.
             with suppress(Unavailable):
                 await services.get(Pokes).declare()
         listener, vitals = listen(settings), services.get(Vitals)
@@ -90,7 +90,8 @@ async def serve(settings: Settings) -> None:
         logger.info("serving %s in %s mode", address(settings), "strict" if settings.strict else "shared")
         watching = [repeat(vitals.refresh, VITALS_S)] if settings.metrics_port else []
         server = Server(services)
-        # What exists now lives as long as the process, and a request's objects are gone before a collection.
+        # Collect garbage less often. The objects that exist now last as long as the process, and a request's objects
+        # are freed without a collection.
         gc.freeze()
         gc.set_threshold(20_000)
         return_large_blocks()

@@ -13,9 +13,9 @@ SYSTEM = "system"
 EVERYONE = "*"
 ROLES = ("critic", "lead")
 
-# `shared` is the only token of a hub in shared mode; `agents` and `boss` are the two of strict mode, where the boss
-# may also mint one for an agent. A `link` is the boss's for one mission, `mcp` is the shared MCP address, and `none`
-# is what the open endpoints get.
+# How a caller proved who it is. `shared` is the only token of a hub in shared mode. `agents` and `boss` are the two
+# tokens of strict mode, and `minted` is one that the boss made for an agent. `link` is a link that acts as the boss on
+# one mission, `mcp` is the shared MCP address, and `none` is for endpoints that need no credential.
 Credential = Literal["shared", "agents", "boss", "minted", "link", "mcp", "none"]
 
 
@@ -81,7 +81,7 @@ class Caller:
         return agent
 
     def step(self, name: str) -> Self:
-        """The caller of a further write in one request, which needs an Idempotency-Key of its own."""
+        """This caller with a derived Idempotency-Key, for a request that makes more than one write."""
         return (
             replace(self, idempotency=replace(self.idempotency, key=f"{self.idempotency.key}\n{name}"))
             if self.idempotency

@@ -1,4 +1,4 @@
-"""What a token that is limited to projects may see. Missions are walled inside the scripts: see lua/wall.lua."""
+"""What a token that is limited to projects may see. The scripts apply the wall to missions: see lua/wall.lua."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,10 +11,10 @@ GLOBAL_FOLDERS = ("knowledge/", "recipes/")
 @dataclass(frozen=True, slots=True)
 class Wall:
     agent: str
-    # By key, which outlasts a rename, and which a later project with the same id does not share.
+    # Project keys rather than ids: a key survives a rename, and is not shared by a later project with the same id.
     projects: tuple[int, ...]
     own_folders: tuple[str, ...]
-    # The script refuses a write to one of these, and says where its project is now.
+    # The folders that its projects had before a rename. The script refuses a write there, and names the new folder.
     former_folders: tuple[str, ...]
 
     @classmethod

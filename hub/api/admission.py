@@ -21,13 +21,13 @@ class Access(Enum):
 
 
 def cookie_name(connection: HTTPConnection) -> str:
-    """Browsers do not tell ports apart, so two hubs on one machine need two names."""
+    """The cookie's name includes the port, since browsers share cookies between all the ports of one host."""
     port = connection.headers.get("host", "").rpartition(":")[2]
     return f"bureau-{port}" if port.isascii() and port.isdigit() else "bureau"
 
 
 def must_be_same_origin(settings: Settings, connection: HTTPConnection, *, required: bool = False) -> None:
-    """A browser says which site a write or a socket comes from. Other clients say nothing."""
+    """Refuse a write or a socket from another site's page. Only browsers send `Origin`, so other clients pass."""
     origin = connection.headers.get("origin")
     ours = (connection.headers.get("host"), urlsplit(settings.public_url or "//.").netloc)
     if (origin is not None or required) and (origin or "").partition("://")[2] not in ours:

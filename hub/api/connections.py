@@ -27,7 +27,8 @@ BODY_S = 30
 SLOWEST_BYTES_A_SECOND = 1024
 # Longer than a load balancer keeps an idle connection, or it would reuse one just as we close it.
 KEEP_ALIVE_S = 620
-# Closing a socket with unread input resets it, and the client would lose the refusal. So input is discarded a while.
+# Closing a socket with unread input resets it, and the client would lose the refusal. So after a refusal, input is read
+# and discarded for this long.
 LINGER_S = 10
 
 
@@ -58,17 +59,17 @@ class Connection(Watched, HttpToolsProtocol):
         # uvicorn copies this state into every request's scope.
         super().__init__(config, server_state, {"connection": self}, _loop)
         self.traffic = server_state
-        # What the app has read of a body that it has not begun to work on. It is kept here so that `drop` can free it.
+        # The part of a body that the app has read and not begun to work on. It is kept here so that `drop` can free it.
         self.upload = bytearray()
         self.awaits_turn = False
         self._stage = NOTHING
         self._deadline: float = server_state.now + HEAD_S
         self._active_at = server_state.now
-        # Bytes since the last one of a body: a head, or the sizes and trailers of chunks.
+        # The bytes received since the last byte of a body: a request's head, or the sizes and trailers of chunks.
         self._framing = 0
         self._longest_head = 0
         self._counted = False
-        # The head of a request that asked for HTTP/2, without that wish. It is parsed again.
+        # If a request asked to upgrade to HTTP/2, its head without the Upgrade header, which is then parsed again.
         self._plain_head = b""
         # The request being answered. With pipelining, uvicorn's `cycle` is a later one.
         self._serving: RequestResponseCycle | None = None
@@ -163,7 +164,7 @@ class Connection(Watched, HttpToolsProtocol):
             problem = f"over {PIPELINE_LIMIT} requests were sent ahead of a reply; send the unanswered ones again"
             raise Refusal(429, "too_many_requests", problem)
         if self.parser.should_upgrade() and not self._should_upgrade() and self.parser.get_method() != b"CONNECT":
-            # The parser would take the body for the new protocol's first bytes.
+            # After an Upgrade header the parser would take the body for the new protocol, so drop that header.
             lines = b"".join(b"%b: %b\r\n" % header for header in self.headers if header[0] != b"upgrade")
             self._plain_head = b"%b %b HTTP/1.1\r\n%b\r\n" % (self.parser.get_method(), self.url, lines)
             return
@@ -188,14 +189,14 @@ class Connection(Watched, HttpToolsProtocol):
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: ASGI3Application) -> None:
         self._serving = cycle
         if self.flow.write_paused:
-            # Its reply would only wait in memory behind the one that the client has not read.
+            # The client has not read the last reply, so this request waits. Its reply would only sit in memory.
             self._postponed = app
         else:
             self.owner = ""
             HttpToolsProtocol._start_asgi_task(self, cycle, app)
 
     def on_response_complete(self) -> None:
-        """Takes the place of uvicorn's, which sets a timer for every request."""
+        """Replaces uvicorn's method, which sets a timer for every request."""
         if self._serving:
             self._serving.body = bytearray()
         self._serving, self._active_at = None, self.traffic.now
@@ -214,7 +215,7 @@ class Connection(Watched, HttpToolsProtocol):
             self.count_arriving()
 
     def _forget_request(self) -> None:
-        """uvicorn would keep the last request for as long as the connection is idle."""
+        """Free the last request, which uvicorn would keep for as long as the connection is idle."""
         self.cycle = self.scope = self.headers = None  # type: ignore[assignment]
         self.url, self._longest_head = b"", 0
 
@@ -230,10 +231,10 @@ class Connection(Watched, HttpToolsProtocol):
             self._start_asgi_task(self._serving, app)
 
     def count_arriving(self) -> None:
-        """Tell the replica what this connection holds of requests. If that is too much, it may be dropped."""
+        """Report how much memory this connection's requests hold. If that is too much, the replica may drop it."""
         requests = [cycle for cycle, _ in self.pipeline] + ([self._serving] if self._serving else [])
         size = len(self.upload) + sum(len(request.body) for request in requests)
-        # A head is kept twice: as it came, and taken apart.
+        # A request's head is held twice: as raw bytes, and parsed.
         size += 2 * (self._framing + self._longest_head * max(1, len(requests)))
         self._counted = size > NEGLIGIBLE or self._stage in (HEAD, BODY) or bool(self.pipeline)
         if self._counted and not self.transport.is_closing():
@@ -271,7 +272,7 @@ class Connection(Watched, HttpToolsProtocol):
         elif self._stage is BODY or not self._serving:
             self._say_last_words(refusal)
             return
-        # Without its traceback, which holds the bytes that were being parsed.
+        # The refusal is kept without its traceback, which holds the bytes that were being parsed.
         self._stage, self._last_words, self._framing = REFUSED, refusal.with_traceback(None), 0
         self.scope = self.headers = None  # type: ignore[assignment]
         self.url = b""
@@ -282,7 +283,7 @@ class Connection(Watched, HttpToolsProtocol):
         answered = self._stage is BODY and self.cycle and self.cycle.response_started
         self._abandon()
         self._forget_request()
-        # The old parser has the part of a header that it was reading.
+        # A new parser frees the partial header that the old one holds.
         self.parser = httptools.HttpRequestParser(self)
         self._stage, self._deadline, self._framing = REFUSED, self.traffic.now + LINGER_S, 0
         self.traffic.arriving.release(self)

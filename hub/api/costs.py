@@ -9,7 +9,7 @@ REQUEST_LIMIT = 8 * MIB
 SMALL_REQUEST_LIMIT = 128 * 1024
 VALUE_LIMIT = 50_000
 
-# A weight estimates the bytes that a request takes while it is worked on. A light one needs no room set aside.
+# A request's weight estimates the bytes of memory that working on it takes. Up to LIGHT, none is reserved for it.
 LIGHT = 128 * 1024
 HEAVIEST = 64 * MIB
 VALUE_WEIGHT = 200
@@ -26,7 +26,7 @@ class Cost(NamedTuple):
         return Refusal(413, "too_large", f"the request is over the limit of {limit}")
 
     def weight(self, body: bytes | bytearray) -> int:
-        """0 for a light body."""
+        """The memory to reserve for working on this body, or 0 if it is light."""
         if len(body) * (self.byte_weight + VALUE_WEIGHT) <= LIGHT:
             return 0
         weight = len(body) * self.byte_weight

@@ -56,10 +56,11 @@ def edge(app: ASGIApp, *, log_requests: bool) -> ASGIApp:
                 _note(scope, message["status"], time.perf_counter() - start, log_requests)
             return send(message)
 
-        # Forgives the stray slash of a joined URL.
+        # Accept the stray slashes that come from joining URLs.
         scope["path"] = "/" + scope["path"].strip("/")
         try:
-            # A signed-in browser may be on a phone's connection. For agents it would only cost time.
+            # Compress only for a signed-in browser, which may be on a slow connection. For agents it would only cost
+            # time.
             is_from_a_browser = b"cookie" in headers
             await (compressing if is_from_a_browser else app)(scope, receive, send_marked)
         except Exception:
@@ -72,7 +73,7 @@ def edge(app: ASGIApp, *, log_requests: bool) -> ASGIApp:
 
 
 def _note(scope: Scope, status: int, seconds: float, log_requests: bool) -> None:
-    # The route's pattern, since a path may hold a token.
+    # Record the route's pattern rather than the path, since a path may hold a token.
     route = getattr(scope.get("endpoint"), "path", "other")
     method = scope["method"] if scope["method"] in METHODS else "other"
     requests, latency = _meters(method, route, status)

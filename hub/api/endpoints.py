@@ -74,7 +74,8 @@ class Endpoint:
             response = await self._respond(request)
         except Refusal as refusal:
             response = self.refuse(refusal)
-            # Its frames hold the body, and may hold the refusal. Such a cycle stays until a garbage collection.
+            # The traceback's frames hold the body and may hold the refusal itself. That cycle would keep the body in
+            # memory until a garbage collection.
             refusal.__traceback__ = refusal.__context__ = None
         except ClientDisconnect:
             return

@@ -1,16 +1,16 @@
-"""Counts the memory that connections hold, and drops the worst of them when it is too much."""
+"""Counts the memory that connections hold, and drops some of them when the total is over the limit."""
 
 import time
 from typing import NamedTuple, Protocol
 
 
 class Holder(Protocol):
-    # The credential that its bytes count against. Everyone who has shown none shares "".
+    # The credential that its bytes count against. All connections that have shown no credential share "".
     owner: str
 
     @property
     def held_up(self) -> bool:
-        """Whether it waits for the hub, rather than the hub for its client."""
+        """Whether the connection is waiting for the hub, rather than the hub for the client."""
 
     def drop(self) -> None:
         """Free what it holds, and end the connection."""
@@ -23,7 +23,7 @@ class _Holding(NamedTuple):
 
 
 class Holdings:
-    """The owner who holds most pays for an overflow, so that one caller cannot push out the others."""
+    """Over the limit, the owner that holds most loses connections, so one caller cannot push out the others."""
 
     def __init__(self, limit: int) -> None:
         self.total = 0
@@ -57,7 +57,7 @@ class Holdings:
             return not holder.held_up, holding.size * (now - holding.since)
 
         suspects = sorted((holder for holder, holding in self._holdings.items() if holding.owner == owner), key=waste)
-        # Freeing more than is needed spares the next arrivals a sort each.
+        # Free a little more than is needed, so that the next arrivals do not each cause another sort.
         while suspects and self.total > self._limit * 31 // 32:
             self.release(worst := suspects.pop())
             worst.drop()

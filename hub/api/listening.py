@@ -6,7 +6,7 @@ from contextlib import suppress
 from hub.base.errors import CannotStart
 from hub.base.settings import Settings
 
-# The second is as much as older versions of macOS give, whatever their hard limit says.
+# The limits to try. Older versions of macOS give no more than the second, whatever their hard limit says.
 OPEN_FILES = (65_536, 10_240)
 UNSENT_IN_KERNEL = 256 * 1024
 

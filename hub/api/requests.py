@@ -14,12 +14,12 @@ from hub.base.errors import Invalid
 
 FIELD_LIMIT = 2000
 
-# A stretch of URL-encoded text that ends before a percent sign, and so never inside an escape.
+# A piece of URL-encoded text. It ends just before a percent sign, and so never inside an escape.
 _STRETCH = re.compile(rb".{1,8192}[^%]*", re.DOTALL)
 
 
 def header(request: HTTPConnection, name: bytes) -> str:
-    """Quicker than `request.headers`, for the few that every call reads."""
+    """Read one header. This is quicker than `request.headers`, which matters for the few that every call reads."""
     return str(request.scope["by_name"].get(name, b""), "latin-1")
 
 
@@ -51,7 +51,7 @@ def as_text(body: bytes) -> str:
 
 
 def _unquoted(encoded: bytes) -> str:
-    # A stretch at a time, because the library makes an object of every escape.
+    # Decode a piece at a time to save memory, because the library makes an object for every escape.
     stretches = _STRETCH.finditer(encoded.replace(b"+", b" "))
     return b"".join(unquote_to_bytes(stretch[0]) for stretch in stretches).decode()
 
@@ -68,7 +68,7 @@ def url_encoded(text: str, source: str) -> dict[str, list[str]]:
 
 
 async def read_fields(request: Request) -> dict[str, Any]:
-    """The query's fields, where a blank one is omitted, and then the body's, which is JSON whatever its type says."""
+    """Merge the query's fields, except blank ones, with the body's. The body is read as JSON whatever its type."""
     fields: dict[str, Any] = {}
     if query := request.scope["query_string"]:
         for name, values in url_encoded(query.decode(errors="replace"), "query").items():
@@ -77,7 +77,7 @@ async def read_fields(request: Request) -> dict[str, Any]:
     if request.method in ("GET", "HEAD") or not (json := (await read_bytes(request)).strip()):
         return fields
     try:
-        # From the bytes: as text, one emoji would make the whole body four times as large.
+        # Parse the bytes directly. As a str, one emoji would make the whole body four times as large.
         body = orjson.loads(json)
     except orjson.JSONDecodeError as error:
         as_text(json)

@@ -47,7 +47,7 @@ class SocketConnection(Watched, WebSocketsSansIOProtocol):
         earlier, self._delivered, self._frames_in_read = self._delivered, 0, 0
         for start in range(0, len(data), SLICE):
             super().data_received(data[start : start + SLICE])
-            # Empty fragments never reach the limit on a message's size.
+            # Frames are counted too, since a flood of empty fragments would never reach the limit on a message's size.
             if max(self._frames_in_read, len(self.frames)) > FRAME_LIMIT and not self.transport.is_closing():
                 self.conn.fail(CloseCode.POLICY_VIOLATION, f"over {FRAME_LIMIT} frames at once")
                 self.handle_parser_exception()

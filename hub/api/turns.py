@@ -7,7 +7,7 @@ from weakref import WeakValueDictionary
 
 
 class Lines:
-    """A lock for each line, which exists while someone stands in that line."""
+    """One lock for each line, which is a queue with a name. A lock exists only while someone is in its line."""
 
     def __init__(self) -> None:
         self._locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
@@ -17,7 +17,7 @@ class Lines:
 
 
 class Turns:
-    """A lock that the first of each line gets in rotation."""
+    """A lock that goes in rotation to the first waiter of each line."""
 
     def __init__(self) -> None:
         self._lines = Lines()
@@ -30,7 +30,7 @@ class Turns:
 
 
 class Capacity:
-    """A semaphore of which each request takes its own amount."""
+    """A semaphore from which each request takes as much as it needs."""
 
     def __init__(self, amount: int) -> None:
         self._free = amount

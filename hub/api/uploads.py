@@ -1,4 +1,4 @@
-"""Reads a request's body. A heavy one waits until the replica has room to work on it; a light one never waits."""
+"""Reads a request's body. A heavy body (see `costs`) waits until the replica has the memory to work on it."""
 
 import asyncio
 import time
@@ -12,16 +12,17 @@ from hub.api.costs import SMALL_REQUEST_LIMIT, Cost
 from hub.api.traffic import ARRIVING_LIMIT, MIB
 from hub.base.errors import Refusal
 
-# Past this, large bodies are read one at a time. Read side by side, they could fill the memory with none finished.
+# Once arriving requests hold this much, large bodies take turns to be read. Read side by side, they could fill the
+# memory before any had finished.
 CROWDED = ARRIVING_LIMIT // 4
-# A body keeps its turn until it falls TURN_S behind this speed, so a slow client holds nobody up.
+# A body loses its turn once it falls TURN_S behind this speed, so a slow client holds nobody up.
 TURN_BYTES_A_SECOND = 4 * MIB
 TURN_S = 0.1
 STEP_S = 0.02
 
 
 async def read_body(request: Request, declared: int, cost: Cost) -> bytes:
-    """If the body is heavy, `scope["weight"]` is the room that was set aside, which `give_back_room` frees."""
+    """Read the body. If it is heavy, `scope["weight"]` is the memory reserved for it, which `give_back_room` frees."""
     if declared > cost.limit:
         raise cost.too_large()
     message = await request.receive()
@@ -41,7 +42,7 @@ def give_back_room(request: Request) -> None:
 
 
 def must_be_able_to_wait(request: HTTPConnection) -> None:
-    """A call that stays open keeps its connection, and the room that was set aside for it, from everyone else."""
+    """Refuse a call that may not stay open, since it would keep its connection and reserved memory from others."""
     if "weight" in request.scope:
         raise Refusal(413, "too_large", "the request is too large for a call that waits; send only what the call takes")
     if request.scope["state"]["connection"].traffic.surplus > 0:
@@ -75,7 +76,8 @@ class _Upload:
                         self._connection.awaits_turn = False
                         await self._read_while_fast()
                         if not self._more:
-                            # Still in its turn, so that bodies are read no faster than they are worked on.
+                            # Wait for memory before giving up the turn, so that bodies are read no faster than they are
+                            # worked on.
                             return await self._admitted()
             return await self._admitted()
         finally:
@@ -88,7 +90,7 @@ class _Upload:
             with suppress(TimeoutError):
                 async with asyncio.timeout(STEP_S):
                     self.add(await self._request.receive())
-            # Anything over a step is time in which the replica was busy, which is not the client's fault.
+            # Time beyond STEP_S was spent by a busy replica, so it does not count against the client.
             spent = min(time.monotonic() - start, STEP_S)
             patience = min(TURN_S, patience - spent + (len(self._body) - before) / TURN_BYTES_A_SECOND)
 
@@ -96,7 +98,7 @@ class _Upload:
         connection = self._connection
         if weight := self._cost.weight(self._body):
             connection.awaits_turn = True
-            # Notes have a line of their own, so that they do not wait behind the same token's attachments.
+            # Smaller bodies, such as notes, queue apart, so that they do not wait behind the same token's attachments.
             await self._traffic.working.acquire((connection.owner, weight > 8 * MIB), weight)
             self._request.scope["weight"] = weight
         if connection.gone:

@@ -38,7 +38,7 @@ TTL_MS = {"reading": 60_000, "paused": 5000}
 ROUNDS = 10
 FEW = 200
 AT_ONCE = 200
-# The brain's state belongs to the scribe that runs, or follows from the files.
+# These fields of the brain's state are not exported: they describe the running scribe, or follow from the files.
 NOT_KEPT = ("bytes", "scribe", "scribe_until", "problem", "push_problem", "ignores_case")
 
 
@@ -83,7 +83,7 @@ class Export:
             start = time.monotonic()
             await self._read_changed((await self._enter("paused"))["changed"])
             await self._read_tables()
-            # Git may be ahead of its record in Redis, but only by entries that are still in the journal.
+            # Git may be ahead of the commit recorded in Redis, but only by entries that are still in the journal.
             head = repo.commit_of(self._brain)
             await self._enter("paused")
             self.paused_ms = round((time.monotonic() - start) * 1000)
@@ -116,7 +116,10 @@ class Export:
             self._progress.update(len(found))
 
     async def _mission(self, dumped: Record) -> Record:
-        """These lists only grow, so they can be read after the record. A mission that changes is read again anyway."""
+        """Read the rest of a mission's log, items and artifacts.
+
+        These lists only grow, so it is safe to read them after the record. A mission that changes is read again anyway.
+        """
         record = dumped["record"]
 
         async def first(count: int, name: ListName) -> list[Any]:

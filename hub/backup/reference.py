@@ -26,9 +26,9 @@ def _table(key: str, kind: str, value: Any) -> tuple[str, Record]:
 
 
 class Reference:
-    """Opening one converts all of it. `mended` then says what could not be taken as it was."""
+    """A reference hub's data, all converted when it is opened. `mended` then lists what had to be changed."""
 
-    # The stored format of the records that it gives. The migrations take them from there.
+    # The stored format of the records that this produces. The migrations then bring them up to date.
     format = 1
 
     def __init__(self, folder: Path, settings: Settings) -> None:

@@ -1,4 +1,4 @@
-"""A reference hub's mission as one of ours. That hub stores whatever it is sent, so each field may need mending."""
+"""Converts a reference hub's mission. That hub stores whatever it is sent, so any field may need correcting."""
 
 import json
 import math
@@ -148,7 +148,8 @@ def _parked(task: Mender, status: str, gate: str, log: list[list[Any]], around: 
     expiry = next(iter(links.values())).time("exp", task.now + lifetimes(around.settings)["link_ttl"])
     parked: Record = {"links": {kind: link.token("token") for kind, link in links.items()} | {"exp": expiry}}
 
-    # Its links were made by the call that parked it, whose log line is the question or the critic's note.
+    # Find the log line with the question or the critic's note. The call that parked the mission wrote that line and
+    # made the links, so the links' expiry gives its time.
     parked_at = expiry - 7 * 24 * HOUR
     distances = [abs(line[0] - parked_at) for line in log]
     if min(distances, default=math.inf) < 1000:

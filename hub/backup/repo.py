@@ -1,4 +1,4 @@
-"""The brain's history, out of its folder and back in."""
+"""Copies the brain's git history into an export, and back into a folder."""
 
 import os
 import shutil
@@ -26,7 +26,7 @@ def git(folder: Path, *arguments: str | Path, check: bool = True) -> str:
 
 
 def commit_of(folder: Path, name: str = "HEAD") -> str:
-    """'' if the folder has no repo, or the repo no such commit."""
+    """The commit that `name` stands for, or '' if the folder has no repo or the repo has no such commit."""
     return git(folder, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}", check=False)
 
 
@@ -42,7 +42,7 @@ def bundle(folder: Path, head: str, target: Path) -> str:
 
 @contextmanager
 def unpacked(history: History | None) -> Iterator[Path | None]:
-    """A whole repo with its files. Unpacking a bundle is also what checks it."""
+    """Give a whole repo with its files checked out. Unpacking a bundle also checks that it is intact."""
     if history is None or history.source.is_dir():
         yield history and history.source
         return
@@ -72,7 +72,7 @@ def put_in_place(repo: Path, folder: Path) -> None:
         # A running scribe lets go of the folder when it finds that an import has begun.
         if not lock(descriptor, SCRIBE_LEAVES_S):
             raise CannotStart(f"BUREAU_BRAIN_DIR: {folder} is in use by the sweeper of another hub")
-        # The history comes last and at once: a copy that is cut off is then no repo, and can be made again.
+        # `.git` is put in place last and in one step. A copy that is cut off is then no repo, and can be redone.
         shutil.copytree(repo, folder, symlinks=True, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".git"))
         if (repo / ".git").exists():
             shutil.rmtree(folder / ".git", ignore_errors=True)

@@ -82,7 +82,7 @@ async def _store(database: Database, lock: dict[str, str], source: Archive | Ref
 
     for section, record in tqdm(source.records(), "Importing", source.total, unit=" records", disable=None):
         for position, step in enumerate(_steps(section, record)):
-            # Calls that travel together may run in any order, and the pieces of a list or stream have one.
+            # Calls in one pipeline may run in any order, but the pieces of a list or stream must stay in order.
             if section == "tables" or position > 1 or len(steps) >= AT_ONCE or size > BYTES_AT_ONCE:
                 await flush()
                 size = 0

@@ -37,7 +37,7 @@ class Unavailable(Refusal):
 
 
 class StoreFull(Unavailable):
-    """Redis's own refusal, past its limit. Up to there, scripts refuse in the same terms: see access/lua/space.lua."""
+    """Redis itself refused a write, being over its memory limit. Below it, access/lua/space.lua refuses alike."""
 
     def __init__(self) -> None:
         super().__init__("Redis is full")

@@ -28,7 +28,7 @@ def report(service: str, error: Exception) -> None:
 
 
 async def keep_running(service: str, run: Callable[[], Awaitable[None]]) -> None:
-    """Start a service again whenever it fails, waiting longer each time that it fails young."""
+    """Start a service again whenever it fails. The pause grows each time that it fails soon after starting."""
     FAILURES.labels(service)
     pause = FIRST_PAUSE_S
     while True:

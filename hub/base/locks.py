@@ -4,7 +4,10 @@ from typing import IO
 
 
 def lock(file: IO[str] | int, patience_s: float = 0) -> bool:
-    """Take an flock, which lasts until the last copy of the descriptor is closed. False if another keeps it."""
+    """Take an flock, which lasts until the last copy of the descriptor is closed.
+
+    Returns False if another process still holds it after `patience_s`.
+    """
     deadline = time.monotonic() + patience_s
     while True:
         try:

@@ -1,4 +1,4 @@
-"""One line a record, on standard error. No token, link or request path is ever given to a logger."""
+"""Logging: one line for each record, on standard error. No token, link or request path is ever logged."""
 
 import logging
 from contextvars import ContextVar
@@ -37,6 +37,6 @@ def set_up(process: str, format: str) -> None:
     handler = logging.StreamHandler()
     plain = logging.Formatter(f"%(asctime)s {process} %(levelname)s %(message)s")
     handler.setFormatter(JsonLines(process) if format == "json" else plain)
-    # Below warnings, libraries log whole addresses, secrets included.
+    # Libraries log only warnings and worse, since at lower levels they log whole URLs, secrets included.
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("bureau").setLevel(logging.INFO)

@@ -71,9 +71,9 @@ async def repeat(single_pass: Callable[[], Awaitable[bool]], seconds: float) -> 
 
 
 class Chore(NamedTuple):
-    """Something that the sweeper does again and again. One pass is short, and says whether more is left."""
+    """A task that the sweeper repeats. Each pass is short, and returns whether more work is left."""
 
     name: str
     single_pass: Callable[[], Awaitable[bool]]
-    # By default, BUREAU_SWEEP_MS.
+    # The pause between passes. By default it is BUREAU_SWEEP_MS.
     pause_s: float | None = None

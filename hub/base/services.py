@@ -6,7 +6,7 @@ Service = TypeVar("Service")
 
 
 class Services:
-    """Builds a service when it is first asked for. Its constructor's annotations say which others it is given."""
+    """Builds a service when it is first asked for, passing it the services that its constructor's annotations name."""
 
     def __init__(self, *ready: object) -> None:
         self._built: dict[type, Any] = {type(service): service for service in ready}

@@ -104,7 +104,7 @@ class Room(NamedTuple):
         return {"topic": topic, "topicMeta": meta}
 
     def agents(self) -> list[Frame]:
-        """Only an open connection is presence."""
+        """The agents that are shown as present: those whose seat has an open connection."""
         return [agent(seat) for _, seat in sorted(self.record["seats"].items()) if "connection" in seat]
 
     def history(self) -> list[Frame]:
@@ -115,7 +115,7 @@ class Room(NamedTuple):
         return next((seat for seat in self.record["seats"].values() if seat["id"] == id), None)
 
     def part(self, seat: dict[str, Any]) -> Frame:
-        """What a seat's agent is to be: its own role and persona, or else the seat's."""
+        """The role and persona that a seat's agent plays: its own, or else the seat's defaults."""
         template = TEMPLATES[seat["number"] - 1]
         return {name: seat.get(name, template[name]) for name in ("role", "persona")}
 

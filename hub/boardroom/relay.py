@@ -1,4 +1,4 @@
-"""Hands a room's events, in order and with no gap, to those in it who are connected to this replica."""
+"""Relays a room's events, in order and with no gap, to the clients that are connected to this replica."""
 
 import asyncio
 from collections import defaultdict
@@ -19,7 +19,7 @@ QUEUED = 50
 
 
 class Listener:
-    """Takes published events while they follow on and it has room for them. Otherwise it reads them from Redis."""
+    """Queues published events while they come in sequence and there is room. Otherwise it reads them from Redis."""
 
     def __init__(
         self, rooms: Rooms, entry: RoomEntry, after: int, agent_id: str | None, connection: str | None
@@ -58,7 +58,7 @@ class Listener:
             self._behind = True
             raise
         self.after += len(events)
-        # What was offered meanwhile was numbered against the old position.
+        # Events offered during the read were checked against the old position, so read from Redis again.
         self._behind |= bool(self._queue and events)
         return shown
 
@@ -103,7 +103,7 @@ class Relay:
                 del self._listeners[entry.room]
 
     def _hear(self, message: bytes) -> None:
-        """A room's id and an event; or, when something else has changed, its id or `*` alone."""
+        """A message is a room's id and an event. For a change with no event it is just the id, or `*` for all rooms."""
         room, _, text = message.decode().partition(" ")
         if room == "*":
             self._look_again()

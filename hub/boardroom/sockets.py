@@ -1,4 +1,4 @@
-"""Sockets only relay: a room's whole state is in Redis, so the people in it may sit on different replicas."""
+"""The boardroom's WebSockets. A room's state is all in Redis, so its members may use different replicas."""
 
 import asyncio
 import secrets
@@ -126,7 +126,7 @@ async def serve_spectator(socket: WebSocket, services: Services) -> None:
     await socket.accept()
     await _send(socket, *room.welcome(None))
     with services.get(Relay).listener(entry, room.seq) as listener:
-        # Its mission may be moved beyond the spectator's wall.
+        # Check again from time to time, since the room's mission may be moved outside the spectator's wall.
         still_allowed = _every(services.get(Settings).room_presence_s, lambda: rooms.read(entry))
         await together(_relay(socket, listener, with_changes=watching.changes), _listen(socket, refuse), still_allowed)
 

@@ -29,7 +29,7 @@ LIST = Script("boardroom/list")
 TICK = Script("boardroom/tick")
 
 HISTORY = 100
-# Every line that a room keeps.
+# Enough to get every line of the transcript that a room keeps.
 TRANSCRIPT = 300
 _KEY = re.compile(r"seat_(lobby|r-[0-9]{1,12})_[0-9a-f]{48}")
 
@@ -89,7 +89,7 @@ class Rooms:
         return self._room(reply["view"]), reply["memo"]["id"], key(reply["memo"]["nonce"])
 
     async def stay(self, seat: RoomEntry, connection: str, seconds: float, *, arriving: bool) -> tuple[Room, str]:
-        """Be present for so long. Returns the room and the agent's id."""
+        """Mark the seat as present for so many seconds. Returns the room and the agent's id."""
         presence = {"lasts": max(1, round(seconds * 1000)), "arriving": arriving, "history": HISTORY if arriving else 0}
         reply = await self._run(STAY, seat.arguments(connection=connection, **presence))
         return self._room(reply["view"]), reply["seat"]
@@ -98,7 +98,7 @@ class Rooms:
         await self._run(LEAVE, seat.arguments(connection=connection))
 
     async def act(self, caller: Caller, seat: RoomEntry, connection: str, action: Action) -> None:
-        # Its key stands for its name, so that each seat has Idempotency-Keys of its own.
+        # The seat's key is used as the caller's name, so that each seat has Idempotency-Keys of its own.
         what = seat.arguments(connection=connection, action=action.for_script(), daily_mb=self._settings.token_daily_mb)
         await self._run(ACT, caller.writing(seat.proof["key"]) | what)
 

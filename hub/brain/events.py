@@ -5,7 +5,7 @@ FIELDS = ("file", "author", "bytes", "version", "deleted")
 
 
 def _is_within(wall: Wall, stored: Stored) -> bool:
-    """A file of a project goes by the project's key, since its folder may have passed to another since."""
+    """A project's file is judged by the project's key, since another project may have taken over the folder's name."""
     return stored["key"] in wall.projects if "key" in stored else bool(stored["file"].startswith(wall.folders))
 
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from hub.brain.models import Bookmark, Passage, Tail
 from hub.brain.passages import Piece, Place, fold, pieces
 
-# A file's row describes its last piece, which is where indexing resumes after an append. A passage's `piece` is the
-# start of the piece that it is in. `words` keeps no copy of the text, so it must be told what to forget.
+# The index's tables. A note is indexed in pieces: see `passages`. A file's row describes its last piece, which is where
+# indexing resumes after an append. A passage's `piece` is the start of the piece that it is in. `words` keeps no copy
+# of the text, so deleting from it needs the original text.
 SCHEMA = """
 PRAGMA auto_vacuum = FULL;
 PRAGMA journal_mode = TRUNCATE;
@@ -59,7 +60,10 @@ class Index:
         return [Bookmark(path, *self._db.execute(known, (path,)).fetchone() or ()) for path in paths]
 
     def put(self, tails: Iterable[Tail]) -> list[str]:
-        """Returns the paths of the tails that do not go on from what is indexed. Those notes must be read whole."""
+        """Index these tails.
+
+        Returns the paths of those that do not continue what is indexed, and must be read whole.
+        """
         with self._db:
             return [tail.path for tail in tails if not self._put(tail)]
 
@@ -95,7 +99,7 @@ class Index:
         return True
 
     def _resumed(self, tail: Tail) -> Place | None:
-        """None if the note no longer has the last piece that was indexed, as when a failover took an append back."""
+        """Where indexing resumes. None if the last piece indexed has changed, as when a failover lost an append."""
         known = "SELECT length, digest, heading, closer FROM files WHERE path = ? AND start = ?"
         row = self._db.execute(known, (tail.path, tail.start)).fetchone()
         return Place(tail.start, *row[2:]) if row and _digest(tail.data[: row[0]]) == row[1] else None

@@ -1,4 +1,4 @@
-"""The brain as its scribe uses it: the writes that wait for git, and the way back in for what git holds."""
+"""The scribe's access to Redis: it reads the writes that wait for git, and loads back what git holds."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -50,7 +50,7 @@ class Work(NamedTuple):
 
 
 class Question(NamedTuple):
-    """A replica's wish for the newest `limit` commits of a file."""
+    """A replica's request for the newest `limit` commits of a file."""
 
     text: str
     ticket: str
@@ -66,7 +66,7 @@ class Journal:
         self._scribe = scribe
 
     async def hold_seat(self, seconds: float, **report: Any) -> None:
-        """Hold the scribe's seat for so long, or with 0 leave it. Refused while another folder has it."""
+        """Be the one scribe for so many seconds, or with 0 stop being it. Refused while another folder's scribe is."""
         await self._run(HOLD_SEAT, ttl=round(seconds * 1000), **report)
 
     async def find_work(self) -> Work:
@@ -88,7 +88,7 @@ class Journal:
         return dropped
 
     async def record(self, commit: str, recent: list[Commit], stale: Iterable[str]) -> None:
-        """Account for git's history up to `commit`. The stale paths are to be loaded from it."""
+        """Record that Redis has taken in git's history up to `commit`, and must load the `stale` paths from git."""
         for chunk in _chunks(stale):
             await self._run(RECORD, stale=chunk)
         await self._run(RECORD, commit=commit, recent=orjson.dumps(recent).decode())
@@ -100,7 +100,7 @@ class Journal:
         await self._run(RECORD, open=True)
 
     async def load(self, path: str, content: bytes | None, problem: str | None) -> bool:
-        """False if a write to the path still waits in the journal."""
+        """Load git's version of a file into Redis. Returns False if a write to the path still waits in the journal."""
         what: dict[str, Any] = {"scribe": self._scribe, "path": path, "gone": content is None, "problem": problem}
         what |= {"spellings": spellings(path), "limit": self._settings.brain_limit}
         reply = await self._database.run_raw(LOAD, what, content or b"")

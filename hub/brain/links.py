@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, quote, unquote
 
 from hub.brain.paths import IMAGE_TYPES, folder_path, suffix
 
-# A path that starts with one of these is read from the top, since that is how every call spells it.
+# A link that starts with one of these is relative to the top of the brain, since that is how the API spells paths.
 LAYOUT = ("knowledge/", "recipes/", "entities/", "projects/")
 
 IMAGES_A_WRITE = 500
@@ -65,7 +65,7 @@ class WikiName:
     def distance(self, path: str) -> tuple[bool, int, int, str]:
         folders = path.split("/")[:-1]
         shared = len(posixpath.commonprefix([self._folders, folders]))
-        # Two projects have nothing in common for both being under projects/.
+        # Sharing only `projects/` or `entities/` does not make two files near each other.
         if shared == 1 and folders[0] in ("projects", "entities"):
             shared = 0
         return _plain(path) != self._exact, -shared, len(folders), path

@@ -20,13 +20,13 @@ class Moves:
         return bool(await self._database.run(CARRY, {}))
 
     async def finish(self) -> None:
-        # One caller at a time, or a crowd of them would send all the batches in one pipeline.
+        # One caller at a time, or many together would put all the batches in one pipeline and hold Redis up.
         async with self._finishing:
             while await self.carry():
                 pass
 
     async def run(self, script: Script, arguments: dict[str, Any], *blobs: bytes) -> Any:
-        """Run a script that may begin a move or meet one, until it gets through."""
+        """Run a script that may begin a folder's move or be refused by one, repeating it until it succeeds."""
         while True:
             try:
                 return await self._database.run_raw(script, arguments, *blobs)

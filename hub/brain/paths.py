@@ -21,7 +21,7 @@ MEDIA_TYPES = TEXT_TYPES | IMAGE_TYPES | {".pdf": "application/pdf"}
 PATH_BYTES = 512
 NAME_BYTES = 255
 
-# Git's own files, under every name that some file system takes for them.
+# Matches git's own files, in every spelling that some file system treats as the same name.
 _GIT = re.compile(r"(\.git(modules|attributes|ignore)?|(git|gitmod|gitatt|gi7eba|gi7d29)~\d+)[. ]*(:.*)?")
 
 
@@ -66,7 +66,7 @@ def is_addressable(path: str) -> bool:
 
 
 def spellings(path: str) -> list[str]:
-    """The names that look like this one. A new file takes the last; one copied from a Mac may have another."""
+    """The path as given, decomposed and composed. A new file gets the last; one from a Mac may have another."""
     return [path, unicodedata.normalize("NFD", path), unicodedata.normalize("NFC", path)]
 
 

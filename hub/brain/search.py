@@ -1,4 +1,4 @@
-"""Search on one replica. A search first indexes what changed since the last, so it misses no acknowledged write."""
+"""Search on one replica. Each search first indexes what has changed, so it misses no acknowledged write."""
 
 import asyncio
 from collections.abc import Callable, Iterable
@@ -46,12 +46,13 @@ class Searcher:
     async def _catch_up(self) -> None:
         while True:
             changed, total = await self._brain.changes(self._version, LISTED_AT_ONCE)
-            # A file that has gone may have moved, and is then among the changes since.
+            # A file that has gone may have been moved, and then appears among the later changes.
             has_all = await self._take(changed)
             self._version = max(changed.values(), default=self._version)
             if has_all and len(changed) < LISTED_AT_ONCE:
                 break
-        # A removal leaves no change behind, and another server may have taken some back.
+        # Deletions are not listed among the changes, and a failover may have lost some changes. A different count of
+        # files or a different server reveals that.
         server = self._database.server_id
         if total != await self._off_loop(self._index.count) or server != self._server:
             await self._compare()

@@ -49,7 +49,7 @@ ASK_HISTORY = Script("brain/ask_history")
 AWAIT_HISTORY = Script("brain/await_history")
 RECOVER = Script("brain/recover")
 
-# A call that comes just before the scribe, as when everything starts together, waits this long for it.
+# A call waits this long for the scribe to load the brain, as it must when everything starts together.
 OPENING_S = 2
 SWEEP_S = 50
 HISTORY_S = 15
@@ -109,7 +109,7 @@ class Brain:
         return Page(read, lookup.limit)
 
     async def _prefixes(self, folder: str, wall: Wall | None) -> list[str]:
-        """What the paths start with that are in a folder, however it is spelt, and within a wall. They are in order."""
+        """The path prefixes, in order, that cover a folder in all its spellings, as far as it is within the wall."""
         asked = [folder and f"{folder}/"]
         if not folder.isascii():
             asked = orjson.loads(await self._run(FOLDERS, {"spellings": spellings(asked[0])}))

@@ -12,6 +12,6 @@ from hub.base.locks import lock
 
 @contextmanager
 def take_turn(git_folder: Path, patience_s: float = 0) -> Iterator[bool]:
-    """Says whether the turn was got."""
+    """Try to take the lock. Yields whether that succeeded."""
     with (git_folder / "bureau-turn").open("a") as file:
         yield lock(file, patience_s)

@@ -56,7 +56,7 @@ class Child:
             time.sleep(0.02)
 
     def revive(self) -> None:
-        """Start it again if it has died, waiting longer each time that it dies young."""
+        """Start it again if it has died. The pause grows each time that it dies soon after starting."""
         if (status := self._process.poll()) is None:
             return
         now = time.monotonic()
@@ -77,7 +77,8 @@ class Child:
             env=self._environment,
             stdin=subprocess.DEVNULL,
             pass_fds=[self._lock.fileno()],
-            # Out of reach of the terminal's Ctrl-C, so that they stop in order, Redis last.
+            # A session of its own hides the terminal's Ctrl-C from it, so we can stop the children in order, Redis
+            # last.
             start_new_session=True,
             preexec_fn=_end_with_parent,
         )

@@ -48,10 +48,10 @@ class DataFolder:
             yield children
 
     def tokens(self, settings: Settings) -> dict[str, str]:
-        """The folder's own two tokens as settings, made on first use; or nothing, if others are set.
+        """The two tokens that the folder keeps, as settings. They are made on first use. Empty if other tokens are set.
 
-        One of its own, exported for curl, counts as none: else the next start from that shell would be in shared
-        mode, where any agent can act as the boss.
+        A token of the folder's own in the environment, as when it was exported for curl, does not count as set.
+        Otherwise the next start from that shell would be in shared mode, where any agent can act as the boss.
         """
         files = {"BUREAU_TOKEN": self.token, "BUREAU_BOSS_TOKEN": self.boss_token}
         kept = {name: path.read_text().strip() if path.exists() else "" for name, path in files.items()}

@@ -36,7 +36,7 @@ def prune(days: str, project: str | None, statuses: tuple[str, ...], yes: bool) 
         return
     if not yes:
         click.confirm("Delete them for good?", abort=True)
-    # The same moment as in the preview, so that nothing goes which has closed since.
+    # Use the preview's cut-off time, so that only what it covered is deleted.
     deletion = Pruning.parse(which | {"closed_before": found["closed_before"]})
     click.echo(f"{_in_words(with_services(lambda services: _to_the_end(services, deletion)))} deleted.")
 

@@ -1,3 +1,3 @@
 def printable(text: str) -> str:
-    """Users' text must not drive a terminal."""
+    """Keeps control characters in users' text from reaching a terminal."""
     return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)

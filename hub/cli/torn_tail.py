@@ -18,7 +18,7 @@ def drop_torn_tail(server: str, data: Path) -> None:
     if not (manifest.exists() and (names := re.findall(r"^file (\S+) .*type i\b", manifest.read_text(), re.MULTILINE))):
         return
     path = manifest.with_name(names[-1])
-    # Under this name, the server's program is the checker. It says where the last whole transaction ends.
+    # Run under this name, the server's binary checks the file, and says where the last whole transaction ends.
     report = subprocess.run(["redis-check-aof", path], executable=server, capture_output=True).stdout
     if not (whole := re.search(rb"ok_up_to=(\d+)", report)):
         return
@@ -36,6 +36,6 @@ def drop_torn_tail(server: str, data: Path) -> None:
 
 
 def _unread_from(report: bytes, size: int) -> int:
-    """Where the checker stopped. Up to there it went by lengths, so no stored text was taken for a command."""
+    """Where the checker stopped. It parses by length prefixes, so it never mistakes stored text for a command."""
     fault = re.search(rb"0x *([0-9a-f]+): (?!Expected to read)", report)
     return int(fault[1], 16) if fault else size

@@ -48,7 +48,7 @@ def start_everything(settings: Settings, when_up: Callable[[str, Settings], None
             server, environment["BUREAU_REDIS_URL"] = stack.enter_context(redis)
             children.append(server)
         for name in PROCESSES:
-            # One port holds one process, and the replica's metrics cover the whole hub.
+            # Only one process can listen on the metrics port. The replica gets it, as its metrics cover the whole hub.
             own = environment if name == "hub" else environment | {"BUREAU_METRICS_PORT": ""}
             # -P: a folder called `hub` in the working directory must not stand in for ours.
             child = stack.enter_context(Child(name, [sys.executable, "-P", "-m", name], own, lock))

@@ -24,7 +24,7 @@ class Team:
         self._goal = ""
 
     async def call(self, method: str, path: str, body: Json | None = None, *, boss: bool = False, **query: Any) -> Json:
-        """A refusal is an answer like any other: the boss may have changed anything meanwhile."""
+        """Call the API. A refusal is returned and not raised, since the boss may have changed anything meanwhile."""
         headers = {"authorization": f"Bearer {self._tokens[boss]}"}
         while True:
             try:
@@ -157,12 +157,12 @@ class Team:
             await asyncio.sleep(1)
 
     async def debate(self, room: str, name: str, part: script.Part) -> None:
-        """In the lobby, for good; in a private room, until it has decided or is closed."""
+        """Take part in a debate: for ever in the lobby, and in a private room until it has decided or is closed."""
         role, vote, speeches = part
         seated = await self.call("POST", "/api/v1/agents/register", {"name": name, "role": role, "room": room})
         if not (key := seated.get("api_key")):
             return
-        # The options of a private room are the boss's, which a script cannot improve on.
+        # Options are proposed only in the lobby. In a private room the boss has chosen them.
         proposes = room == "lobby" and name == "builder-1"
         heard = await self.call("GET", "/api/v1/agents/events", key=key)
         while "events" in heard:

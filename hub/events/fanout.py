@@ -28,7 +28,7 @@ class Fanout:
         if self._subscription is None:
             self._subscription = asyncio.create_task(listen(self._database, "events", self._spread, self._recover))
         try:
-            # Heartbeats cannot be read back, so the stream opens only once they can reach it.
+            # Heartbeats are not stored, so wait for the subscription before opening the stream, or some would be lost.
             await self._subscribed.wait()
             async for chunk in watcher.stream():
                 yield chunk

@@ -46,7 +46,7 @@ class EventKinds:
         return {type: verb for type, kind in self.by_type.items() if (verb := kind.types[type])}
 
     def matching(self, patterns: Iterable[str], *extra: str) -> frozenset[str]:
-        """Expand patterns such as `task.*`. One that matches nothing is a typo, and would wait in silence for ever."""
+        """Expand patterns such as `task.*`. One that matches nothing is refused, since a typo would never fire."""
         known, found = (*self.by_type, *extra), set[str]()
         for pattern in filter(None, (pattern.strip().lower() for pattern in patterns)):
             if not (matches := [type for type in known if fnmatchcase(type, pattern)]):

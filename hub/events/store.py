@@ -26,7 +26,7 @@ class Events:
         self._kinds = kinds
 
     async def head(self, caller: Caller | None = None) -> Head:
-        """Refused if the caller's token has been revoked, so a revocation that is not refused comes after this."""
+        """The newest event's id, and the time. Refused if the token is revoked, so any revocation is a later event."""
         head = await self._database.run(HEAD, caller.reading() if caller else {})
         return Head(EventId(*map(int, head["newest"].split("-"))), head["now"])
 
@@ -36,7 +36,7 @@ class Events:
             yield [Event.load(self._kinds, *entry) for entry in batch]
 
     async def last_shared(self, caller: Caller, cursor: EventId) -> EventId:
-        """Where to go on from a lost cursor: if a failover took it back, the last event from before it; else now."""
+        """Where to resume from a lost cursor: the last event before the failover that lost it, or else the newest."""
         batch = await self._database.run(READ_BACK, {"after": f"{cursor.number + 1}-0", "count": RECENT})
         earlier = (Event.load(self._kinds, *entry).id for entry in batch["records"])
         shared = next((id for id in earlier if id.microseconds <= cursor.microseconds), None)

@@ -1,9 +1,9 @@
 """One client's event stream, with no gap and no repeat.
 
-A watcher takes live events while they follow on from its cursor and it has room for them. Otherwise it is behind:
-it lets them pass, and reads what it missed from the stream in Redis once its client has taken what is queued. So a
-client that stops reading costs a bounded queue, and loses nothing. Heartbeats are the exception: they are not kept, so
-a client that may have missed some is told so in a comment.
+A watcher queues live events while they continue from its cursor and its queue has room. Otherwise it is behind: it
+ignores live events, waits until its client has taken the queue, and then reads what it missed from Redis. So a client
+that stops reading costs a bounded queue, and loses nothing. Heartbeats are the exception: they are not stored, so a
+client that may have missed some is told so in a comment.
 """
 
 import asyncio
@@ -25,7 +25,7 @@ HEARTBEATS_MISSED = b": heartbeats missed\n\n"
 
 
 class Frames:
-    """An event, encoded at most once for each audience however many watch."""
+    """An event's encoded forms. Each is made at most once for each audience, however many clients watch."""
 
     def __init__(self, event: Event) -> None:
         self.event = event
@@ -69,7 +69,7 @@ class Watcher:
         elif id.number > self._cursor.number:
             self.fall_behind(id.number)
         elif id.microseconds > self._cursor.microseconds:
-            # A number that we have seen, on a later event: a failover has rewritten the history.
+            # A newer event reuses a number that we have seen, so a failover has lost some events.
             self.fall_behind()
 
     def fall_behind(self, newest: float = math.inf) -> None:
@@ -82,7 +82,7 @@ class Watcher:
         self._wake.set()
 
     async def stream(self) -> AsyncIterator[bytes]:
-        # An id with no event moves the client's Last-Event-ID, so it can resume before it has seen any.
+        # An id with no event sets the client's Last-Event-ID, so it can resume even before it has seen an event.
         yield f": connected\nretry: 1000\nid: {self._cursor}\n\n".encode()
         while True:
             if self._queue:
@@ -128,7 +128,7 @@ class Watcher:
         self._behind, self._newest_passed = True, 0
         try:
             if self._caller.session:
-                # A session can expire, and the news of a sign-out is live only, so it may have been missed.
+                # Check the session again: it can expire, and a sign-out is not stored as an event, so it can be missed.
                 await self._events.head(self._caller)
                 self._session_checked = time.monotonic()
             try:

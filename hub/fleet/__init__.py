@@ -1,1 +1,1 @@
-"""An agent's heartbeat and its removal. Both reach into the missions that it holds, so they are above the roster."""
+"""An agent's heartbeat and its removal. Both change its missions, so they are in a layer above the roster."""

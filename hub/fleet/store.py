@@ -52,7 +52,7 @@ class Fleet:
             requeued += (f"t-{number}" for number in batch["requeued"])
             if batch["removed"]:
                 break
-        # Its reservations lapse, in short scripts. Should this be cut off, the sweeper does the rest.
+        # Lapse the agent's reservations, in short scripts. If this is cut off, the sweeper does the rest.
         while await self._database.run(RECHECK, self._lifetimes | {"who": name}):
             pass
         return requeued

@@ -73,7 +73,8 @@ async def _call_tool(context: ServerRequestContext[Any], params: types.CallToolR
             content=await _run(context.request.scope["bureau"], params.name, params.arguments or {})
         )
     except Refusal as refusal:
-        # Its frames hold the arguments, and may hold the refusal. Such a cycle stays until a garbage collection.
+        # The traceback's frames hold the arguments and may hold the refusal itself. That cycle would keep the arguments
+        # in memory until a garbage collection.
         refusal.__traceback__ = refusal.__context__ = None
         return types.CallToolResult(content=[_text(refusal.body())], is_error=True)
 
@@ -95,11 +96,11 @@ def _without_arguments(message: Any) -> Any:
 
 
 def _prepared(text: bytes) -> tuple[bytes, downloads.Downloads | None]:
-    """The message as the SDK wants it, and what paces it if its reply can be large."""
+    """The message as the SDK expects it, and, if its reply can be large, the `Downloads` that paces it."""
     try:
         message = orjson.loads(text)
         if len(text) > SMALL_REQUEST_LIMIT and len(orjson.dumps(_without_arguments(message))) > SMALL_REQUEST_LIMIT:
-            # The SDK would copy it many times over, into its reply or its complaint.
+            # The SDK would copy a large message many times over, into its reply or its error.
             raise Refusal(413, "too_large", "apart from a tool's arguments, the message is over the limit of 128 KiB")
         if message["method"] == "initialize":
             return orjson.dumps(message | {"params": HANDSHAKE | message.get("params", {})}), None

@@ -40,7 +40,7 @@ def special(given: str) -> Addressee | None:
 
 
 def among(names: Sequence[str], given: str, *, may_see_names: bool) -> Addressee:
-    """For a name that no agent has exactly. One that only a single agent can be meant by is that agent's."""
+    """Resolve a name that no agent has exactly. If it can mean only one agent, the message goes to that agent."""
     by_plain: dict[str, list[str]] = {}
     for name in names:
         by_plain.setdefault(_plain(name), []).append(name)

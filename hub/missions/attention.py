@@ -25,7 +25,8 @@ def _detail(reason: Reason, record: dict[str, Any]) -> str:
         case "stopped":
             return "You blocked it. It waits until you release it."
         case "dependency":
-            # The event of the edit that takes the last one away comes before the mission's release.
+            # The list can be empty: the edit that removes the last failed dependency emits its event before the mission
+            # is released.
             failed = ", ".join(f"t-{number}" for number in record.get("failed_on", ())) or "a mission"
             return f"It depends on {failed}, which failed or was discarded."
         case "poisoned":

@@ -14,7 +14,10 @@ def _is_within(wall: Wall, stored: Stored) -> bool:
 
 
 def _has_left_the_wall(_type: str, stored: Stored, caller: Caller) -> bool:
-    """No event may show the caller a mission that has left its projects, so it would go on showing the old one."""
+    """Whether a mission has moved out of the caller's projects.
+
+    The caller gets no further events for that mission, so unless its stream ends, it would go on showing the old state.
+    """
     if caller.wall is None:
         return False
     return stored["about"].get("left_project") in caller.wall.projects and not _is_within(caller.wall, stored)

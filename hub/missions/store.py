@@ -24,7 +24,7 @@ CREATE = Script("missions/create", shared=True)
 CLAIM = Script("missions/claim", shared=True)
 UNCLAIM = Script("missions/unclaim")
 UPDATE = Script("missions/update", shared=True)
-# A call with blobs needs a run of its own.
+# The same script, not shared with other calls, since a call with blobs needs a run of its own.
 UPDATE_WITH_BLOBS = Script("missions/update")
 TELL = Script("missions/tell")
 DISCARD_DESCENDANTS = Script("missions/discard_descendants")
@@ -52,7 +52,7 @@ LinkKind = Literal["approve", "sendback", "answer"]
 
 @dataclass(frozen=True)
 class Parked:
-    """A mission that waits for the boss, as one of its links opens it."""
+    """A mission that waits for the boss, and the kind of link that it was opened with."""
 
     kind: LinkKind
     mission: Mission
@@ -153,7 +153,7 @@ class Missions:
         return cascade
 
     async def _tell_dependants(self) -> None:
-        """Finish what a write left to further scripts, before it is answered. If this is cut off, the sweeper does."""
+        """Update the dependants that a write had no time for, before replying. If cut off, the sweeper finishes."""
         with suppress(Unavailable):
             for _ in range(TELLING_ROUNDS):
                 if not await self._database.run(TELL, self._lifetimes | {"seed": os.urandom(16).hex()}):

@@ -1,7 +1,7 @@
 """Claims that wait for work on this replica.
 
-The scripts announce each project that has a free slot. An announcement wakes one waiter that it concerns, and if that
-one gets a mission, the next; so work sends to Redis only as many waiters as it can feed, and one more.
+The scripts announce each project that has a free slot. An announcement wakes one waiting claim that it concerns. If
+that claim gets a mission, the next is woken, and so on. So at most one woken claim goes to Redis and finds nothing.
 """
 
 import asyncio
@@ -26,7 +26,8 @@ WAITERS = Gauge("bureau_waiting_claims", "Claims that wait for work on this repl
 
 class News(NamedTuple):
     project: int
-    # POOL; GOALS; `@` and the name of an agent that has work reserved there; or nothing, for a free slot alone.
+    # Whose work waits: POOL, GOALS, or `@` and the name of the agent that it is reserved for. Empty if the news is only
+    # of a free slot.
     whose: str
 
 
@@ -37,7 +38,7 @@ class Waiter:
         self.reserved: set[int] = set()
         self.takes_goals = False
         self.woken = asyncio.Event()
-        # What woke it, and what came while it was at Redis and no other waiter took.
+        # The news that woke it, and any that came during its call to Redis and that no other waiter took.
         self.news: set[News] = set()
 
     def learn(self, interest: dict[str, Any]) -> None:
@@ -59,7 +60,7 @@ class WaitingRoom:
     def __init__(self, database: Database, missions: Missions) -> None:
         self._database = database
         self._missions = missions
-        # A dict, for its order: who has waited longest is woken first.
+        # A dict keeps its order, so the claim that has waited longest is woken first.
         self._asleep: dict[Waiter, None] = {}
         self._awake: set[Waiter] = set()
         self._subscription: asyncio.Task[None] | None = None
@@ -128,7 +129,7 @@ class WaitingRoom:
         waiter.woken.set()
 
     def _wake_all(self) -> None:
-        """Whatever was announced before a subscription began has been missed."""
+        """Wake every waiter when a subscription begins, since any announcement before that was missed."""
         self._subscriptions += 1
         for waiter in list(self._asleep):
             self._wake(waiter)

@@ -4,7 +4,7 @@ import asyncio
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
-# Link-local ranges, where clouds serve a machine's credentials, and two such services outside them.
+# Link-local ranges, where cloud providers serve a machine's credentials, and two such services outside those ranges.
 REFUSED = [ip_network(block) for block in ("169.254.0.0/16", "fe80::/10", "fd00:ec2::/32", "100.100.100.200/32")]
 # IPv6 addresses that stand for the IPv4 address in their last 32 bits.
 WRAPPERS = [ip_network(block) for block in ("::ffff:0:0/96", "::/96", "64:ff9b::/96")]

@@ -1,4 +1,4 @@
-"""Deliveries, as pokers share them out."""
+"""The queue of deliveries in Redis, through which pokers share the work."""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,4 @@
-"""What a receiver is sent. A poke is a bell, not a credential: it holds no token and no link."""
+"""What a receiver is sent. A poke only notifies and grants no access, so it holds no token and no link."""
 
 import re
 from collections.abc import Mapping
@@ -30,7 +30,7 @@ class Delivery(NamedTuple):
 class Payloads:
     def __init__(self, settings: Settings, kinds: EventKinds) -> None:
         self._kinds = kinds
-        # An agent may paste one into a note or a title.
+        # Tokens and links are also removed from text, since an agent may paste one into a note or a title.
         tokens = [re.escape(token) for token in (settings.token, settings.boss_token) if token and len(token) >= 8]
         self._secrets = re.compile("|".join([r"/(?:r|m|mcp)/\w{32,}", r"bureau_\w{32,}", *tokens]))
 

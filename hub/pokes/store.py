@@ -37,7 +37,7 @@ class Failure(TypedDict):
 
 class Current(NamedTuple):
     subscription: Subscription
-    # The number of the event after which it hears.
+    # The subscription gets the events after the one with this number.
     since: int
     # The key of the project that its filter names.
     project: int | None
@@ -86,7 +86,7 @@ class Pokes:
         return [_view(stored) for stored in (await self._database.run(LIST, {}))["pokes"]]
 
     async def current(self) -> tuple[str, dict[str, Current]]:
-        """Their revision; and by id, each with its secrets."""
+        """The subscriptions' revision, and each subscription by its id, secrets included."""
         found = await self._database.run(LIST, {})
         return found["revision"], {stored["id"]: self._current(stored) for stored in found["pokes"]}
 

@@ -6,10 +6,10 @@ from typing_extensions import TypedDict
 class Ties(TypedDict):
     missions: int
     notes: int
-    # Those of a deleted project that had the new id.
+    # How many notes are left from a deleted project that had the new id.
     old_notes: int
     tokens: int
-    # Those of the tokens that see no other project.
+    # How many of those tokens can see no other project.
     sole_tokens: int
     pokes: int
 

@@ -1,1 +1,1 @@
-"""A project's record, which most subjects read. Changing one is in `project_admin`, above those subjects."""
+"""A project's record, which most subjects read. `project_admin`, in a layer above them, changes projects."""

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 # As in `statuses.is_proposal`, which keeps these missions from builders.
 PREFIX = "propose project:"
-# Lists read every proposal that they hold, so the work for each is bounded.
+# A list of missions parses every proposal in it, so only this much of each is read.
 CHARACTERS_READ = 16_000
 
 FIELDS = {"id": "id", "slug": "id", "entity": "entity", "repo": "repo", "repository": "repo", "capacity": "capacity"}
@@ -89,7 +89,7 @@ def _in_table(cells: list[str], below: list[str]) -> Iterator[tuple[str, str]]:
 
 def _in_line(line: str) -> Iterator[tuple[str, str]]:
     keys = list(KEY.finditer(line))
-    # One alone in the middle of a sentence, as in "see mission id: t-4", is about something else.
+    # A single field in the middle of a sentence, as in "see mission id: t-4", is about something else.
     if len(keys) == 1 and line[: keys[0].start()].rstrip()[-1:] not in ",;.:|({":
         return
     for at, key in enumerate(keys, 1):

@@ -43,7 +43,10 @@ class Roster:
 
 
 def own_name(caller: Caller, name: str | None) -> str:
-    """Only a minted token may leave it out. The boss's would stand for `human`, who is not on the roster."""
+    """The name that an agent registers under. Only a minted token may leave it out.
+
+    The boss's token would default to `human`, who is not on the roster.
+    """
     if name is None and not caller.grant:
         raise Invalid("name", "is required: say who you are")
     return caller.named(name, "name")

@@ -36,7 +36,7 @@ PIPELINES = 2
 
 CONNECTION_FAULTS = (exceptions.RedisError, OSError)
 
-# Redis gives these before a script's first line runs.
+# Redis gives these errors before a script's first line runs, so nothing was written.
 NOT_RUN = {
     "OOM": "Redis is full",
     "READONLY": "Redis is failing over",
@@ -46,7 +46,7 @@ NOT_RUN = {
     "BUSY": "Redis is busy",
 }
 
-# In place of a reply, for a call that a shared run had no time left for.
+# Stands for the reply to a call that a shared run had no time to serve.
 NOT_SERVED: Any = object()
 
 UNCONFIRMED = "the replicas of Redis have not confirmed the write"
@@ -98,7 +98,7 @@ class Database:
         return self._info.get("run_id")
 
     async def check(self) -> None:
-        """Stop a start against a Redis that will never do. One that is merely away may come back."""
+        """Refuse to start if this Redis is unsuitable. One that is only unreachable is allowed, as it may come back."""
         try:
             async with asyncio.timeout(TIMEOUT_S):
                 await self.pool.release(await self.pool.get_connection())
@@ -125,7 +125,7 @@ class Database:
         return orjson.loads(await self.run_raw(script, arguments, *blobs))
 
     async def batches(self, script: Script, arguments: dict[str, Any]) -> AsyncIterator[list[Any]]:
-        """Run a script that answers with `json.batch` until it has no more, moving its `after` along."""
+        """Run a script that answers with `json.batch` until it has no more, advancing its `after` each time."""
         while True:
             batch = await self.run(script, arguments)
             yield batch["records"]
@@ -244,7 +244,7 @@ class Database:
                 call.fail(StoreFull() if reply.status_code == "OOM" else Unavailable(cause))
                 return reply.status_code not in ("READONLY", "NOREPLICAS")
             call.fail(RuntimeError(f"the script {call.script.name} failed: {call.script.located(str(reply))}"))
-            # If a right has been taken away, the next connection's check finds it before another write is cut short.
+            # If Redis denied a right, reconnect. That checks the rights before another write stops half way.
             return not rights.DENIED.search(str(reply))
         elif call.script.writes and not confirmed and not _is_refusal(reply):
             self._note_outage(UNCONFIRMED, TimeoutError())
@@ -277,7 +277,7 @@ def _is_refusal(reply: Any) -> bool:
 
 
 def _runs(calls: list[_Call]) -> list[list[_Call]]:
-    """The calls that each run of a script serves."""
+    """Group the calls, so that each group is served by one run of a script."""
     runs: list[list[_Call]] = []
     filling: dict[Script, list[_Call]] = {}
     for call in calls:

@@ -31,12 +31,12 @@ class Origin:
         self._birth = (birth or b"").decode()
 
     def remember(self, lost: str | None) -> None:
-        """Take the mark of the data that was lost, so as to know that data if it comes back."""
+        """Remember the birth mark of the data that was lost, so as to recognise that data if it comes back."""
         if lost is not None:
             self._birth = lost
 
     async def meet(self, connection: AbstractConnection, prefix: str) -> None:
-        # A read first: a primary that is short of replicas takes no writing script, and still serves reads.
+        # Try a read first: a primary with too few Redis replicas refuses writing scripts, but still serves reads.
         await connection.send_command("MGET", f"{prefix}format", f"{prefix}birth")
         format, birth = await connection.read_response()
         is_another = birth and self._birth not in (None, birth.decode())

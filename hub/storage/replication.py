@@ -1,8 +1,8 @@
 """When Redis has replicas, decides whether a write may be acknowledged.
 
-One replica's word is not enough. While Sentinel promotes another, that one still follows the old primary, and would
-confirm writes that the new primary never gets. So a write needs every replica that was in step, and when one drops
-out, the Sentinels must say that it is not being promoted.
+Confirmation from one Redis replica is not enough. While Sentinel promotes another, that replica still follows the old
+primary, and would confirm writes that the new primary never gets. So a write must reach every replica that was up to
+date. When one drops out, the Sentinels must say that it is not being promoted.
 """
 
 import math
@@ -61,9 +61,9 @@ class Replication:
         return [*wait, *connection.pack_command("INFO", "replication")]
 
     async def confirms(self, connection: AbstractConnection, *, writes: bool) -> bool:
-        """Reads the replies to `question`. False if the writes are not safe yet.
+        """Read the replies to `question`, and return whether the writes are safely replicated.
 
-        Raises if the server has been deposed, since its reads and refusals are then wrong too.
+        Raises if the server is no longer the primary, since its reads and refusals are then wrong too.
         """
         have_it = await connection.read_response() if writes else math.inf
         before, now = self._followers[connection], _in_step(await connection.read_response())

@@ -12,7 +12,8 @@ from hub.storage.scripts import read
 DENIED = re.compile("ACL failure|The user executing the script|no permissions")
 CHECK = read("storage/check_rights")
 
-# By the arguments that Redis needs in order to judge it, in which `@` is one of our keys or channels.
+# The commands that Bureau uses, grouped by the sample arguments that Redis needs to check the right to each. `@` stands
+# for one of our keys or channels.
 COMMANDS = {
     "": "PING TIME INFO",
     "0": "SCAN",

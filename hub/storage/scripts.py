@@ -36,7 +36,7 @@ class _Line(NamedTuple):
 
 class Script:
     def __init__(self, name: str, *, shared: bool = False, kind: Kind = "ordinary") -> None:
-        """Calls to a `shared` script that wait together are served by one run of it."""
+        """If the script is `shared`, calls to it that are waiting at the same moment are served by one run."""
         self._flags = read(name).partition("\n")[0]
         self._kind = kind
         self.name = name
@@ -58,7 +58,7 @@ class Script:
         return frozenset(declared), frozenset(name for name, is_required in declared.items() if is_required)
 
     def checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        """The arguments that have a value. A script that lacks one could stop half way, so it is not run."""
+        """Check a call's arguments, and return those that have a value. A script missing one could stop half way."""
         known, required = self._contract
         # JSON's null is truthy in Lua, so an unset argument is left out.
         given = {name: value for name, value in arguments.items() if value is not None}

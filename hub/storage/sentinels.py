@@ -8,10 +8,10 @@ DISPUTED = ("failover_in_progress", "o_down")
 
 class Sentinels(Sentinel):
     async def discover_master(self, service_name: str) -> tuple[str, int]:
-        """The primary that a majority knows of and none is replacing.
+        """The primary that a majority of the Sentinels agree on, and that none is replacing.
 
-        The library's own takes the first answer, which may be a deposed primary; and when two connections ask at once,
-        its reordering of the list can drop a Sentinel from it.
+        The library's own method takes the first answer, which may be a former primary. Also, when two connections ask
+        at once, its reordering of the list can drop a Sentinel from it.
         """
         replies = await asyncio.gather(*(each.sentinel_masters() for each in self.sentinels), return_exceptions=True)
         views = [reply[service_name] for reply in replies if isinstance(reply, dict) and service_name in reply]

@@ -19,7 +19,7 @@ async def listen(
     while True:
         try:
             async with asyncio.timeout(TIMEOUT_S):
-                # Only this asks the Sentinels; a command alone would go to the last address.
+                # Only `connect` asks the Sentinels for the primary. A command alone would go to the last address used.
                 await connection.connect()
                 await connection.send_command("SUBSCRIBE", database.prefix + channel)
                 await connection.read_response()

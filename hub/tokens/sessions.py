@@ -1,4 +1,4 @@
-"""Browser sessions. One holds no token, only a proof of the token that it was made with, so it ends with that token."""
+"""Browser sessions. A session stores only a proof of the token that began it, and ends when that token does."""
 
 import secrets
 from dataclasses import replace
@@ -32,7 +32,7 @@ class Sessions:
         return await self._keep("session", token, SESSION_MS)
 
     async def code(self) -> str:
-        """Signs the boss in, once."""
+        """A code that signs the boss in once."""
         return await self._keep("code", self._tokens[0], CODE_MS)
 
     async def redeem(self, code: str) -> str:

@@ -54,7 +54,7 @@ class Credentials:
         raise unauthorized()
 
     async def mcp(self, token: str) -> Caller:
-        # A hub that has dropped the shared token has dropped the shared address with it.
+        # The shared MCP address works only while the hub has a shared token.
         if self._settings.token and _matches(token, await self._database.run(READ_MCP_TOKEN, {})):
             return Caller("mcp", self._settings.strict)
         if caller := await self.minted(digest=derived(token, "address")):

@@ -27,7 +27,7 @@ class Image(Input):
 
 
 async def _must_be_a_link_to_send_much(request: Request) -> None:
-    """A link is otherwise checked only when it is used, and anyone could make the hub read a large form first."""
+    """Check the link before reading a large form. Otherwise anyone, with no valid link, could make the hub read one."""
     if int(header(request, b"content-length") or 0) > SMALL_REQUEST_LIMIT or header(request, b"transfer-encoding"):
         try:
             await request.scope["services"].get(Missions).parked(request.path_params["token"])
@@ -83,7 +83,7 @@ async def _create_project(call: Call, decision: Decision) -> Response:
     mission = parked.mission
     if parked.kind == "sendback" or "proposal" not in mission:
         raise Invalid("create", "needs the approve or answer link of a project proposal")
-    # With no revision on the form, the one just read still keeps a link that has died meanwhile from acting.
+    # If the form has no revision, use the one just read, so that a link that has since ended cannot act.
     closing = {
         "proposal": mission["id"],
         "if_revision": decision.revision or mission["revision"],

@@ -21,7 +21,8 @@ from hub.brain.paths import IMAGE_TYPES, MEDIA_TYPES, suffix
 from hub.web.markdown_syntax import Budget, Parser, TooLarge
 
 NOTE_ANCHOR = "note-"
-# A short reference can repeat a long address. A text whose addresses outgrow this allowance is shown as it was typed.
+# A short link reference can repeat a long address. If a text's addresses add up to more than this, it is shown
+# unrendered.
 ALLOWANCE, ALLOWANCE_PER_CHARACTER = 5000, 20
 
 _parser = Parser()
@@ -52,7 +53,7 @@ class Document:
         for token in self._tokens:
             token.children = token.children and list(_with_images(token.children, sources))
         html = _parser.renderer.render(self._tokens, _parser.options, {})
-        # What scrolls sideways must be within reach of the keyboard. Users' own angle brackets are escaped by now.
+        # A block that scrolls sideways must be reachable by keyboard. Users' own angle brackets are escaped by now.
         return Markup(re.sub(r"<(pre|table)>", r'<\1 tabindex="0">', html))
 
     def _resolve(self, tokens: list[Token]) -> None:

@@ -17,7 +17,7 @@ _FRONT_MATTER = re.compile(
 _WIKI = re.compile(r"(!?)\[\[([^\[\]|\n]{1,500})(?:\|([^\[\]\n]{1,500}))?\]\](?!\()")
 
 
-# Near its own limit on nesting, the parser drops text without a word.
+# Near its own limit on nesting, the parser silently drops text.
 DEEPEST = 50
 
 
@@ -72,7 +72,7 @@ def _front_matter(state: StateBlock, line: int, _end: int, _silent: bool) -> boo
 
 
 def _wiki(state: StateInline, silent: bool) -> bool:
-    # The parser asks silently while it looks for the end of a link's text, which may hold no other link.
+    # The parser calls this with `silent` while it looks for the end of a link's text, which cannot hold another link.
     found = None if silent or state.linkLevel else _WIKI.match(state.src, state.pos, state.posMax)
     if not found or not found[2].strip():
         return False

@@ -19,7 +19,7 @@ POLICY = (
 )
 HEADERS = {
     "content-security-policy": POLICY,
-    # The address of a capability page is its credential.
+    # The address of a review, answer or record page is its credential, so it must not leak.
     "referrer-policy": "no-referrer",
     "x-robots-tag": "noindex",
 }

@@ -78,5 +78,5 @@ async def sign_out(call: Call, _: Input) -> Response:
 @endpoints.add("POST", "/api/session/link", gives=Address, access=Access.BOSS)
 async def sign_in_link(call: Call, _: Input) -> Reply:
     """A link that signs one browser in as the boss, within a day."""
-    # After the #, so that it reaches no log and no link preview uses it up.
+    # The code goes after the #, so that it reaches no log and no link preview uses it up.
     return {"url": f"{call.address}/#code={await call.service(Sessions).code()}"}
