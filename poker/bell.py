@@ -1,4 +1,4 @@
-"""`work.waiting`: rings for work that is already sitting in the queue, in review or blocked."""
+"""The standing bell, `work.waiting`: a poke about work that is waiting in the queue, in review or blocked."""
 
 from hub.access.callers import Caller
 from hub.base.errors import Invalid
@@ -10,7 +10,7 @@ from hub.pokes.models import BELL_STATUSES, Subscription
 from hub.pokes.outbox import Outbox
 from hub.pokes.payloads import Payloads, delivery, passes
 
-# What rings when the filter names no status.
+# The statuses that the bell rings for when the filter names none.
 STANDING = ("queued", "review")
 # A filter on these alone is answered by the sizes of indexes.
 COUNTED = {"status", "gate", "project"}

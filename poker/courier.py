@@ -1,4 +1,4 @@
-"""Carries one subscription's deliveries. Each has its own, so a slow receiver delays no other."""
+"""Sends one subscription's deliveries. Each subscription has its own courier, so a slow receiver delays no other."""
 
 import asyncio
 import random
@@ -21,7 +21,7 @@ AT_ONCE = 8
 BEATS_AT_ONCE = 8
 FIRST_RETRY_S = 2
 LONGEST_RETRY_S = 60
-# On a stop, what is in flight gets this long to land, so that it is not sent again.
+# On shutdown, deliveries in flight get this long to finish, so that they are not sent again.
 LANDING_S = 5
 
 ATTEMPTS = Counter("bureau_poke_attempts", "Attempts made by this poker.", ["outcome"])
@@ -43,7 +43,7 @@ class Courier:
         self._error: str | None = None
 
     def wake(self) -> None:
-        """Something is due."""
+        """Start sending, since a delivery is due."""
         if len(self._lanes) < AT_ONCE and not self._stopping:
             _start(self._carry(), self._lanes)
 

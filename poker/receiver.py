@@ -41,7 +41,7 @@ class Receiver:
     def __init__(self, subscription: Subscription, timeout_s: float) -> None:
         self._subscription = subscription
         self._timeout_s = timeout_s
-        # Through a proxy, the proxy would choose the address.
+        # No proxy is used, since a proxy would choose the address itself and bypass our check of it.
         self._client = httpx2.AsyncClient(timeout=None, follow_redirects=False, trust_env=False, verify=_trust())
         self._looking_up = asyncio.Lock()
         self._addresses: list[str] = []
@@ -59,7 +59,7 @@ class Receiver:
         except (RefusedAddress, OSError, httpx2.ConnectError) as error:
             return Outcome(f"cannot connect: {error}")
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            # Its message may quote the address or a header.
+            # Give only the error's type, since its message may quote the address or a header.
             return Outcome(f"the exchange failed: {type(error).__name__}")
 
         try:

@@ -30,7 +30,7 @@ BELL_REST = 20
 
 
 def _filter_for(event: Event, filter: dict[str, Any], project: int | None) -> dict[str, Any]:
-    """An event names its project by the id that it had then, which may since have changed or gone to another."""
+    """Adapt a filter to an event. An event names its project by the id it had then, which may since have changed."""
     if not (project and filter.get("project") and event.project_key):
         return filter
     return filter | {"project": event.stored["project"] if event.project_key == project else None}

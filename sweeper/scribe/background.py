@@ -24,7 +24,7 @@ FRUGAL = {
 
 
 async def run_git(folder: Path, *arguments: str, timeout_s: float, may_be_false: bool = False, url: str = "") -> str:
-    """With `may_be_false`, exit status 1 is an answer. No failure repeats the credentials in `url`."""
+    """Run git. With `may_be_false`, exit status 1 is not a failure. No error quotes the credentials in `url`."""
     git = await asyncio.create_subprocess_exec(
         *("git", *arguments),
         cwd=folder,
@@ -52,7 +52,10 @@ async def run_git(folder: Path, *arguments: str, timeout_s: float, may_be_false:
 
 
 def without_credentials(text: str, url: str) -> str:
-    """Git splits a password that has a `/` or an `@` in it, and quotes the pieces as a host or a path."""
+    """Remove the credentials in `url` from git's output.
+
+    Git splits a password that has a `/` or an `@` in it, and quotes the pieces as a host or a path.
+    """
     secrets = re.findall(r"[?&][^=&]*=([^&]+)", url)
     if login := re.search(r"(\w+)://(.*)@", url, re.DOTALL):
         user, _, password = login[2].partition(":")

@@ -10,7 +10,7 @@ from hub.brain.models import FileChange
 from sweeper.scribe.background import run_git
 from sweeper.scribe.history import TRAILER, CannotWrite, History
 
-# Less than a caller waits, so that it hears why there is no answer.
+# Shorter than a caller's own wait, so that the caller is told why there is no answer.
 TIMEOUT_S = 10
 
 # Git cuts the name and the subject short, since a commit may have any amount of either.
@@ -54,7 +54,7 @@ class FileHistory:
                 if question.is_walled and commit.status.startswith("D"):
                     break
                 former = await self._moved_from(commit, path)
-                # A commit that was made by hand may speak of any file.
+                # The message of a commit made by hand may mention any file, so a walled caller does not see it.
                 is_private = question.is_walled and not commit.trailer
                 changes.append(
                     {
@@ -83,7 +83,7 @@ class FileHistory:
         if not (move and path.startswith(move[2])):
             return None
         former = move[1] + path.removeprefix(move[2])
-        # Anyone can give a write that message, but a write removes no other file.
+        # Check that the old file was removed: anyone can give a write that message, but a write removes no file.
         removed = await self._git("diff-tree", "-r", "--diff-filter=D", commit.hash, "--", f":(literal){former}")
         return former if removed else None
 

@@ -27,8 +27,8 @@ class Folder:
         self._root = root.resolve()
         self._history = history
         self._scratch = history.store / "bureau-scratch"
-        # For each file that a commit may have overtaken, the version that the folder had. It is on disk before the
-        # commit is, or after a crash the old content would pass for a hand edit.
+        # `behind` has each file that may be older in the folder than at HEAD, with the version that the folder had. It
+        # is saved before the commit is made; otherwise, after a crash, the old content would look like a hand edit.
         self._note = history.store / "bureau-behind"
         self.behind: dict[str, str | None] = json.loads(self._note.read_text()) if self._note.exists() else {}
         self._complained: set[str] = set()
@@ -69,7 +69,7 @@ class Folder:
         return id_of(found) not in (id_of(known), self.behind.get(path, id_of(known)))
 
     def expect_changes(self, paths: Iterable[str]) -> None:
-        """To be called before a commit that the folder has no part in."""
+        """Note that these files are about to fall behind. Call it before a commit that is not made from the folder."""
         self.behind = {path: id_of(self._history.tree.get(path)) for path in paths} | self.behind
         self._save_note()
 
@@ -112,7 +112,7 @@ class Folder:
             return self._history.run("merge-file", "--union", "--stdout", *names, check=False) or edited
 
     def _replace(self, path: str, found: Blob | None, mode: str, content: IO[bytes]) -> bool:
-        """False if the file changed under us."""
+        """Replace a file in the folder. Returns False if someone else changed it meanwhile."""
         place = self._root / path
         self._scratch.unlink(missing_ok=True)
         if mode == LINK:

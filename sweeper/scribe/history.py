@@ -17,7 +17,7 @@ from hub.brain.models import Commit
 FILE, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 TRAILER = "Bureau-Write"
 RECENT = 15
-# What git leaves in .git while a person has something to conclude.
+# What git leaves in .git while a person has a merge, rebase or the like to finish.
 UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 # Commits that hold more than this are stored as loose objects. See `History.commit`.
 BULKY_BYTES = 2**20
@@ -52,11 +52,11 @@ class Change(NamedTuple):
 
 
 class CannotWrite(Exception):
-    """Says what the scribe waits for."""
+    """The scribe cannot write just now. The message says what it waits for."""
 
 
 class Busy(CannotWrite):
-    """A person's git is at work in the folder. The scribe keeps its seat, and tries again."""
+    """A person is running git in the folder. The scribe stays the scribe, and tries again."""
 
 
 def as_fields(output: bytes) -> list[str]:
@@ -65,7 +65,7 @@ def as_fields(output: bytes) -> list[str]:
 
 def git_environment(folder: Path, more_config: dict[str, str] | None = None) -> dict[str, str]:
     config = CONFIG | (more_config or {})
-    # Named outright: were .git to vanish, git would otherwise find the repo of a folder above.
+    # The repo is named explicitly. If .git vanished, git would otherwise find the repo of a folder above.
     environment = {"GIT_DIR": str(folder / ".git"), "GIT_WORK_TREE": str(folder), "GIT_TERMINAL_PROMPT": "0"}
     for number, (key, value) in enumerate(config.items()):
         environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
@@ -127,9 +127,10 @@ class History:
             )
 
     def drop_a_merge_that_was_locked_out(self) -> None:
-        """A merge that cannot lock the index merges nothing, and still leaves itself to be committed.
+        """Cancel a person's merge that failed because the scribe held the index's lock. Call it while the lock is held.
 
-        That commit would take none of the other side's changes. To be called while the lock is still held.
+        Such a merge changes nothing, but git still leaves it ready to commit. That commit would have none of the other
+        side's changes.
         """
         if (self.store / "MERGE_HEAD").exists() and not (self.staged() or self.run("ls-files", "--unmerged")):
             for name in ("MERGE_HEAD", "MERGE_MODE", "MERGE_MSG"):
@@ -142,7 +143,10 @@ class History:
         self._follow_the_branch()
 
     def _follow_the_branch(self) -> None:
-        """Nothing may stop this after a commit of ours, or the folder would be left showing it as undone."""
+        """Move our view of HEAD to the branch.
+
+        If this failed after our commit, the folder would seem to undo that commit.
+        """
         head = self.text("rev-parse", "--quiet", "--verify", self.branch, check=False)
         for path, blob in self.differences(self.head, head).items():
             if blob:
@@ -157,7 +161,10 @@ class History:
         return self._compare("diff-tree", "-r", "-z", old or self.empty_tree, new or self.empty_tree)
 
     def staged(self) -> dict[str, Blob | None]:
-        """What git's index has that HEAD has not. A file that is only announced or in conflict has no content there."""
+        """What git's index has that HEAD has not.
+
+        A file that is in conflict, or added with `-N`, has no content there.
+        """
         options = ("--cached", "-z", "--ita-invisible-in-index", "--diff-filter=u")
         return self._compare("diff-index", *options, self.head or self.empty_tree, "--")
 
@@ -206,8 +213,8 @@ class History:
             for position, change in enumerate(changes):
                 script.writelines(_commands(self.branch, change, parent="" if position else self.head))
             script.write(b"done\n")
-            # In a pack of its own making, fast-import compares a file only with the one before it, and a later
-            # packing takes its word that the others have nothing in common. Loose objects get a proper comparison.
+            # In a pack that it makes itself, fast-import compares each file only with the one before it, and a later
+            # repack does not compare them again. Loose objects get a proper comparison, and so compress better.
             loosely = ("-c", "fastimport.unpackLimit=1000000000", "-c", "pack.compression=0")
             options = loosely if script.tell() > BULKY_BYTES else ()
             script.seek(0)

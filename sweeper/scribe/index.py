@@ -15,8 +15,8 @@ class Index:
         self._history = history
         self._file = history.store / "index"
         self._copy = history.store / "bureau-index"
-        # The commit that the index was left at. It is on disk before the next commit is, or after a crash the old
-        # entries would pass for staged changes.
+        # This file names the commit that the index matches. It is saved before the next commit is made; otherwise,
+        # after a crash, the old entries would look like staged changes.
         self._note = history.store / "bureau-indexed"
 
     @property
@@ -35,7 +35,7 @@ class Index:
         return {path: blob for path, blob in self._history.staged().items() if path not in missed}
 
     def catch_up(self) -> None:
-        """Needs the index's lock."""
+        """Bring the index up to HEAD. The caller must hold the index's lock."""
         if not self.is_behind:
             return
         changes = self._missed() if self._file.exists() else self._history.tree

@@ -1,11 +1,11 @@
 """How the scribe takes turns with a person who runs git in the folder.
 
-A `git commit` fails if the branch moves while its editor is open, so the scribe waits for it. Git leaves two signs of
-being at work: its lock files, and the file with the commit's message. Neither says whose it is, and both outlive a git
-that is killed. The scribe therefore looks for the process, and goes by the sign's age only if it has never seen one.
+A `git commit` fails if the branch moves while its editor is open, so the scribe waits for it. A running git leaves two
+signs: its lock files, and the file with the commit's message. Neither names its process, and both remain if that git is
+killed. So the scribe looks for the process, and relies on the sign's age only if it has never seen one.
 
-While it commits, the scribe holds the index's lock itself. A commit that began after the branch had moved, but before
-the files and the index had followed, would undo the hub's writes.
+While it commits, the scribe holds the index's lock itself. Otherwise a person's commit could begin after the branch had
+moved but before the files and the index had followed, and would undo the hub's writes.
 """
 
 import os
@@ -24,7 +24,7 @@ from sweeper.scribe.processes import git_at_work
 INDEX_LOCK, MESSAGE = "index.lock", "COMMIT_EDITMSG"
 OURS = b"Bureau's scribe holds this lock. If it was killed, it removes the lock when it starts again.\n"
 
-# How long a sign counts when its process cannot be seen.
+# How long a lock or a message file is respected when no git process can be seen.
 MOMENT_S = 10  # A lock that git holds only while it writes.
 HOOK_S = 120  # The lock of a commit that has not come to its message yet.
 EDITOR_S = 3600  # The lock of a commit whose editor was opened.
@@ -33,7 +33,7 @@ MESSAGE_S = 600  # A message with no lock, which is also what a commit leaves wh
 
 @dataclass
 class _Sign:
-    """One version of a lock or of the message."""
+    """A sign that git is running: one version of a lock file or of the commit message's file."""
 
     inode: int
     touched: float
@@ -43,7 +43,7 @@ class _Sign:
 
     @property
     def age(self) -> float:
-        # A clock that was set back must not keep it young for ever.
+        # Use the monotonic clock too, or a clock that was set back would make the sign seem new for ever.
         return max(time.time() - self.touched, time.monotonic() - self.noticed)
 
 
@@ -57,7 +57,10 @@ class Locks:
 
     @contextmanager
     def held(self, *, is_urgent: bool) -> Iterator[bool]:
-        """Raises Busy while a person's git is at work. If urgent it goes on, and says whether it has the lock."""
+        """Hold the index's lock. Raises Busy while a person's git is running.
+
+        If `is_urgent`, it goes on instead of raising, and yields whether it has the lock.
+        """
         with take_turn(self._history.store) as has_turn:
             if not (has_turn or is_urgent):
                 raise Busy("`bureau git` is at work in the brain's folder; finish it or end it")
@@ -91,7 +94,7 @@ class Locks:
         names = (INDEX_LOCK, "HEAD.lock", f"{self._history.branch}.lock")
         locks = {name: sign for name in names if (sign := self._look(name))}
         message = self._unfinished_message()
-        # While its first hook runs, a commit of staged files has left no sign but those.
+        # While a person's commit runs its first hook, the staged files are the only sign of it.
         is_worth_a_search = locks or message or (is_about_to_commit and self._index.staged())
         if is_worth_a_search and (git := git_at_work(self._root)):
             for sign in locks.values():
@@ -112,7 +115,10 @@ class Locks:
             self._must_be_dead(MESSAGE, message, MESSAGE_S)
 
     def _remove_our_own(self) -> None:
-        """Only one scribe has the folder, so a lock of ours that we do not hold is that of a scribe that was killed."""
+        """Remove a lock left by a scribe that was killed.
+
+        Only one scribe has the folder, so it cannot be a live one's.
+        """
         with suppress(FileNotFoundError):
             if (lock := self._history.store / INDEX_LOCK).stat().st_size == len(OURS) and lock.read_bytes() == OURS:
                 lock.unlink()

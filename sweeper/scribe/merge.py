@@ -50,7 +50,10 @@ def plan(history: History, theirs: str) -> Merge:
 
 
 def must_be_safe(history: History, commit: str) -> None:
-    """The scribe writes the files itself, so it asks git whether it would. A path might lead into .git, or outside."""
+    """Refuse a commit with a path that git would not check out, such as one into .git or out of the folder.
+
+    The scribe writes the files itself, so git's own check would not otherwise run.
+    """
     unused = history.store / "bureau-no-index"
     unused.with_suffix(".lock").unlink(missing_ok=True)
     try:
@@ -63,7 +66,7 @@ def must_be_safe(history: History, commit: str) -> None:
 def _with_appends(history: History, *sides: Blob) -> Blob | None:
     """If the hub has only appended to a note, its lines go after the remote's version, as they would after a hand edit.
 
-    Otherwise a log that agents keep writing to would conflict again each time that a person had settled it.
+    Otherwise a log that agents keep writing to would conflict again each time that a person had resolved it.
     """
     are_notes = all(side.mode in (FILE, PROGRAM) and history.size(side.id) <= FILE_LIMIT for side in sides)
     if len(sides) != 3 or not are_notes:

@@ -29,7 +29,7 @@ ABANDONED_S = 24 * 3600
 
 class Packer:
     def __init__(self, folder: Path, history: History, let_go: Callable[[], Awaitable[None]]) -> None:
-        """`let_go` closes the packs that the scribe has open, since a deleted file takes room until then."""
+        """`let_go` closes the packs that the scribe has open, since a deleted file uses disk space until then."""
         self._folder = folder
         self._history = history
         self._let_go = let_go
@@ -49,9 +49,9 @@ class Packer:
         if (head := self._history.head) != self._checked and self._is_due(await self._count()):
             await asyncio.to_thread(self._remove_leftovers)
             repack = ("repack", "-d", "-l", "-n", "--quiet", "--no-write-bitmap-index", "--window=4")
-            # The first packs the new objects, and knows their paths, by which it finds the versions of one file.
+            # The first repack takes the new objects. It knows their paths, so it can find the versions of each file.
             await self._git(*repack)
-            # The second joins the small packs and leaves the large ones alone, so the work follows what is new.
+            # The second joins the small packs and leaves the large ones alone, so its cost depends on what is new.
             await self._git(*repack, "--geometric=2")
             self._packs = (await self._count())["packs"]
             await self._let_go()

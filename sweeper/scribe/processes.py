@@ -14,7 +14,7 @@ WRITERS = {
 
 
 def git_at_work(folder: Path) -> str | None:
-    """Names a git that is changing the repo in this folder. Git always moves to the top of the folder to do so."""
+    """Name a git that is changing this folder's repo. Such a git always has the top folder as its working directory."""
     for pid, arguments, place in _from_proc() if (PROC / "self").exists() else _from_lsof():
         with suppress(OSError):
             if (command := _command(arguments)) in WRITERS and place.samefile(folder):

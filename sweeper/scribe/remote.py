@@ -71,7 +71,7 @@ class Remote:
                     failing_since, next_fetch, self.problem = failing_since or time.monotonic(), 0, str(failure)
                 finally:
                     merged.set()
-            # To pause for as long as it has been failing doubles the pause each time.
+            # Pausing for as long as it has been failing doubles the pause each time.
             pause = time.monotonic() - failing_since if failing_since else 0
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(max(PAUSE_S, pause), LONGEST_PAUSE_S)):
@@ -94,7 +94,7 @@ class Remote:
             await self._git("push", "--quiet", "--", self._url, f"{head}:{HEADS}{branch}")
             await self._note_shared(history, branch, head)
         if side := heads.get(branch + SIDE):
-            # Only tidiness depends on this, and a remote may forbid it.
+            # Deleting the side branch is only tidying up, and a remote may forbid it.
             with suppress(CannotWrite):
                 if await self._contains(head, side):
                     await self._git("push", "--quiet", "--", self._url, f":{HEADS}{branch}{SIDE}")

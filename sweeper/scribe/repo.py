@@ -27,7 +27,7 @@ LITTER = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|\..*\.sw[a-p]|.*~|\.#.*
 ROUND_BYTES = 32 * 1024 * 1024
 # A file that a write is about to replace gets this long to finish being saved.
 SAVING_S = 0.2
-# The timed intake leaves a staged file for this long to the person who means to commit it.
+# The periodic commit of hand edits leaves a staged file alone for this long, so its author can commit it.
 STAGED_S = 600
 
 
@@ -57,7 +57,10 @@ class Repo(ExitStack):
             self.push(stack.pop_all())
 
     def watch(self) -> None:
-        """For idle moments. To have seen a person's git at work is what tells its lock from a dead one later."""
+        """Look for a person's git while idle.
+
+        Having seen its process, we can later tell that a lock it left is dead.
+        """
         with suppress(Busy):
             self._locks.must_be_free()
             if self._index.is_behind:
@@ -74,7 +77,7 @@ class Repo(ExitStack):
             self.history.fast_forward(commit)
 
     def replay(self, entries: list[Entry]) -> None:
-        """Commit the first of these entries, or more."""
+        """Commit at least the first of these journal entries, and maybe more."""
         with self._turn():
             if entries[0].op == "move":
                 self._take_in(quiet_s=0)
@@ -92,7 +95,7 @@ class Repo(ExitStack):
         self.history.refresh()
         if self.history.head and self.history.contains(self.history.head, theirs):
             return
-        # Before the lock is taken, so that a standing conflict keeps out of the way of the person who settles it.
+        # Plan before taking the lock, so that a lasting conflict does not block the person who is resolving it.
         planned_at, planned = self.history.head, merge.plan(self.history, theirs)
         with self._turn():
             self._make_way(set(planned.files))
@@ -110,7 +113,7 @@ class Repo(ExitStack):
             return self._take_in(quiet_s)
 
     def served(self, paths: list[str]) -> list[tuple[str, bytes | None, str | None]]:
-        """For the first path, or more: its content at HEAD, None if it is gone, and why it cannot be served."""
+        """For at least the first path: its content at HEAD (None if it is gone), and any reason it cannot be served."""
         found, size = [], 0
         for path in paths:
             content, problem = self._served(path)
@@ -172,7 +175,7 @@ class Repo(ExitStack):
     def _make_way(self, paths: set[str]) -> None:
         """Commit what a person has done to these paths, before something else changes them."""
         self._commit_edits(paths | set(filter(None, map(self._folder.obstacle, paths))), waits_for_saving=True)
-        # What is still staged is a version that the folder's file does not have, so that file's version follows it.
+        # Any version that is still staged differs from the folder's file. Commit it, and then the file's version.
         if staged := self._commit_staged(paths):
             self._commit_edits(staged, waits_for_saving=False)
 
@@ -260,5 +263,5 @@ def _parents(paths: Iterable[str]) -> set[str]:
 
 
 def _placed(entry: Entry) -> Entry:
-    """An entry whose path git would refuse is kept under another, rather than stop all that follow it."""
+    """Put an entry in lost+found if git would refuse its path, so that it does not block the entries after it."""
     return entry if entry.path and is_addressable(entry.path) else entry._replace(path=f"lost+found/{entry.id}.txt")

@@ -1,7 +1,7 @@
-"""The scribe: the one sweeper that has the brain's folder. It replays the journal into git, and loads back what else
-git has gained.
+"""The scribe: the one sweeper that has the brain's folder.
 
-Nothing is remembered between passes but in Redis and in git, so a pass after a crash is a pass like any other.
+It commits the journal's writes to git, and loads git's other changes into Redis. All state between passes is in Redis
+and in git, so a pass after a crash needs no special handling.
 """
 
 import asyncio
@@ -34,7 +34,7 @@ Result = TypeVar("Result")
 PASS_S = 0.1
 RETRY_S = 1
 SEAT_S = 8
-# The timed intake leaves alone a file that was touched this recently.
+# The periodic commit of hand edits skips a file that was changed this recently.
 QUIET_S = 5
 # A wait is reported once it has lasted this long.
 REPORT_S = 1
@@ -69,7 +69,7 @@ class Scribe:
         self._thread = ThreadPoolExecutor(1, "scribe")
         url = settings.brain_remote
         self._remote = Remote(settings.brain_folder, url, settings.brain_intake_s) if url else None
-        # Held for a pass and for a merge, since a pass must not see the branch move while it accounts for it.
+        # Held during a pass and during a merge, since the branch must not move while a pass records it in Redis.
         self._branch = asyncio.Lock()
         self._sweep_waiting: _Sweep | None = None
         self._waits_for: str | None = None
@@ -122,7 +122,10 @@ class Scribe:
         self._next_intake, self._sweep_waiting, self._waits_for = 0, None, None
 
     async def _fill(self, remote: Remote) -> None:
-        """The brain stays closed until this works. To start empty would begin a history that the remote cannot join."""
+        """Fill an empty repo from the remote. The brain stays closed until this works.
+
+        Starting empty would begin a history that cannot be merged with the remote's.
+        """
         try:
             fetched = await remote.starting_point(self._repo.history)
         except CannotWrite as failure:
@@ -173,7 +176,8 @@ class Scribe:
 
     async def _pass(self) -> bool:
         work, started = await self._journal.find_work(), time.monotonic()
-        # Rather than let agents' writes be refused, the scribe lets the commit in a forgotten editor fail.
+        # Once the journal is half full, stop waiting for a person's git. A commit left open in an editor will then
+        # fail, which is better than refusing agents' writes.
         is_half_full = work.pending_bytes > self._settings.brain_journal_mb * 2**20 / 2
         self._repo.is_urgent = is_half_full and (self._repo.is_urgent or self._waits_for is not None)
         if not work.open:
@@ -225,7 +229,10 @@ class Scribe:
         return max(1, await self._account(recorded))
 
     async def _account(self, recorded: str | None) -> int:
-        """Account for the commits since the recorded one. Returns how many journal entries they held."""
+        """Bring Redis up to date with the commits after the recorded one.
+
+        Returns how many journal entries they held.
+        """
         history = self._repo.history
         acknowledged: list[tuple[str, str]] = []
         stale: set[str] = set()
@@ -264,7 +271,10 @@ class Scribe:
         await self._journal.answer_sweeps(tickets, [path.encode(errors="replace").decode() for path in edited])
 
     async def _load_all(self) -> None:
-        """Gives up on a path that is written to without a pause; later passes load it."""
+        """Load the stale files from git.
+
+        It gives up on a path that is written to nonstop, and later passes load that.
+        """
         deadline = time.monotonic() + SEAT_S
         while (work := await self._journal.find_work()).stale and (not work.pending or time.monotonic() < deadline):
             await self._advance(work)
