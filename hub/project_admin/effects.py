@@ -8,12 +8,10 @@ class Ties(TypedDict):
     """How many missions the project has."""
     notes: int
     """How many files are in its folder in the brain."""
-    # Those of a deleted project that had the new id.
     old_notes: int
     """How many files of a deleted project that had the new id would be moved aside."""
     tokens: int
     """How many tokens name the project among those that they may see."""
-    # Those of the tokens that see no other project.
     sole_tokens: int
     """How many of those tokens see no other project."""
     pokes: int
