@@ -23,13 +23,13 @@ from hub.boardroom.relay import Relay
 from hub.boardroom.sockets import SOCKET_BYTES
 from hub.events.fanout import Fanout
 from hub.missions.waiting import WaitingRoom
-from hub.overview.metrics import Vitals
+from hub.overview.metrics import HubMetrics
 from hub.pokes.store import Pokes
 from hub.subjects import open_services
 
 SHUTDOWN_S = 20
 STALLED_S = 1.5
-VITALS_S = 5
+METRICS_S = 5
 
 
 class Server(uvicorn.Server):
@@ -82,13 +82,13 @@ async def serve(settings: Settings) -> None:
             # Store the subscriptions from BUREAU_POKES now, so they get the events from before the first poker starts.
             with suppress(Unavailable):
                 await services.get(Pokes).declare()
-        listener, vitals = listen(settings), services.get(Vitals)
+        listener, metrics = listen(settings), services.get(HubMetrics)
         # These are made now, so that the uptime counts from here and their gauges are served from the start.
         for kind in (Lifecycle, Fanout, WaitingRoom):
             services.get(kind)
-        REGISTRY.register(vitals)
+        REGISTRY.register(metrics)
         logger.info("serving %s in %s mode", address(settings), "strict" if settings.strict else "shared")
-        watching = [repeat(vitals.refresh, VITALS_S)] if settings.metrics_port else []
+        watching = [repeat(metrics.refresh, METRICS_S)] if settings.metrics_port else []
         server = Server(services)
         # Collect garbage less often. The objects that exist now last as long as the process, and a request's objects
         # are freed without a collection.

@@ -37,15 +37,15 @@ class Courier:
         self.subscription = subscription
         self._outbox = outbox
         self._receiver = Receiver(subscription, settings.poke_timeout_s)
-        self._lanes: set[asyncio.Task[None]] = set()
+        self._senders: set[asyncio.Task[None]] = set()
         self._beats: set[asyncio.Task[None]] = set()
         self._stopping = False
         self._error: str | None = None
 
     def wake(self) -> None:
         """Start sending, since a delivery is due."""
-        if len(self._lanes) < AT_ONCE and not self._stopping:
-            _start(self._carry(), self._lanes)
+        if len(self._senders) < AT_ONCE and not self._stopping:
+            _start(self._carry(), self._senders)
 
     def offer_beat(self, delivery: Delivery) -> None:
         """A heartbeat gets one attempt, and none if the receiver is behind."""
@@ -54,7 +54,7 @@ class Courier:
 
     async def stop(self) -> None:
         self._stopping = True
-        if tasks := self._lanes | self._beats:
+        if tasks := self._senders | self._beats:
             for late in (await asyncio.wait(tasks, timeout=LANDING_S))[1]:
                 late.cancel()
             await asyncio.wait(tasks)

@@ -27,7 +27,7 @@ def _gauges(name: str, about: str, label: str, values: dict[str, float]) -> Metr
     return family
 
 
-class Vitals(Collector):
+class HubMetrics(Collector):
     def __init__(self, database: Database, brain: Brain, pokes: Pokes) -> None:
         self._database = database
         self._brain = brain

@@ -23,7 +23,7 @@ from hub.missions.store import Missions
 from hub.missions.views import Mission
 from hub.overview.history import History, Hour
 from hub.overview.memory import Memory, read_memory
-from hub.overview.metrics import Vitals
+from hub.overview.metrics import HubMetrics
 from hub.project_admin.store import ProjectAdmin
 from hub.projects.models import CountedProject
 from hub.roster.models import Agent
@@ -88,7 +88,7 @@ async def ready(call: Call, _: Input) -> Reply:
 @endpoints.add("GET", "/metrics", gives="text/plain", access=Access.BOSS)
 async def metrics(call: Call, _: Input) -> Response:
     """This replica's metrics and the whole hub's, for Prometheus."""
-    await call.service(Vitals).refresh()
+    await call.service(HubMetrics).refresh()
     return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
