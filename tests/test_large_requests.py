@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from loadtest.bench.requests import ATTACHMENT, KEYS, NESTED, WIDE, tool, unfinished
+from loadtest.bench.requests import ATTACHMENT, ITEMS, KEYS, NESTED, WIDE, tool, unfinished
 from tests.harness.raw import MIB, Crowd, Raw, head, peak_mb, request
 from tests.harness.site import AGENTS_TOKEN as TOKEN
 
@@ -111,6 +111,24 @@ def test_unread_replies_neither_fill_a_replica_nor_keep_others_out(own_site, rep
         crowd.send(request("GET", f"/api/knowledge?file={ATTACHMENT['file']}", TOKEN) * 2)
         assert boss.get("/api/knowledge", file=ATTACHMENT["file"])["content_base64"] == ATTACHMENT["content"]
     assert peak_mb(replica) < 300
+
+
+@measures_memory
+def test_unread_streams_of_a_mission_neither_fill_a_replica_nor_keep_others_out(own_site, replica):
+    boss = own_site.boss(replica)
+    id = boss.patch(boss.working(), **ITEMS)["id"]
+    with Crowd(replica, 200) as crowd:
+        crowd.send(request("GET", f"/api/tasks/{id}", TOKEN))
+        assert len(boss.task(id)["items"]) == 500
+        assert peak_mb(replica) < 300
+
+
+def test_more_streams_at_once_than_there_is_room_for_all_succeed(own_site, replica):
+    boss = own_site.boss(replica)
+    id = boss.patch(boss.working(), agent="ada", items=ITEMS["items"][:40])["id"]
+    readers = [boss, own_site.client(replica)] * 30
+    with ThreadPoolExecutor(len(readers)) as threads:
+        assert set(threads.map(lambda reader: len(reader.task(id)["items"]), readers)) == {40}
 
 
 def test_a_callers_reads_do_not_wait_behind_all_of_anothers(own_site, replica):

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
+from starlette.types import Message, Receive, Scope, Send
 
 from hub.api.connections import Connection
 from hub.api.traffic import MIB, UNSENT_SHARE
@@ -14,6 +16,33 @@ from hub.base.errors import Refusal, Unavailable
 LARGE_REPLY = MIB // 2
 WAIT_S = 20
 POLL_S = 0.02
+
+
+class _CountedStream(StreamingResponse):
+    """A stream that counts against the limit on unread replies, and frees its memory as soon as its client is gone."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        connection: Connection = scope["state"]["connection"]
+
+        # Starlette would cancel the stream on a disconnect. That leaves its frames, and the batch in them, in a
+        # reference cycle until a garbage collection.
+        async def send_unless_gone(message: Message) -> None:
+            await send(message)
+            if connection.gone:
+                raise ClientDisconnect
+
+        with connection.counting_stream(), suppress(ClientDisconnect):
+            await self.stream_response(send_unless_gone)
+
+
+def _has_room(connection: Connection, *, streamed: bool) -> bool:
+    unsent = connection.traffic.unsent
+    own = unsent.of(connection.owner)
+    if not streamed:
+        return own <= UNSENT_SHARE
+    # A stream is counted even while its client keeps up. If each caller could fill a share with streams, two busy
+    # callers would reach the replica's limit and be cut off. So all of them use one share, and each may have one more.
+    return own == 0 or unsent.total <= UNSENT_SHARE
 
 
 class Downloads:
@@ -26,7 +55,9 @@ class Downloads:
         connection: Connection = request.scope["state"]["connection"]
         traffic, owner = connection.traffic, connection.owner
         response = await self._built(connection, build)
-        if len(getattr(response, "body", b"")) < LARGE_REPLY or traffic.unsent.of(owner) <= UNSENT_SHARE:
+        streamed = isinstance(response, StreamingResponse)
+        is_small = not streamed and len(response.body) < LARGE_REPLY
+        if is_small or _has_room(connection, streamed=streamed):
             return response
         del response
         # A heavy request would keep its room from others while it waited.
@@ -34,7 +65,7 @@ class Downloads:
         if deadline > traffic.now:
             async with traffic.downloads[owner]:
                 while traffic.now < deadline:
-                    if traffic.unsent.of(owner) <= UNSENT_SHARE:
+                    if _has_room(connection, streamed=streamed):
                         return await self._built(connection, build)
                     await asyncio.sleep(POLL_S)
         raise Unavailable("too many large replies to this token are still unread")
@@ -49,13 +80,16 @@ class Downloads:
             if self._outage and self._outage is not earlier:
                 raise _copy(self._outage)
             try:
-                return await build()
+                response = await build()
             except Refusal as refusal:
                 if refusal.status == 503:
                     self._outage = _copy(refusal)
                 raise
         finally:
             self._building.release(1)
+        if isinstance(response, StreamingResponse):
+            return _CountedStream(response.body_iterator, response.status_code, response.headers)
+        return response
 
 
 def _copy(refusal: Refusal) -> Refusal:

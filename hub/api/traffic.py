@@ -3,7 +3,8 @@
 import asyncio
 import fcntl
 import termios
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import cast
 
 from prometheus_client import Counter
@@ -20,6 +21,8 @@ WORKING_LIMIT = 80 * MIB
 UNSENT_LIMIT = 48 * MIB
 # A caller with this much unread gets its next large reply only once it has read some.
 UNSENT_SHARE = 24 * MIB
+# About what a streamed reply keeps besides the bytes that wait to be sent: its current batch of records, decoded.
+STREAM_BYTES = MIB
 # A connection that holds less than this of a finished request, or of a frame, is not counted.
 NEGLIGIBLE = 8 * 1024
 # A parser is fed this much at a time, and the limits are checked in between.
@@ -96,6 +99,7 @@ class Watched:
     owner = ""
     _unsent = 0
     _largest = 0
+    _stream_bytes = 0
     _read_at = 0
     _in_kernel = b""
 
@@ -137,10 +141,25 @@ class Watched:
         self._unsent, self._read_at = self.transport.get_write_buffer_size(), self.traffic.now
         # The transport frees a reply only when the last of it has gone.
         self._largest = max(self._largest, self._unsent) if self._unsent else 0
-        if self._largest:
-            self.traffic.unsent.hold(self, self._largest)
+        if held := self._largest + self._stream_bytes:
+            self.traffic.unsent.hold(self, held)
         else:
             self.traffic.unsent.release(self)
+
+    @contextmanager
+    def counting_stream(self) -> Iterator[None]:
+        """Count a streamed reply as unread for as long as it is being written."""
+        self._add_stream_bytes(STREAM_BYTES)
+        try:
+            yield
+        finally:
+            self._add_stream_bytes(-STREAM_BYTES)
+
+    def _add_stream_bytes(self, size: int) -> None:
+        self._stream_bytes += size
+        # A connection that has ended must not be counted again, since nothing would release it.
+        if not self.transport.is_closing():
+            self.count_unsent()
 
     def count_as_sent(self) -> None:
         self._largest = 0
