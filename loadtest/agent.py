@@ -11,13 +11,12 @@ from locust import FastHttpUser
 
 from loadtest import lifecycle
 from loadtest.audit import RELEASED
+from loadtest.shapes import Json
 
 ATTEMPTS = 5
 BRIEF = "## Acceptance\n- This mission was filed by a load test, and needs no work.\n" * 5
 # Behind all real work, for any real agent that claims from every project.
 PRIORITY = 1000
-
-Json = dict[str, Any]
 
 
 class Agent(FastHttpUser):

@@ -2,6 +2,7 @@
 
 import resource
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 
 import uvloop
@@ -23,7 +24,7 @@ BENCHMARKS = (
 )
 
 
-async def main(names):
+async def main(names: Sequence[str]) -> None:
     for name in names:
         print(f"\n| {name.capitalize()} | |\n|---|---|", flush=True)
         async for what, figure in import_module(f"loadtest.bench.{name}").measure():

@@ -5,17 +5,18 @@ from statistics import median, quantiles
 import orjson
 from websockets.asyncio.client import connect
 
-from loadtest.bench.stack import durable_site
+from loadtest.bench.stack import Rows, durable_site
 from loadtest.bench.wire import Wire
+from tests.harness.processes import Process
 
 ROOMS = 100
 
 
-async def debate(replica, key, echoes):
+async def debate(replica: Process, key: str, echoes: list[float]) -> int:
     async with connect(f"ws://127.0.0.1:{replica.port}/ws/agent?key={key}", proxy=None, open_timeout=60) as socket:
         spoke = None
-        async for frame in socket:
-            kind = (frame := orjson.loads(frame))["type"]
+        async for text in socket:
+            kind = (frame := orjson.loads(text))["type"]
             if kind == "your_turn":
                 spoke = time.perf_counter()
                 await socket.send(orjson.dumps({"type": "respond", "message": "A point that is worth making. " * 8}))
@@ -25,15 +26,16 @@ async def debate(replica, key, echoes):
             elif kind == "vote_called":
                 await socket.send(orjson.dumps({"type": "vote", "option": "A"}))
             elif kind == "vote_result":
-                return frame["votes"]["For"]
+                return int(frame["votes"]["For"])
     return 0
 
 
-async def measure():
+async def measure() -> Rows:
     with durable_site() as site:
         site.sweeper()
         replicas = site.replicas(2)
-        wire, keys, echoes = await Wire.open(replicas[0]), [], []
+        wire, keys = await Wire.open(replicas[0]), []
+        echoes: list[float] = []
         for _ in range(ROOMS):
             room = (await wire.ok("POST", "/api/v1/rooms", {"topic": "Ship it?", "quorum": 6}))["room"]["id"]
             seats = ({"name": f"bot{seat}", "room": room} for seat in range(6))

@@ -1,31 +1,33 @@
 import random
 import time
 from base64 import b64encode
+from collections.abc import Awaitable
 from statistics import median
 
 from hub.brain.models import FILE_LIMIT
-from loadtest.bench.stack import durable_site
+from loadtest.bench.stack import Rows, durable_site
 from loadtest.bench.wire import Wire, each, milliseconds, rate
+from loadtest.shapes import Json
 from tests.harness.notes import COSTLY, index_bytes, peak_megabytes, repeated
 from tests.harness.waiting import until
 
 NOTES = 10_000
 
 
-async def measure():
+async def measure() -> Rows:
     with durable_site() as site:
         hub, scribe = site.replica(), site.sweeper()
         client = site.client(hub)
 
-        def drain():
+        def drain() -> None:
             until(lambda: client.get("/api/knowledge/status")["pending"] == 0, patience=600)
 
-        def beat(wire, lane, turn):
+        def beat(wire: Wire, caller: int, turn: int) -> Awaitable[Json]:
             return wire.ok("POST", "/api/agents/heartbeat", {"name": "ada", "activity": "editing"})
 
-        def write(wire, lane, turn):
+        def write(wire: Wire, caller: int, turn: int) -> Awaitable[Json]:
             return wire.ok(
-                "POST", "/api/knowledge", {"file": f"log/{lane}.md", "content": f"line {turn}", "mode": "append"}
+                "POST", "/api/knowledge", {"file": f"log/{caller}.md", "content": f"line {turn}", "mode": "append"}
             )
 
         client.register("ada")
@@ -59,7 +61,7 @@ async def measure():
         weights = [1 / rank for rank in range(1, len(words) + 1)]
         text = chance.choices(words, weights, k=NOTES * 150)
 
-        def note(wire, number):
+        def note(wire: Wire, number: int) -> Awaitable[Json]:
             body = " ".join(text[number * 150 : number * 150 + 150])
             return wire.ok(
                 "POST", "/api/knowledge", {"file": f"projects/p{number % 50}/{number}.md", "content": f"# Note\n{body}"}
@@ -80,13 +82,13 @@ async def measure():
         yield row
 
 
-async def large_notes():
+async def large_notes() -> Rows:
     with durable_site(BUREAU_BRAIN_JOURNAL_MB=256) as site:
         site.wipe()
         writer, searcher, latecomer = site.replicas(3)
         client, wire = site.client(writer), await Wire.open(searcher)
 
-        def search():
+        def search() -> Awaitable[float]:
             return milliseconds(wire.ok("GET", "/api/knowledge/search?q=needle"))
 
         day = "## A day\n" + "The build of the site went well today, and the logo is blue.\n" * 4 + "\n"
@@ -102,10 +104,10 @@ async def large_notes():
 
         times = {}
         for name, unit in COSTLY.items():
-            # As JSON, so many line ends would be over the limit on a request.
+            # Sent as base64, because JSON's escapes for so many newlines would put the request over its size limit.
             client.write(f"{name}.md", b64encode(repeated(unit, FILE_LIMIT).encode()).decode(), encoding="base64")
             times[name] = await search() / 1000
-        slowest = max(times, key=times.get)
+        slowest = max(times, key=times.__getitem__)
         yield (
             f"Indexing a note of 5 MiB, in each of {len(COSTLY)} costly shapes",
             f"{times['list items']:.1f} s for list items; at most {times[slowest]:.1f} s, for {slowest}",

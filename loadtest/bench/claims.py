@@ -1,15 +1,17 @@
-"""What might slow a claim, each beside an ordinary hub in interleaved rounds; and leases that expire together."""
+"""Times claims on hubs whose data might slow them, in turns with an ordinary hub. Then expires many leases at once."""
 
 from contextlib import ExitStack
 from statistics import median
+from typing import Any
 
-from loadtest.bench.stack import durable_site
+from loadtest.bench.stack import Rows, durable_site
 from loadtest.bench.wire import Wire, each, milliseconds
+from tests.harness.processes import Process
 from tests.harness.site import BOSS_TOKEN
 from tests.harness.waiting import until
 
 
-async def claim_ms(wire, rounds=100):
+async def claim_ms(wire: Wire, rounds: int = 100) -> float:
     """The median time of a claim that finds a mission."""
     times = []
     for _ in range(rounds):
@@ -19,18 +21,18 @@ async def claim_ms(wire, rounds=100):
     return median(times)
 
 
-async def file(wire, **fields):
-    return (await wire.ok("POST", "/api/tasks", {"title": "x", "priority": 1, **fields}))["task"]["id"]
+async def file(wire: Wire, **fields: Any) -> str:
+    return str((await wire.ok("POST", "/api/tasks", {"title": "x", "priority": 1, **fields}))["task"]["id"])
 
 
-async def hold(wire, agent, minutes=120, **fields):
+async def hold(wire: Wire, agent: str, minutes: float = 120, **fields: Any) -> str:
     id = await file(wire, **fields)
     await wire.ok("POST", "/api/tasks/claim", {"agent": agent, "id": id, "lease_minutes": minutes})
     return id
 
 
-async def full_projects(hub):
-    async def project(wire, number):
+async def full_projects(hub: Process) -> None:
+    async def project(wire: Wire, number: int) -> None:
         await wire.ok("POST", "/api/projects", {"label": f"p{number}"})
         if number % 10:
             await hold(wire, "bob", project=f"p{number}")
@@ -39,8 +41,8 @@ async def full_projects(hub):
     await each(hub, 5000, project, BOSS_TOKEN)
 
 
-async def reservations(hub):
-    async def reserve(wire, number):
+async def reservations(hub: Process) -> None:
+    async def reserve(wire: Wire, number: int) -> None:
         id = await hold(wire, f"other-{number % 100}")
         for status in ("blocked", "queued"):
             await wire.ok("PATCH", f"/api/tasks/{id}", {"status": status})
@@ -48,13 +50,13 @@ async def reservations(hub):
     await each(hub, 10_000, reserve, BOSS_TOKEN)
 
 
-async def dependants(hub):
+async def dependants(hub: Process) -> None:
     wire = await Wire.open(hub)
     gates = [await file(wire, not_before="2999-01-01") for _ in range(500)]
     await each(hub, 50_000, lambda wire, number: file(wire, depends_on=[gates[number % 500]]))
 
 
-async def goals(hub):
+async def goals(hub: Process) -> None:
     await each(hub, 10_000, lambda wire, number: file(wire, title="goal: x"))
 
 
@@ -66,7 +68,7 @@ OBSTACLES = {
 }
 
 
-async def measure():
+async def measure() -> Rows:
     with ExitStack() as stack:
         sites = {name: stack.enter_context(durable_site()) for name in ("ordinary", *OBSTACLES)}
         hubs = {name: site.replica() for name, site in sites.items()}

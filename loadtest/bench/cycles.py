@@ -1,22 +1,24 @@
-"""Mission cycles a second against the backlog, each beside the baseline, in interleaved rounds."""
+"""Mission cycles a second at each size of backlog. The hubs and the baseline take turns, so noise affects all alike."""
 
 from contextlib import ExitStack
 from statistics import median
 
 from loadtest.bench.plot import plot
-from loadtest.bench.stack import durable_site
+from loadtest.bench.stack import Rows, durable_site
 from loadtest.bench.workload import REQUESTS, cycles, prepare, seed
-from tests.harness.processes import ROOT
+from tests.harness.processes import ROOT, Process
 
 BACKLOGS = (0, 10_000, 100_000, 1_000_000)
 ROUNDS = 5
 SECONDS = 5
 
 
-async def measure():
+async def measure() -> Rows:
     with ExitStack() as stack:
         bare = stack.enter_context(durable_site())
-        contenders = {"baseline": (bare.start("loadtest.bench.baseline").ready(), bare.redis)}
+        contenders: dict[str | int, tuple[Process, Process]] = {
+            "baseline": (bare.start("loadtest.bench.baseline").ready(), bare.redis)
+        }
         for backlog in BACKLOGS:
             site = stack.enter_context(durable_site())
             site.sweeper()
@@ -29,7 +31,7 @@ async def measure():
             rounds.append({name: await cycles(*contender, SECONDS) for name, contender in contenders.items()})
         del rounds[0]
 
-    def typical(name, column=0, beside=None):
+    def typical(name: str | int, column: int = 0, beside: str | int | None = None) -> float:
         return median(each[name][column] / (each[beside][column] if beside is not None else 1) for each in rounds)
 
     yield "The baseline", f"{typical('baseline'):,.0f} cycles a second"

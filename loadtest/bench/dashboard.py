@@ -1,13 +1,16 @@
 import asyncio
 import time
+from collections.abc import Awaitable
 
 from playwright.async_api import async_playwright
 
 from hub.roster.models import VERBS
-from loadtest.bench.stack import durable_site
+from loadtest.bench.stack import Rows, durable_site
 from loadtest.bench.wire import Wire, each
 from loadtest.bench.workload import prepare, seed
+from loadtest.shapes import Json
 from tests.harness.browsing import QUIET_BROWSER, browser_program
+from tests.harness.processes import Process
 from tests.harness.site import BOSS_TOKEN
 
 AGENTS = 1000
@@ -25,7 +28,7 @@ LONGEST_STALL = """new Promise((resolve) => {
 })"""
 
 
-def beat(wire, number):
+def beat(wire: Wire, number: int) -> Awaitable[Json]:
     fleet = [f"variant {letter}" for letter in "ABC"[: number % 4]]
     state = {
         "name": f"a{number % AGENTS}",
@@ -36,19 +39,19 @@ def beat(wire, number):
     return wire.ok("POST", "/api/agents/heartbeat", state)
 
 
-async def keep_beating(hub):
+async def keep_beating(hub: Process) -> None:
     wire, start, number = await Wire.open(hub), time.perf_counter(), 0
     while True:
         await asyncio.sleep(start + (number := number + 1) / BEATS_A_SECOND - time.perf_counter())
         await beat(wire, number)
 
 
-async def measure():
+async def measure() -> Rows:
     with durable_site() as site:
         prepare(site.boss(hub := site.replica()))
         seed(site, 100_000)
 
-        async def join(wire, number):
+        async def join(wire: Wire, number: int) -> None:
             await wire.ok("POST", "/api/tasks/claim", {"agent": f"a{number}", "id": f"t-{number + 1}"})
             await wire.ok(
                 "PATCH", f"/api/tasks/t-{number + AGENTS + 1}", {"status": "review" if number % 2 else "blocked"}

@@ -1,25 +1,32 @@
-"""The brain's and the projects' scripts at their limits: each call's time, and its longest script."""
+"""Times calls on the brain and on projects at their size limits, and the longest Redis script of each."""
 
 import base64
 import json
 import random
+from collections.abc import Awaitable, Callable
 
 from hub.base.paging import BATCH
+from hub.base.services import Services
 from hub.base.settings import Settings
 from hub.brain.journal import Journal
 from hub.brain.models import FILE_LIMIT
 from hub.storage.database import Database
-from loadtest.bench.stack import durable_site
+from loadtest.bench.stack import Rows, durable_site
 from loadtest.bench.upkeep import timed
-from loadtest.bench.wire import each
-from tests.harness.site import BOSS_TOKEN
+from loadtest.bench.wire import Wire, each
+from loadtest.shapes import Json
+from tests.harness.processes import Process
+from tests.harness.site import BOSS_TOKEN, Site
 
 FILES = 10_000
-# With paths that long, this many fit in one call.
+# About as many images as one request can cite, when each path is 160 folders deep.
 IMAGES = 500
 
+# Calls a function with the arguments given, and says how long it and its longest script took.
+Timer = Callable[..., str]
 
-async def measure():
+
+async def measure() -> Rows:
     for part in (moves, large_files, many_projects):
         with durable_site(BUREAU_BRAIN_JOURNAL_MB=256) as site:
             site.wipe()
@@ -27,23 +34,24 @@ async def measure():
                 yield row
 
 
-def timer(site):
-    def time(call, *arguments, **options):
-        with timed(site, figures := []):
+def timer(site: Site) -> Timer:
+    def time(call: Callable[..., object], *arguments: object, **options: object) -> str:
+        figures: list[str] = []
+        with timed(site, figures):
             call(*arguments, **options)
         return figures[0]
 
     return time
 
 
-async def fill(hub, path):
+async def fill(hub: Process, path: Callable[[int], str]) -> None:
     await each(hub, FILES, lambda wire, n: wire.ok("POST", "/api/knowledge", {"file": path(n), "content": "A note."}))
 
 
-async def moves(site, hub):
+async def moves(site: Site, hub: Process) -> Rows:
     boss, time = site.boss(hub), timer(site)
 
-    def rename(old, to):
+    def rename(old: str, to: str) -> str:
         return time(boss.ok, "POST", "/api/projects/rename", {"from": old, "to": to})
 
     boss.project("site")
@@ -68,23 +76,23 @@ async def moves(site, hub):
     yield f"Renaming a project with {FILES:,} files that deep, onto a folder with as many", rename("deep", "full")
 
 
-async def large_files(site, hub):
+async def large_files(site: Site, hub: Process) -> Rows:
     boss, time = site.boss(hub), timer(site)
     chance = random.Random(1)
 
-    def as_scribe(work):
-        async def run(services):
+    def as_scribe(work: Callable[[Journal], Awaitable[object]]) -> str:
+        async def run(services: Services) -> object:
             journal = Journal(services.get(Database), Settings(), "bench")
             await journal.hold_seat(60)
             return await work(journal)
 
         return time(site.with_services, run)
 
-    async def drain(journal):
+    async def drain(journal: Journal) -> None:
         while entries := await journal.entries(""):
             await journal.acknowledge(entry.id for entry in entries)
 
-    def attach():
+    def attach() -> None:
         boss.write("a.png", base64.b64encode(chance.randbytes(FILE_LIMIT)).decode(), encoding="base64")
 
     yield "Writing a note of 5 MiB", time(boss.write, "a.md", "x" * FILE_LIMIT)
@@ -102,7 +110,7 @@ async def large_files(site, hub):
     )
     yield "Deleting it", time(boss.ok, "DELETE", "/api/knowledge?file=a.png")
 
-    async def acknowledge_at_once(journal):
+    async def acknowledge_at_once(journal: Journal) -> None:
         entries = site.redis.client.xrange("{bureau}:brain-journal")
         await journal.acknowledge(json.loads(fields["entry"])["id"] for _, fields in entries)
 
@@ -114,10 +122,10 @@ async def large_files(site, hub):
     yield f"Acknowledging {FILES:,} small writes", as_scribe(drain)
 
 
-async def many_projects(site, hub):
+async def many_projects(site: Site, hub: Process) -> Rows:
     boss, time = site.boss(hub), timer(site)
 
-    def create(wire, number):
+    def create(wire: Wire, number: int) -> Awaitable[Json]:
         fields = {"id": f"p{number}", "label": "x" * 200, "repo": "https://example.com/".ljust(2000, "x")}
         return wire.ok("POST", "/api/projects", fields)
 

@@ -4,8 +4,9 @@ import re
 import time
 
 import orjson
+from redis import Redis
 
-from loadtest.bench.stack import durable_site
+from loadtest.bench.stack import Rows, durable_site
 from loadtest.bench.wire import Wire, rate
 from loadtest.bench.workload import cycle, prepare, resident_mb, seed
 
@@ -13,12 +14,12 @@ CLOSED = 100_000
 SOAK_S = int(os.environ.get("SOAK_S") or 600)
 
 
-def without_events(redis):
+def without_events(redis: Redis) -> int:
     redis.xtrim("{bureau}:events", 1, approximate=False)
-    return redis.info()["used_memory"] - redis.info()["mem_aof_buffer"]
+    return int(redis.info()["used_memory"] - redis.info()["mem_aof_buffer"])
 
 
-async def measure():
+async def measure() -> Rows:
     with durable_site() as site:
         prepare(boss := site.boss(hub := site.replica()))
         before = without_events(site.redis.client)
@@ -55,7 +56,7 @@ async def measure():
         exporting = asyncio.create_task(asyncio.to_thread(site.command, "export", site.folder / "export"))
         while not exporting.done():
             await rate(hub, cycle, 1)
-        waited = re.search(r"waited (\d+) ms", exporting.result().stdout)[1]
+        waited = re.findall(r"waited (\d+) ms", exporting.result().stdout)[0]
         yield (
             f"An export of {total:,} missions under that load",
             f"{time.perf_counter() - start:.0f} s; writes waited {waited} ms",

@@ -1,18 +1,21 @@
-"""The scripts of missions at their limits: each call's time, and its longest script."""
+"""Times calls on missions at their size limits, and the longest Redis script of each."""
 
 import asyncio
+from collections.abc import Awaitable
 
 from loadtest.bench.claims import file, hold
-from loadtest.bench.folders import timer
-from loadtest.bench.stack import durable_site
-from loadtest.bench.wire import each
-from tests.harness.site import BOSS_TOKEN
+from loadtest.bench.folders import Timer, timer
+from loadtest.bench.stack import Rows, durable_site
+from loadtest.bench.wire import Wire, each
+from tests.harness.client import Client
+from tests.harness.processes import Process
+from tests.harness.site import BOSS_TOKEN, Site
 
 NOTE = "x" * 250_000
 PRUNED = 10_000
 
 
-async def measure():
+async def measure() -> Rows:
     for part in (long_logs, attachments, ties, pruning):
         with durable_site() as site:
             site.wipe()
@@ -22,10 +25,10 @@ async def measure():
                 yield row
 
 
-async def long_logs(site, hub, boss, time):
+async def long_logs(site: Site, hub: Process, boss: Client, time: Timer) -> Rows:
     id = boss.working(body=NOTE)
 
-    def at_once(note):
+    def at_once(note: str) -> Awaitable[None]:
         return each(hub, 32, lambda wire, _: wire.ok("PATCH", f"/api/tasks/{id}", {"note": note}), BOSS_TOKEN)
 
     for _ in range(100):
@@ -38,7 +41,7 @@ async def long_logs(site, hub, boss, time):
     yield "Deleting it", time(boss.ok, "DELETE", f"/api/tasks/{id}")
 
 
-async def attachments(site, hub, boss, time):
+async def attachments(site: Site, hub: Process, boss: Client, time: Timer) -> Rows:
     id = boss.working()
     items = [{"title": str(number), "body": "x" * 16_000} for number in range(500)]
     yield "Filing 500 items of 16 KB", time(boss.patch, boss.working(), items=items)
@@ -62,12 +65,15 @@ async def attachments(site, hub, boss, time):
     yield "Adding 1,000 artifacts of 2,000 characters", time(boss.patch, id, artifacts=addresses)
 
 
-async def ties(site, hub, boss, time):
+async def ties(site: Site, hub: Process, boss: Client, time: Timer) -> Rows:
+    async def add_dependants(ids: list[str]) -> None:
+        await each(hub, 250, lambda wire, _: file(wire, depends_on=ids))
+
     shared = [boss.patch(boss.create()["id"], status="done")["id"] for _ in range(49)]
     for status in ("done", "failed"):
         id = boss.working()
-        await each(hub, 250, lambda wire, _, id=id: file(wire, depends_on=[id, *shared]))
-        await each(hub, 250, lambda wire, _, id=id: file(wire, depends_on=[id]))
+        await add_dependants([id, *shared])
+        await add_dependants([id])
         yield f"Closing a mission as {status}, with 500 dependants", time(boss.patch, id, status=status)
 
     chain = [boss.create()["id"]]
@@ -84,8 +90,8 @@ async def ties(site, hub, boss, time):
     yield "A change of fleet, from an agent that holds 900 missions", time(boss.beat, "ada", sub_agents=["a"] * 24)
 
 
-async def pruning(site, hub, boss, time):
-    async def close(wire, _):
+async def pruning(site: Site, hub: Process, boss: Client, time: Timer) -> Rows:
+    async def close(wire: Wire, _: int) -> None:
         await wire.ok("PATCH", f"/api/tasks/{await file(wire)}", {"status": "done"})
 
     await each(hub, PRUNED, close, BOSS_TOKEN)

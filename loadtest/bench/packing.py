@@ -2,10 +2,11 @@ import random
 import subprocess
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
-from loadtest.bench.stack import durable_site
+from loadtest.bench.stack import Rows, durable_site
 from sweeper.scribe.packing import LOOSE_BYTES
 from tests.harness.brain import drained
 from tests.harness.waiting import until
@@ -14,17 +15,17 @@ APPENDS = 200
 MB = 2**20
 
 
-def disk(folder):
+def disk(folder: Path) -> int:
     return int(subprocess.run(["du", "-sk", folder], capture_output=True).stdout.split()[0]) * 1024
 
 
-async def measure():
+async def measure() -> Rows:
     with durable_site() as site:
         client, scribe = site.client(site.replica()), site.sweeper()
         most_disk = most_memory = 0
 
-        def sample():
-            """Returns the commands that the sweeper is running."""
+        def sample() -> list[str]:
+            """Update the peaks of disk and memory. Returns the command-line words of the sweeper and its children."""
             nonlocal most_disk, most_memory
             commands, memory = [], 0
             for process in [sweeper := psutil.Process(scribe.pid), *sweeper.children(recursive=True)]:
@@ -34,7 +35,7 @@ async def measure():
             most_disk, most_memory = max(most_disk, disk(site.brain / ".git")), max(most_memory, memory)
             return commands
 
-        def is_packed():
+        def is_packed() -> bool:
             return "repack" not in sample() and int(site.git("count-objects").split()[2]) * 1024 < LOOSE_BYTES
 
         chance = random.Random(1)

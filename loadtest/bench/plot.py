@@ -3,14 +3,14 @@ import math
 WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 640, 280, 64, 590, 36, 230
 
 
-def plot(rates, baseline):
+def plot(rates: dict[int, float], baseline: float) -> str:
     """An SVG of the rate at each backlog, with the baseline as a dashed line."""
     most = math.ceil(max(baseline, *rates.values()) * 1.1 / 200) * 200
 
-    def y(rate):
+    def y(rate: float) -> int:
         return round(BOTTOM - (BOTTOM - TOP) * rate / most)
 
-    def text(x, y, words, anchor="middle"):
+    def text(x: int, y: int, words: str, anchor: str = "middle") -> str:
         return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{words}</text>'
 
     xs = [round(LEFT + 30 + (RIGHT - LEFT - 60) * at / (len(rates) - 1)) for at in range(len(rates))]
@@ -27,8 +27,8 @@ def plot(rates, baseline):
     parts += [text(WIDTH - 4, y(baseline) - 4, "baseline", "end"), text(WIDTH // 2, HEIGHT - 10, "Missions queued")]
     points = " ".join(f"{x},{y(rate)}" for x, rate in zip(xs, rates.values(), strict=True))
     parts += [f'<polyline points="{points}" fill="none" stroke="#4f55d6" stroke-width="2.5"/>']
-    for x, (backlog, rate) in zip(xs, rates.items(), strict=True):
-        parts += [f'<circle cx="{x}" cy="{y(rate)}" r="4" fill="#4f55d6"/>', text(x, BOTTOM + 18, f"{backlog:,}")]
+    for x, (backlog, measured) in zip(xs, rates.items(), strict=True):
+        parts += [f'<circle cx="{x}" cy="{y(measured)}" r="4" fill="#4f55d6"/>', text(x, BOTTOM + 18, f"{backlog:,}")]
     style = 'font-family="sans-serif" font-size="12" fill="#444a57"'
     return "\n".join(
         [f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" {style}>', *parts, "</svg>\n"]

@@ -4,11 +4,16 @@ import base64
 import os
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import httpx2
 
-from loadtest.bench.stack import durable_site
+from loadtest.bench.stack import Rows, durable_site
+from loadtest.shapes import Json
+from tests.harness.client import Client
+from tests.harness.processes import Process
 from tests.harness.raw import MIB, Crowd, frame, handshake, head, peak_mb, request
 from tests.harness.site import AGENTS_TOKEN as TOKEN
 
@@ -26,19 +31,22 @@ ITEMS = {"agent": "ada", "items": [{"title": "x", "body": "🧠" + "x" * 16_000}
 BROWSER = ("cookie: a=b", "accept-encoding: gzip")
 MARKDOWN = {"texts": ["*a* " * 30_000]}
 
+# Builds the bytes that every connection of a flood sends.
+Message = Callable[[], bytes]
 
-def tool(name, **arguments):
+
+def tool(name: str, **arguments: Any) -> Json:
     return {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
 
 
-def unfinished(path, token=None, size=FULL):
-    return head("POST", path, token, size + 1) + bytes(size)
+def unfinished(path: str, token: str | None = None, size: int = FULL) -> bytes:
+    return bytes(head("POST", path, token, size + 1)) + bytes(size)
 
 
-def floods(mcp, link):
-    """Each is a number of connections, and a function that gives what all of them send."""
+def floods(mcp: str, link: str) -> dict[str, tuple[int, *tuple[Message, ...]]]:
+    """The floods by name. Each is a number of connections, then the messages that they all send, in order."""
 
-    def post(path, body, token=TOKEN):
+    def post(path: str, body: Json | bytes, token: str | None = TOKEN) -> Message:
         return lambda: request("POST", path, token, body)
 
     chunked = head("POST", "/api/session", None, None, "transfer-encoding: chunked")
@@ -71,13 +79,14 @@ def floods(mcp, link):
         "the same read, compressed": (80, lambda: request("GET", "/api/knowledge?file=b.pdf", TOKEN, b"", *BROWSER)),
         "the same read through MCP": (80, post(mcp, tool("read_knowledge", file="b.pdf"))),
         "a read of 500 items, left unread": (80, lambda: request("GET", "/api/tasks/t-2", TOKEN)),
+        "the same read of 500 items": (800, lambda: request("GET", "/api/tasks/t-2", TOKEN)),
         "an unfinished 1 MiB frame": (400, lambda: spectator, lambda: frame(0x81, bytes(MIB - 1), MIB)),
         "250 KB of empty frames": (40, lambda: spectator, lambda: frame(0x81) * 40_000),
         "a claim that waits": (10_000, post("/api/tasks/claim", {"agent": "w", "wait": 60})),
     }
 
 
-def prepare(boss):
+def prepare(boss: Client) -> tuple[str, str]:
     """Returns the MCP address and a review link, as paths."""
     boss.patch(boss.working(), status="review")
     boss.patch(boss.working(), **ITEMS)
@@ -86,10 +95,11 @@ def prepare(boss):
     return boss.get("/api/mcp")["url"].removeprefix(boss.url), "/r/" + links["approve"]["token"]
 
 
-def bystander(client, is_over):
-    """The longest that a heartbeat took, and an attachment, which are both made with a token of their own."""
+def bystander(client: Client, is_over: Callable[[], object]) -> tuple[float, float, list[int | str]]:
+    """Send heartbeats and attachments during a flood. Returns the longest time that each took, and the failures."""
     calls = [("POST", "/api/agents/heartbeat", {}), ("POST", "/api/knowledge", ATTACHMENT)]
-    longest, statuses = [0, 0], Counter()
+    longest = [0.0, 0.0]
+    statuses: Counter[int | str] = Counter()
     while not (is_over() and statuses):
         for position, call in enumerate(calls):
             start = time.perf_counter()
@@ -99,11 +109,11 @@ def bystander(client, is_over):
                 statuses["no reply"] += 1
             longest[position] = max(longest[position], time.perf_counter() - start)
         time.sleep(0.5)
-    return *longest, [status for status in statuses.elements() if status != 200]
+    return longest[0], longest[1], [status for status in statuses.elements() if status != 200]
 
 
-def withstand(hub, client, count, *rounds):
-    over = []
+def withstand(hub: Process, client: Client, count: int, *rounds: Message) -> str:
+    over: list[bool] = []
     with ThreadPoolExecutor(1) as thread, Crowd(hub, count) as crowd:
         messages = [each() for each in rounds]
         waits = thread.submit(bystander, client, lambda: over)
@@ -118,7 +128,7 @@ def withstand(hub, client, count, *rounds):
     return f"{peak_mb(hub):.0f} MB; {waited}" + (f"; these calls failed: {failed}" if failed else "")
 
 
-async def measure():
+async def measure() -> Rows:
     with durable_site(BUREAU_BRAIN_JOURNAL_MB=10_000) as site:
         site.redis.client.config_set("appendonly", "no")
         site.wipe()
@@ -129,7 +139,7 @@ async def measure():
             if os.environ.get("FLOOD", "") in name:
                 with site.replica() as hub:
                     client = site.client(hub, token)
-                    # A replica is at its largest once it has served MCP.
+                    # The first MCP call loads more code, so the peak is measured with that in memory.
                     client.ok("POST", mcp, tool("whoami"))
                     yield f"{count:,} x {name}", withstand(hub, client, count, *rounds)
                 assert "Traceback" not in hub.output, hub.output[:5000]

@@ -3,14 +3,14 @@ import time
 from statistics import median
 
 from loadtest.bench.claims import claim_ms
-from loadtest.bench.stack import durable_site
+from loadtest.bench.stack import Rows, durable_site
 from loadtest.bench.wire import Wire
 from tests.harness.waiting import until
 
 WAITERS = 1000
 
 
-async def measure():
+async def measure() -> Rows:
     with durable_site() as site:
         replicas = site.replicas(2)
         bosses = [site.boss(replica) for replica in replicas]
@@ -19,7 +19,7 @@ async def measure():
         ordinary = await claim_ms(wire)
 
         wires = [await Wire.open(replicas[number % 2]) for number in range(WAITERS)]
-        arrivals = asyncio.Queue()
+        arrivals: asyncio.Queue[tuple[float, BaseException | None]] = asyncio.Queue()
         for number, waiter in enumerate(wires):
             reply = waiter.send("POST", "/api/tasks/claim", {"agent": f"w{number}", "wait": 60})
             reply.add_done_callback(lambda reply: arrivals.put_nowait((time.perf_counter(), reply.exception())))

@@ -1,10 +1,12 @@
 import asyncio
 import time
 from statistics import quantiles
+from typing import Self
 
-from loadtest.bench.stack import durable_site
+from loadtest.bench.stack import Rows, durable_site
 from loadtest.bench.wire import Wire, crowd, each, milliseconds
 from loadtest.bench.workload import resident_mb
+from tests.harness.processes import Process
 
 AGENTS = 10_000
 BEAT_S = 30
@@ -13,24 +15,24 @@ MISSIONS_A_SECOND = 10
 
 
 class Watcher(Wire):
-    def __init__(self, token):
+    def __init__(self, token: str) -> None:
         super().__init__(token)
         self.text = bytearray()
         self.opened = asyncio.Event()
 
-    def on_body(self, chunk):
+    def on_body(self, chunk: bytes) -> None:
         self.text += chunk
         self.opened.set()
 
     @classmethod
-    async def start(cls, server, types):
+    async def start(cls, server: Process, types: str) -> Self:
         watcher = await cls.open(server)
         watcher.send("GET", f"/api/events?types={types}").cancel()
         await watcher.opened.wait()
         return watcher
 
 
-async def measure():
+async def measure() -> Rows:
     with durable_site() as site:
         hub = site.replica()
         watchers = [await Watcher.start(hub, "task.*")]
@@ -48,11 +50,11 @@ async def measure():
             balancer, AGENTS, lambda wire, number: wire.ok("POST", "/api/agents/register", {"name": f"a{number}"})
         )
         watchers = [await Watcher.start(balancer, "*" if number < 10 else "task.*") for number in range(200)]
-        times, start, lanes, beats = [], time.perf_counter(), 100, AGENTS * SECONDS // BEAT_S
+        times, start, callers, beats = [], time.perf_counter(), 100, AGENTS * SECONDS // BEAT_S
         every = round(AGENTS / BEAT_S / MISSIONS_A_SECOND)
 
-        async def beat(wire, lane):
-            for number in range(lane, beats, lanes):
+        async def beat(wire: Wire, caller: int) -> None:
+            for number in range(caller, beats, callers):
                 await asyncio.sleep(start + number * BEAT_S / AGENTS - time.perf_counter())
                 times.append(
                     await milliseconds(wire.ok("POST", "/api/agents/heartbeat", {"name": f"a{number % AGENTS}"}))
@@ -60,7 +62,7 @@ async def measure():
                 if number % every == 0:
                     await wire.ok("POST", "/api/tasks", {"title": "x"})
 
-        await crowd(balancer, beat, lanes)
+        await crowd(balancer, beat, callers)
         await asyncio.sleep(1)
         missed = sum(len(range(0, beats, every)) - watcher.text.count(b"event: task.created") for watcher in watchers)
         missed += sum(beats - watcher.text.count(b"event: agent.heartbeat") for watcher in watchers[:10])

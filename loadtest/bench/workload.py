@@ -5,9 +5,14 @@ import os
 from pathlib import Path
 
 from hub.access.callers import Caller
+from hub.base.services import Services
 from hub.missions.models import Change, Claim, NewMission
 from hub.missions.store import Missions
-from loadtest.bench.wire import rate
+from loadtest.bench.wire import Wire, rate
+from loadtest.shapes import Json
+from tests.harness.client import Client
+from tests.harness.processes import Process
+from tests.harness.site import Site
 from tests.harness.waiting import until
 
 PROJECTS = 50
@@ -16,39 +21,39 @@ REQUESTS = 5
 BRIEF = "Make the nightly import skip rows that it has seen, and say how many it skipped. " * 5
 
 
-def mission(number, priority=3):
+def mission(number: int, priority: int = 3) -> Json:
     return {"title": f"Mission {number}", "body": BRIEF, "project": f"p{number % PROJECTS}", "priority": priority}
 
 
-def prepare(boss):
+def prepare(boss: Client) -> None:
     for number in range(PROJECTS):
         boss.project(f"p{number}", capacity=9)
-    for lane in range(AGENTS):
-        boss.register(f"agent-{lane}", kind="cowork")
+    for caller in range(AGENTS):
+        boss.register(f"agent-{caller}", kind="cowork")
 
 
-async def cycle(wire, lane, turn):
-    name = f"agent-{lane}"
-    await wire.ok("POST", "/api/tasks", mission(lane + turn))
+async def cycle(wire: Wire, caller: int, turn: int) -> None:
+    name = f"agent-{caller}"
+    await wire.ok("POST", "/api/tasks", mission(caller + turn))
     path = f"/api/tasks/{(await wire.ok('POST', '/api/tasks/claim', {'agent': name}))['task']['id']}"
     await wire.ok("POST", "/api/agents/heartbeat", {"name": name, "activity": "editing"})
     await wire.ok("PATCH", path, {"agent": name, "status": "in_progress", "note": "halfway"})
     await wire.ok("PATCH", path, {"agent": name, "status": "done", "note": "verified"})
 
 
-def cpu_s(process):
-    """Linux only."""
+def cpu_s(process: Process) -> float:
+    """The CPU time that the process has used so far. Linux only."""
     user, system = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
-async def cycles(server, redis, seconds):
+async def cycles(server: Process, redis: Process, seconds: float) -> tuple[float, ...]:
     """Cycles a second, and the microseconds of CPU that a request takes in the server and in Redis."""
     before, count = (cpu_s(server), cpu_s(redis)), 0
 
-    async def counted(*step):
+    async def counted(wire: Wire, caller: int, turn: int) -> None:
         nonlocal count
-        await cycle(*step)
+        await cycle(wire, caller, turn)
         count += REQUESTS
 
     per_second = await rate(server, counted, seconds)
@@ -57,26 +62,26 @@ async def cycles(server, redis, seconds):
     )
 
 
-def resident_mb(process):
+def resident_mb(process: Process) -> float:
     return int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 2**20
 
 
-def seed(site, count, *, closed=False):
-    """Through the store, as the routes do it, but without HTTP."""
+def seed(site: Site, count: int, *, closed: bool = False) -> None:
+    """File `count` missions by calling the store directly, which is faster than HTTP."""
 
-    async def fill(services):
-        caller = Caller("agents")
+    async def fill(services: Services) -> None:
+        agents = Caller("agents")
 
-        async def lane(first):
+        async def file_share(first: int) -> None:
             for number in range(first, count, 400):
-                id = (await services.get(Missions).create(caller, NewMission(**mission(number, 1 + number % 5))))["id"]
+                id = (await services.get(Missions).create(agents, NewMission(**mission(number, 1 + number % 5))))["id"]
                 if closed:
-                    await services.get(Missions).claim(caller, Claim(agent="agent-0", id=id))
+                    await services.get(Missions).claim(agents, Claim(agent="agent-0", id=id))
                     await services.get(Missions).update(
-                        caller, id, Change(agent="agent-0", status="done", note="verified")
+                        agents, id, Change(agent="agent-0", status="done", note="verified")
                     )
 
-        await asyncio.gather(*map(lane, range(400)))
+        await asyncio.gather(*map(file_share, range(400)))
 
     site.redis.client.config_set("appendfsync", "no")
     site.with_services(fill)

@@ -1,38 +1,41 @@
 """Compares what the agents were told with what the hub holds in the end."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from loadtest.chaos.crew import PROJECTS
+from loadtest.shapes import Json
 
 
 @dataclass
 class Evidence:
-    acknowledged: list
-    failures: list
-    missions: dict
-    messages: list
-    # By file: its lines through the API, and in git.
-    notes: dict
-    committed: dict
-    # The stream in the end, as (id, type, record); and the ids that the watcher and the sink got.
-    events: list
-    watched: list
-    poked: set
+    acknowledged: list[Json]
+    failures: list[str]
+    missions: dict[str, Json]
+    messages: list[str]
+    # The lines of each brain file, as the API returns them and as git has them.
+    notes: dict[str, list[str]]
+    committed: dict[str, list[str]]
+    # The whole event stream, read after the run, as (id, type, record).
+    events: list[tuple[str, str, Json]]
+    # The ids of the events that reached the watcher, and the webhook receiver, during the run.
+    watched: list[str]
+    poked: set[str]
     doctor: str
 
 
-def _once(what, acknowledged, found):
+def _once(what: str, acknowledged: Iterable[str], found: Iterable[str]) -> Iterator[str]:
     counts = Counter(found)
     yield from (f"lost: {what} {mark}" for mark in acknowledged if not counts[mark])
     yield from (f"doubled: {what} {mark}" for mark, times in counts.items() if times > 1)
 
 
-def _writes(evidence):
-    def acknowledged(kind):
+def _writes(evidence: Evidence) -> Iterator[str]:
+    def acknowledged(kind: str) -> list[Json]:
         return [write for write in evidence.acknowledged if write["kind"] == kind]
 
-    def marks(kind):
+    def marks(kind: str) -> list[str]:
         return [write["mark"] for write in acknowledged(kind)]
 
     missions = evidence.missions
@@ -57,8 +60,9 @@ def _writes(evidence):
     yield from (f"lost: the claim of {id} by {agent}" for id, agent in told - logged)
 
 
-def _leases(evidence):
-    holders, done = {}, set()
+def _leases(evidence: Evidence) -> Iterator[str]:
+    holders: dict[str, str] = {}
+    done: set[str] = set()
     for _, type, task in evidence.events:
         if type == "task.done":
             done.add(task["id"])
@@ -74,7 +78,7 @@ def _leases(evidence):
             holders.pop(task["id"], None)
 
 
-def problems(evidence):
+def problems(evidence: Evidence) -> Iterator[str]:
     yield from (f"failed: {failure}" for failure in evidence.failures)
     yield from _writes(evidence)
     yield from _leases(evidence)

@@ -8,9 +8,11 @@ from collections import Counter
 from contextlib import suppress
 from http.client import HTTPException
 from itertools import count
+from typing import cast
 
 import httpx2
 
+from loadtest.shapes import Json
 from tests.harness.client import Client
 from tests.harness.site import BOSS_TOKEN
 
@@ -19,25 +21,25 @@ PATIENCE_S = 90
 
 
 class Crew:
-    def __init__(self, url, tokens):
+    def __init__(self, url: str, tokens: dict[str, str]) -> None:
         self.url = url
-        self.acknowledged = []
-        self.retried = Counter()
-        self.longest_wait = 0
-        self.failures = []
-        self._filed = []
+        self.acknowledged: list[Json] = []
+        self.retried: Counter[int | str] = Counter()
+        self.longest_wait = 0.0
+        self.failures: list[str] = []
+        self._filed: list[str] = []
         self._stop = threading.Event()
         self._threads = [threading.Thread(target=self._run, args=pair, daemon=True) for pair in tokens.items()]
         for thread in self._threads:
             thread.start()
 
-    def stop(self):
+    def stop(self) -> None:
         self._stop.set()
         for thread in self._threads:
             thread.join()
 
-    def call(self, client, method, path, body):
-        """The reply to one write, retried under one key until the hub has decided."""
+    def call(self, client: Client, method: str, path: str, body: Json) -> Json:
+        """Make one write, and retry it with the same idempotency key until the hub accepts or refuses it."""
         key, start = uuid.uuid4().hex, time.monotonic()
         while time.monotonic() < start + PATIENCE_S:
             try:
@@ -45,17 +47,17 @@ class Crew:
                 if reply.status_code < 501:
                     self.longest_wait = max(self.longest_wait, time.monotonic() - start)
                     assert reply.status_code in (200, 409), f"{path}: {reply.text}"
-                    return reply.json()
+                    return cast(Json, reply.json())
                 self.retried[reply.status_code] += 1
             except httpx2.TransportError:
                 self.retried["no reply"] += 1
             time.sleep(0.1)
         raise AssertionError(f"{method} {path} had no answer in {PATIENCE_S} s")
 
-    def _run(self, name, token):
+    def _run(self, name: str, token: str) -> None:
         chance = random.Random(name)
         with Client(self.url, token) as client:
-            # A connection for each call, so that none is closed under it when the balancer is reloaded.
+            # Reloading the balancer closes idle connections, which could fail a call. So each call opens its own.
             client.http.headers["connection"] = "close"
             try:
                 self.call(client, "POST", "/api/agents/register", {"name": name, "kind": "cowork"})
@@ -66,12 +68,12 @@ class Crew:
             except AssertionError as failure:
                 self.failures.append(str(failure))
 
-    def _cycle(self, client, name, mark, chance):
-        def write(kind, method, path, body):
+    def _cycle(self, client: Client, name: str, mark: str, chance: random.Random) -> None:
+        def write(kind: str, method: str, path: str, body: Json) -> Json:
             if "error" not in (reply := self.call(client, method, path, body)):
                 self.acknowledged.append({"kind": kind, "mark": mark, "agent": name, "reply": reply})
                 return reply
-            return None
+            return {}
 
         project, earlier = chance.choice(list(PROJECTS)), self._filed[-chance.randrange(1, 10) :][:1]
         mission = {"title": mark, "project": project, "depends_on": earlier if chance.random() < 0.3 else []}
@@ -92,17 +94,17 @@ class Crew:
 
 
 class Onlooker(threading.Thread):
-    """A watcher that resumes by id, as a browser does."""
+    """Follows the event stream, and reconnects with the last id that it saw, as a browser does."""
 
-    def __init__(self, url):
+    def __init__(self, url: str) -> None:
         super().__init__(daemon=True)
-        self.ids = []
+        self.ids: list[str] = []
         self.resyncs = 0
         self._client = Client(url, BOSS_TOKEN)
         self.stopped = False
         self.start()
 
-    def run(self):
+    def run(self) -> None:
         cursor = "0-0"
         with self._client:
             while not self.stopped:

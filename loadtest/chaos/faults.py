@@ -1,13 +1,18 @@
-"""What the chaos run does to the Sentinel overlay. One fault at a time: each returns once it has been mended."""
+"""The faults of a chaos run. They run one at a time, and each returns once the deployment has recovered."""
 
+import random
 import secrets
 import signal
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import cast
 
+from loadtest.shapes import Json
 from tests.harness.client import Client
 from tests.harness.crashes import begin_a_write
-from tests.harness.pods import is_ready
+from tests.harness.pods import Pods, is_ready
+from tests.harness.processes import Process
 from tests.harness.site import BOSS_TOKEN
 from tests.harness.waiting import until
 
@@ -16,9 +21,11 @@ PATIENCE_S = 90
 LASTS_S = 1.5
 NOISY_CONNECTIONS = 8
 
+Fault = Callable[[Pods, random.Random], None]
 
-def _kill(name):
-    def fault(pods, chance):
+
+def _kill(name: str) -> Fault:
+    def fault(pods: Pods, chance: random.Random) -> None:
         process = chance.choice(pods.containers[name])
         process.kill()
         process.start()
@@ -27,8 +34,8 @@ def _kill(name):
     return fault
 
 
-def _pause(name):
-    def fault(pods, chance):
+def _pause(name: str) -> Fault:
+    def fault(pods: Pods, chance: random.Random) -> None:
         process = chance.choice(pods.containers[name])
         process.signal(signal.SIGSTOP)
         time.sleep(LASTS_S)
@@ -37,7 +44,7 @@ def _pause(name):
     return fault
 
 
-def _depose(pods, strike, mend):
+def _depose(pods: Pods, strike: Callable[[Process], object], mend: Callable[[Process], object]) -> None:
     primary = pods.primary()
     strike(primary)
     until(lambda: pods.primary() not in (primary, None), "a failover", PATIENCE_S)
@@ -45,24 +52,24 @@ def _depose(pods, strike, mend):
     until(pods.is_whole, "the old primary to rejoin", PATIENCE_S)
 
 
-def kill_the_primary(pods, chance):
+def kill_the_primary(pods: Pods, chance: random.Random) -> None:
     _depose(pods, lambda primary: primary.kill(), lambda primary: primary.start())
 
 
-def pause_the_primary(pods, chance):
+def pause_the_primary(pods: Pods, chance: random.Random) -> None:
     _depose(pods, lambda primary: primary.signal(signal.SIGSTOP), lambda primary: primary.signal(signal.SIGCONT))
 
 
-def force_a_failover(pods, chance):
-    """The old primary takes writes all along, and for a moment one replica still follows it."""
+def force_a_failover(pods: Pods, chance: random.Random) -> None:
+    """Fail over from a healthy primary. It keeps taking writes, and for a moment one standby still follows it."""
 
-    def strike(primary):
+    def strike(primary: Process) -> None:
         until(lambda: pods.ask(pods.containers["sentinel"][1], "SENTINEL", "failover", "bureau"), patience=PATIENCE_S)
 
     _depose(pods, strike, lambda primary: None)
 
 
-def kill_a_standby(pods, chance):
+def kill_a_standby(pods: Pods, chance: random.Random) -> None:
     standby = chance.choice([server for server in pods.containers["redis"] if server is not pods.primary()])
     standby.kill()
     time.sleep(LASTS_S)
@@ -70,10 +77,10 @@ def kill_a_standby(pods, chance):
     until(pods.is_whole, "the standby to rejoin", PATIENCE_S)
 
 
-def cut_off_the_primary(pods, chance):
-    """Its replicas stop hearing from it while it still takes writes, and then it dies."""
+def cut_off_the_primary(pods: Pods, chance: random.Random) -> None:
+    """Disconnect the primary from its standbys while it still takes writes, and then kill it."""
 
-    def strike(primary):
+    def strike(primary: Process) -> None:
         replicas = [server for server in pods.containers["redis"] if server is not primary]
         for replica in replicas:
             replica.signal(signal.SIGSTOP)
@@ -87,8 +94,11 @@ def cut_off_the_primary(pods, chance):
     _depose(pods, strike, lambda primary: primary.start())
 
 
-def tear_the_primarys_file(pods, chance):
-    """It loses power in the middle of a write. Half of that write would show only after another write and restart."""
+def tear_the_primarys_file(pods: Pods, chance: random.Random) -> None:
+    """Leave half a write in the primary's append-only file, as a power cut would.
+
+    If that half were kept, the damage would show only after another write and restart, so it restarts twice.
+    """
     primary = pods.primary()
     for is_torn in (True, False):
         primary.kill()
@@ -100,26 +110,26 @@ def tear_the_primarys_file(pods, chance):
             _insist(boss, "PATCH", "/api/projects/general", {"label": str(chance.random())})
 
 
-def _insist(client, method, path, body=None):
-    """Just after another fault, a replica may still be finding Redis."""
+def _insist(client: Client, method: str, path: str, body: Json | None = None) -> Json:
+    """Retry a call until it is answered. Just after a fault, a replica may still be reconnecting to Redis."""
     key = secrets.token_hex()
     until(lambda: client.call(method, path, body, key).status_code < 501, f"{method} {path}", PATIENCE_S)
-    return client.ok(method, path, body, key=key)
+    return cast(Json, client.ok(method, path, body, key=key))
 
 
-def _set_aside(client):
-    """The path of a mission that the crew will not be given."""
+def _set_aside(client: Client) -> str:
+    """File a mission that no agent can claim, and return its path."""
     mission = {"title": "Set aside", "project": "general", "not_before": "2999-01-01"}
     return f"/api/tasks/{_insist(client, 'POST', '/api/tasks', mission)['task']['id']}"
 
 
-def _get_rid_of(boss, path):
+def _get_rid_of(boss: Client, path: str) -> None:
     _insist(boss, "PATCH", path, {"status": "discarded"})
     _insist(boss, "DELETE", path)
 
 
-def fill_redis(pods, chance):
-    """Through each stage, until it is over its limit. The boss can then still discard and delete."""
+def fill_redis(pods: Pods, chance: random.Random) -> None:
+    """Lower Redis's memory limit in steps until it is exceeded. The boss must still be able to discard and delete."""
     limit = pods.ask(primary := pods.primary(), "INFO")["maxmemory"]
     with Client(pods.balancer.url, BOSS_TOKEN) as boss:
         path = _set_aside(boss)
@@ -132,12 +142,12 @@ def fill_redis(pods, chance):
     pods.ask(primary, "CONFIG", "SET", "maxmemory", limit)
 
 
-def make_noise(pods, chance):
+def make_noise(pods: Pods, chance: random.Random) -> None:
     """An agent writes the largest notes as fast as it can, until its allowance stops it."""
     with Client(pods.balancer.url, BOSS_TOKEN) as boss:
         minted = _insist(boss, "POST", "/api/tokens", {"agent": "noisy", "projects": ["general"], "daily_mb": 25})
 
-        def shout(_):
+        def shout(_: int) -> None:
             with Client(pods.balancer.url, minted["token"]) as noisy:
                 note = {"note": "x" * 250_000}
                 until(lambda: noisy.call("PATCH", path, note).status_code == 429, "its allowance", PATIENCE_S)
@@ -148,8 +158,8 @@ def make_noise(pods, chance):
         _get_rid_of(boss, path)
 
 
-def restart_in_turn(pods):
-    """As a cluster does it: SIGTERM, and the balancer follows each replica's readiness."""
+def restart_in_turn(pods: Pods) -> None:
+    """A rolling restart, as in Kubernetes: each replica gets SIGTERM, and has no traffic while it is not ready."""
     replicas = pods.containers["hub"]
     for replica in replicas:
         replica.signal(signal.SIGTERM)

@@ -1,12 +1,15 @@
-"""One chaos run on the Sentinel overlay's own processes, behind nginx."""
+"""One chaos run. It starts the commands of the Sentinel overlay as local processes, behind nginx."""
 
 import random
 import subprocess
 from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from loadtest.chaos.checker import Evidence
 from loadtest.chaos.crew import PROJECTS, Crew, Onlooker
 from loadtest.chaos.faults import FAULTS, PATIENCE_S, restart_in_turn
+from loadtest.shapes import Json
 from tests.harness.client import Client
 from tests.harness.pods import Pods
 from tests.harness.sink import Sink
@@ -17,8 +20,15 @@ SETTINGS = {"BUREAU_DRAIN_S": 2, "DOWN_AFTER_MS": 1500, "BUREAU_POKE_TIMEOUT_S":
 WRITES_BETWEEN_FAULTS = 100
 
 
-def run(folder, faults, agents=8, seed=0, say=lambda line: None, **settings):
-    """Returns the evidence, and some figures."""
+def run(
+    folder: Path,
+    faults: Sequence[str],
+    agents: int = 8,
+    seed: int = 0,
+    say: Callable[[str], object] = lambda line: None,
+    **settings: object,
+) -> tuple[Evidence, dict[str, float]]:
+    """Cause the faults while agents work. Returns the evidence for the checker, and the figures to print."""
     chance = random.Random(seed)
     with Pods("sentinel", folder, **SETTINGS | settings) as pods, Sink() as sink:
         url = pods.start().balancer.url
@@ -31,7 +41,7 @@ def run(folder, faults, agents=8, seed=0, say=lambda line: None, **settings):
             tokens = dict.fromkeys(names, AGENTS_TOKEN) | {name: boss.mint(name, *PROJECTS) for name in names[::2]}
         onlooker, crew = Onlooker(url), Crew(url, tokens)
 
-        def let_them_work():
+        def let_them_work() -> None:
             enough = len(crew.acknowledged) + WRITES_BETWEEN_FAULTS
             until(lambda: len(crew.acknowledged) >= enough or crew.failures, "the crew", PATIENCE_S)
 
@@ -65,7 +75,7 @@ def run(folder, faults, agents=8, seed=0, say=lambda line: None, **settings):
     return evidence, figures
 
 
-def _gather(pods, boss, crew, onlooker, sink):
+def _gather(pods: Pods, boss: Client, crew: Crew, onlooker: Onlooker, sink: Sink) -> Evidence:
     until(lambda: not boss.ids(status="claimed"), "the last leases to expire", PATIENCE_S)
     until(lambda: boss.call("POST", "/api/knowledge/sweep").status_code == 200, "the scribe", PATIENCE_S)
     newest = boss.get("/api/state", limit=1)["last_event_id"]
@@ -78,7 +88,8 @@ def _gather(pods, boss, crew, onlooker, sink):
         while watch.last_id != newest:
             type, record = watch.next()
             events.append((watch.last_id, type, record))
-    messages, page = [], {"more": True, "next_cursor": "after-0"}
+    messages: list[str] = []
+    page: Json = {"more": True, "next_cursor": "after-0"}
     while page["more"]:
         page = boss.get("/api/messages", cursor=page["next_cursor"], limit=1000)
         messages += (message["body"] for message in page["messages"])

@@ -6,19 +6,23 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
 import yaml
 
+from loadtest.shapes import Json
 from tests.harness.pods import KUBERNETES, OVERLAYS, render
 from tests.harness.processes import Process, free_port
 
 PROGRAMS = ("etcd", "kube-apiserver", "kubectl", "kustomize")
 
+Kubectl = Callable[..., subprocess.CompletedProcess[str]]
 
-def start_api_server(stack, folder):
-    """Returns a function that runs kubectl against it."""
+
+def start_api_server(stack: ExitStack, folder: Path) -> Kubectl:
+    """Start etcd and a Kubernetes API server. Returns a function that runs kubectl against that server."""
     store, peer, port, token = (
         f"http://127.0.0.1:{free_port()}",
         f"http://127.0.0.1:{free_port()}",
@@ -51,7 +55,7 @@ def start_api_server(stack, folder):
         f"--certificate-authority={folder}/apiserver.crt",
     ]
 
-    def kubectl(*arguments, given=None):
+    def kubectl(*arguments: str | Path, given: str | None = None) -> subprocess.CompletedProcess[str]:
         command = ["kubectl", "--kubeconfig=/dev/null", f"--cache-dir={folder}/cache", *access, *map(str, arguments)]
         return subprocess.run(command, input=given, capture_output=True, text=True)
 
@@ -59,16 +63,16 @@ def start_api_server(stack, folder):
     return kubectl
 
 
-def containers(objects):
-    """What the tests run, with the names of generated ConfigMaps as they were before their hash."""
+def containers(objects: list[Json]) -> list[str]:
+    """Each container's command, arguments and environment, and each ConfigMap's data, in a form that compares."""
     maps = [each for each in objects if each["kind"] == "ConfigMap"]
     pods = [each["spec"]["template"]["spec"] for each in objects if each["kind"] in ("Deployment", "StatefulSet")]
     runs = [[each.get(part) for part in ("command", "args", "env")] for pod in pods for each in pod["containers"]]
     return sorted(json.dumps(each, sort_keys=True) for each in [*runs, *(each["data"] for each in maps)])
 
 
-def check(kubectl):
-    def try_applying(text):
+def check(kubectl: Kubectl) -> None:
+    def try_applying(text: str) -> subprocess.CompletedProcess[str]:
         return kubectl("apply", "--dry-run=server", "--warnings-as-errors", "-f", "-", given=text)
 
     assert kubectl("apply", "-f", KUBERNETES / "base/namespace.yaml").returncode == 0
