@@ -114,11 +114,12 @@ def test_unread_replies_neither_fill_a_replica_nor_keep_others_out(own_site, rep
 
 
 @measures_memory
-def test_unread_streams_of_a_mission_neither_fill_a_replica_nor_keep_others_out(own_site, replica):
+@pytest.mark.parametrize("path", ["/api/tasks/t-1", "/api/tasks"])
+def test_unread_streams_neither_fill_a_replica_nor_keep_others_out(own_site, replica, path):
     boss = own_site.boss(replica)
     id = boss.patch(boss.working(), **ITEMS)["id"]
     with Crowd(replica, 200) as crowd:
-        crowd.send(request("GET", f"/api/tasks/{id}", TOKEN))
+        crowd.send(request("GET", path, TOKEN))
         assert len(boss.task(id)["items"]) == 500
         assert peak_mb(replica) < 300
 
@@ -126,7 +127,7 @@ def test_unread_streams_of_a_mission_neither_fill_a_replica_nor_keep_others_out(
 def test_more_streams_at_once_than_there_is_room_for_all_succeed(own_site, replica):
     boss = own_site.boss(replica)
     id = boss.patch(boss.working(), agent="ada", items=ITEMS["items"][:40])["id"]
-    readers = [boss, own_site.client(replica)] * 30
+    readers = [own_site.client(replica, boss.mint(f"agent-{number}")) for number in range(60)] + [boss] * 20
     with ThreadPoolExecutor(len(readers)) as threads:
         assert set(threads.map(lambda reader: len(reader.task(id)["items"]), readers)) == {40}
 

@@ -41,8 +41,9 @@ def _has_room(connection: Connection, *, streamed: bool) -> bool:
     if not streamed:
         return own <= UNSENT_SHARE
     # A stream is counted even while its client keeps up. If each caller could fill a share with streams, two busy
-    # callers would reach the replica's limit and be cut off. So all of them use one share, and each may have one more.
-    return own == 0 or unsent.total <= UNSENT_SHARE
+    # callers would reach the replica's limit and be cut off. So all of them use one share. Half a share more is kept
+    # for callers who have nothing unread.
+    return unsent.total <= (UNSENT_SHARE if own else UNSENT_SHARE * 3 // 2)
 
 
 class Downloads:
@@ -51,7 +52,7 @@ class Downloads:
         self._outage: Refusal | None = None
 
     async def serve(self, request: Request, build: Callable[[], Awaitable[Response]]) -> Response:
-        """`build` may run twice: a large reply is not kept while its caller has too much unread."""
+        """`build` may run again: a large reply is not kept while its caller has too much unread."""
         connection: Connection = request.scope["state"]["connection"]
         traffic, owner = connection.traffic, connection.owner
         response = await self._built(connection, build)
@@ -66,9 +67,13 @@ class Downloads:
             async with traffic.downloads[owner]:
                 while traffic.now < deadline:
                     if _has_room(connection, streamed=streamed):
-                        return await self._built(connection, build)
+                        response = await self._built(connection, build)
+                        # Other callers may have taken the room meanwhile.
+                        if _has_room(connection, streamed=streamed):
+                            return response
+                        del response
                     await asyncio.sleep(POLL_S)
-        raise Unavailable("too many large replies to this token are still unread")
+        raise Unavailable("too many large replies are still unread")
 
     async def _built(self, connection: Connection, build: Callable[[], Awaitable[Response]]) -> Response:
         earlier = self._outage
@@ -99,5 +104,6 @@ def _copy(refusal: Refusal) -> Refusal:
 
 FILES = Downloads(at_once=4)
 MISSIONS = Downloads(at_once=8)
+LISTS = Downloads(at_once=32)
 # These render a mission's markdown.
 PAGES = Downloads(at_once=2)

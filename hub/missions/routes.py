@@ -3,7 +3,7 @@ from typing import NotRequired, get_args
 
 from typing_extensions import TypedDict
 
-from hub.api.downloads import MISSIONS
+from hub.api.downloads import LISTS, MISSIONS
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.requests import hung_up
 from hub.missions.models import (
@@ -158,7 +158,7 @@ async def create_mission(call: Call, new: NewMission) -> Reply:
     return {"task": await call.service(Missions).create(call.caller, new)}
 
 
-@endpoints.add("GET", "/api/tasks", gives=MissionList)
+@endpoints.add("GET", "/api/tasks", gives=MissionList, downloads=LISTS)
 async def list_missions(call: Call, filter: MissionFilter) -> Reply:
     """List missions, oldest first."""
     return {"tasks": call.service(Missions).find(call.caller, filter)}

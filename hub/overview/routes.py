@@ -8,6 +8,7 @@ from starlette.responses import Response
 from typing_extensions import TypedDict
 
 from hub.api.admission import Access
+from hub.api.downloads import LISTS
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.lifecycle import Lifecycle
 from hub.api.replies import JSON, json_response
@@ -127,8 +128,8 @@ async def feed(call: Call, _: Input) -> Reply:
     return {"log": log, "verbs": call.service(EventKinds).verbs()}
 
 
-@endpoints.add("GET", "/api/state", gives=State)
-@endpoints.add("POST", "/api/state", gives=State)
+@endpoints.add("GET", "/api/state", gives=State, downloads=LISTS)
+@endpoints.add("POST", "/api/state", gives=State, downloads=LISTS)
 async def state(call: Call, paging: Paging) -> Reply:
     """Read everything. `limit` and `cursor` page the missions."""
     # Taken first, so that following the events from here misses no change made while the rest is read.

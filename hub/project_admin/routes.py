@@ -3,6 +3,7 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from hub.api.admission import Access
+from hub.api.downloads import LISTS
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.shapes import Deleted
 from hub.base.inputs import Input, Paging
@@ -51,7 +52,7 @@ class Renamed(TypedDict):
     """If a deleted project had this id: the folder in the brain to which its notes were moved."""
 
 
-@endpoints.add("GET", "/api/projects", gives=ProjectList)
+@endpoints.add("GET", "/api/projects", gives=ProjectList, downloads=LISTS)
 async def list_projects(call: Call, paging: Paging) -> Reply:
     """List projects by id, each with its count of missions."""
     return {"projects": call.service(ProjectAdmin).find(call.caller, paging)}

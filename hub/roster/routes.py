@@ -2,6 +2,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
+from hub.api.downloads import LISTS
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.roster.models import Agent, AgentFilter, Registration
 from hub.roster.store import Roster
@@ -27,7 +28,7 @@ async def register(call: Call, registration: Registration) -> Reply:
     return {"agent": await call.service(Roster).register(call.caller, registration)}
 
 
-@endpoints.add("GET", "/api/agents", gives=AgentList)
+@endpoints.add("GET", "/api/agents", gives=AgentList, downloads=LISTS)
 async def list_agents(call: Call, filter: AgentFilter) -> Reply:
     """List the roster in the order of joining, or with `name` only that agent."""
     return {"agents": call.service(Roster).find(call.caller, filter, filter.name)}
