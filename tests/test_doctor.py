@@ -1,5 +1,6 @@
 import pytest
 
+from tests.harness.debater import open_room
 from tests.harness.processes import bureau_command
 from tests.harness.stock import contents, stock
 from tests.test_backup import done
@@ -52,6 +53,7 @@ INDEXES = {
     *("queue", "heads", "ready", "slots", "leases", "views", "links", "dependants", "delays", "left-for-later"),
     *("by-status", "by-project", "by-assignee", "by-reservation", "by-parent", "message-times", "message-box"),
     *("project-keys", "project-ids", "token-digests", "token-owners", "brain-paths", "room-openers"),
+    *("brain-spellings", "renamed-projects", "closed-rooms-by-mission"),
 }
 
 
@@ -65,7 +67,11 @@ def test_repair_rebuilds_every_index_from_the_records(own_site):
     redis.zadd("{bureau}:lapses", {"1": 2**50})
     redis.zadd("{bureau}:queue:1:ghost", {"999": 1})
     redis.hset("{bureau}:links", "stray", 1)
-    redis.set("{bureau}:goals", "of another type")
+    redis.zadd("{bureau}:ready", {"999": 1})
+    redis.zadd("{bureau}:brain-paths", {"stray.md": 0})
+    redis.hset("{bureau}:token-owners", "nobody", 1)
+    for key in ("goals", "token-digests"):
+        redis.set(f"{{bureau}}:{key}", "of another type")
 
     said = done(own_site.command("doctor", "--repair"))
     assert ("Mended: " in said, said.endswith("No problems found.\n")) == (True, True)
@@ -80,6 +86,32 @@ def test_repair_raises_a_counter_and_leaves_a_damaged_record_alone(stocked, boss
     run = bureau_command("doctor", "--repair", **stocked.settings)
     assert (run.returncode, "mission:3: cannot be read" in run.stdout) == (1, True)
     assert (stocked.redis.client.hget("{bureau}:mission:3", "record"), boss.create()["id"]) == ("{", "t-4")
+
+
+def test_after_a_repair_of_lost_counters_no_id_is_given_again(stocked, boss):
+    boss.mint("ada")
+    open_room(boss)
+    boss.project("site")
+    before = stocked.redis.client.hgetall("{bureau}:counters")
+    stocked.redis.client.delete("{bureau}:counters")
+    done(bureau_command("doctor", "--repair", **stocked.settings))
+    after = stocked.redis.client.hgetall("{bureau}:counters")
+    kinds = ("mission", "message", "project", "token", "room", "agent")
+    assert [after[kind] for kind in kinds] == [before[kind] for kind in kinds]
+
+
+def test_a_damaged_record_keeps_no_other_from_being_repaired(stocked, boss):
+    redis, child = stocked.redis.client, boss.create(parent="t-1")["id"]
+    boss.ok("POST", "/api/messages", {"body": "x", "to": "ada"})
+    redis.hset("{bureau}:mission:1", "record", "{")
+    redis.hset("{bureau}:messages", "1", "{")
+    redis.delete("{bureau}:queue:1:", "{bureau}:heads:", "{bureau}:ready", "{bureau}:message-box:ada")
+    said = bureau_command("doctor", "--repair", **stocked.settings).stdout
+    assert ("messages: 1 cannot be read: hub/messages/lua/keys.lua:" in said, "user_script" in said) == (True, False)
+    assert (redis.zrange("{bureau}:message-box:ada", 0, -1), redis.zrange("{bureau}:queue:1:", 0, -1)) == (
+        ["2"],
+        [child[2:]],
+    )
 
 
 def test_the_command_reports_and_fails(stocked):

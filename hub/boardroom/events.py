@@ -23,6 +23,7 @@ KIND = EventKind(
         "room.closed": "closed the room on",
     },
     view=_view,
+    feed_fields=("id", "topic", "by"),
     poke=PokeShape("room", ("id", "topic", "task_id", "project", "winner")),
     is_within=lambda wall, stored: stored["key"] in wall.projects,
     project_key=lambda stored: stored["key"],

@@ -12,6 +12,7 @@ def _is_within(wall: Wall, stored: Stored) -> bool:
 KIND = EventKind(
     types={"knowledge.written": "wrote"},
     view=lambda stored, _: {name: stored[name] for name in FIELDS if name in stored},
+    feed_fields=("file", "author", "deleted"),
     poke=PokeShape("knowledge", ("file",), author="author"),
     is_within=_is_within,
 )

@@ -10,7 +10,7 @@ from hub.cli.embedded import embedded_redis
 from hub.cli.folder import DataFolder, FolderInUse
 from hub.migrations.runner import upgrade
 from hub.storage.database import Database
-from hub.subjects import open_services
+from hub.subjects import check, open_services
 
 Result = TypeVar("Result")
 
@@ -18,6 +18,7 @@ Result = TypeVar("Result")
 @asynccontextmanager
 async def connected(settings: Settings, *, create: bool = False) -> AsyncIterator[Services]:
     """The hub's data for a command: in BUREAU_REDIS_URL, or else in the data folder, whether or not its hub is up."""
+    check(settings)
     with ExitStack() as stack:
         url = settings.redis_url or _embedded_url(settings, stack, create)
         async with open_services(settings.model_copy(update={"redis_url": url})) as services:

@@ -33,7 +33,7 @@ async def repair(database: Database) -> AsyncIterator[str]:
 async def _each_key(database: Database, script: Script) -> AsyncIterator[str]:
     async def inspect(key: str) -> list[str]:
         steps = database.batches(script, {"key": key, "after": "0"})
-        return [f"{key}: {problem}" async for problems in steps for problem in problems]
+        return [f"{key}: {script.located(problem)}" async for problems in steps for problem in problems]
 
     async for keys in database.batches(SCAN, {"after": "0"}):
         for problems in await asyncio.gather(*map(inspect, keys)):

@@ -27,6 +27,8 @@ class EventKind:
     types: Mapping[str, str | None]
     # The record as callers see it. The second argument is whether the caller may see the boss's links.
     view: Callable[[Stored, bool], Mapping[str, Any]]
+    # The fields of that record that the feed shows, beside its `note`.
+    feed_fields: tuple[str, ...]
     poke: PokeShape
     # Whether a token with this wall may see the event. With None, only the boss may.
     is_within: Callable[[Wall, Stored], bool] | None

@@ -8,10 +8,6 @@ from hub.base import faults
 from hub.base.times import iso
 from hub.events.kinds import EventKind, EventKinds
 
-SUMMARY_FIELDS = (
-    *("id", "name", "title", "topic", "status", "assignee", "file", "author", "from", "to", "by", "note"),
-    *("deleted", "agent", "for_boss"),
-)
 SUMMARY_NOTE_LENGTH = 1000
 
 _ID = re.compile(r"([0-9]{1,14})-([0-9]{1,17})")
@@ -82,7 +78,8 @@ class Event(NamedTuple):
             note = note[: SUMMARY_NOTE_LENGTH - 1] + "…"
         if note:
             record["note"] = note
-        return {"ts": self.ts, "type": self.type} | {name: record[name] for name in SUMMARY_FIELDS if name in record}
+        fields = (*self.kind.feed_fields, "note") if self.kind else ()
+        return {"ts": self.ts, "type": self.type} | {name: record[name] for name in fields if name in record}
 
 
 class UnlessUnreadable:

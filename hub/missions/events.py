@@ -37,6 +37,7 @@ KIND = EventKind(
         "task.deleted": "deleted",
     },
     view=lambda stored, with_links: views.event(stored, with_links=with_links),
+    feed_fields=("id", "title", "status", "assignee", "by"),
     poke=PokeShape("task", ("id", "title", "status", "gate", "project", "priority", "assignee", "reserved_for")),
     is_within=_is_within,
     ends_stream=_has_left_the_wall,

@@ -23,6 +23,7 @@ KIND = EventKind(
         "project.pruned": "pruned the project",
     },
     view=_view,
+    feed_fields=("id", "from"),
     poke=PokeShape("record", ("id", "label")),
     is_within=lambda wall, stored: stored["key"] in wall.projects,
     ends_stream=_moves_the_wall,

@@ -4,6 +4,7 @@ from hub.roster.models import agent
 KIND = EventKind(
     types={"agent.registered": "joined the roster", "agent.heartbeat": None, "agent.removed": "left the roster"},
     view=lambda stored, _: agent(stored),
+    feed_fields=("name",),
     poke=PokeShape("agent", ("name", "kind", "activity"), author="name"),
     is_within=lambda wall, stored: stored["name"] == wall.agent,
 )

@@ -46,7 +46,7 @@ class Script:
 
     @cached_property
     def source(self) -> str:
-        return "\n".join(line.text for line in self._link())
+        return "\n".join(line.text for line in self._lines)
 
     @cached_property
     def sha(self) -> str:
@@ -69,19 +69,20 @@ class Script:
 
     def located(self, fault: str) -> str:
         """Redis names a line of the joined script. This names the file and line that it came from."""
-        lines = self._link()
 
         def place(match: re.Match[str]) -> str:
+            lines = self._lines
             _, module, number = lines[min(int(match[1]), len(lines)) - 1]
             return f"hub/{module.replace('/', '/lua/')}.lua:{number}"
 
         return PLACE.sub(place, fault)
 
-    def _link(self) -> list[_Line]:
+    @cached_property
+    def _lines(self) -> list[_Line]:
         kind = self._kind if self._kind != "ordinary" else "write" if self.writes else "read"
         modules: dict[str, list[_Line]] = {}
         serve = _define("storage/serve", modules)
-        flags, *body = _lines(self.name, modules)
+        flags, *body = _linked(self.name, modules)
         opening = flags._replace(text=f"return {serve}({FORMAT}, '{kind}', {str(self.shared).lower()}, function()")
         required = (line for lines in modules.values() for line in lines)
         return [flags, *required, opening, *body, body[-1]._replace(text="end)")]
@@ -103,7 +104,7 @@ def arguments_of(name: str) -> dict[str, bool]:
     return inherited | {argument: not mark for argument, mark in ARGUMENT.findall(read(name))}
 
 
-def _lines(name: str, modules: dict[str, list[_Line]]) -> list[_Line]:
+def _linked(name: str, modules: dict[str, list[_Line]]) -> list[_Line]:
     """A file's lines, with a variable in place of each `require`. What it requires is added to `modules`."""
     for group in groups_of(name):
         _define(group, modules)
@@ -119,6 +120,6 @@ def _define(name: str, modules: dict[str, list[_Line]]) -> str:
         return "{" + ", ".join(_define(f"{folder}/{file}", modules) for folder in folders) + "}"
     variable = f"{subject}__{file}"
     if name not in modules:
-        lines = _lines(name, modules)
+        lines = _linked(name, modules)
         modules[name] = [_Line(f"local {variable} = (function()", name, 1), *lines, lines[-1]._replace(text="end)()")]
     return variable

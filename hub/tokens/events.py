@@ -13,6 +13,7 @@ KIND = EventKind(
         "token.revoked": "revoked a token of",
     },
     view=lambda stored, _: {"id": stored["id"], "agent": stored["agent"]},
+    feed_fields=("id", "agent"),
     poke=PokeShape("record", ("id", "agent")),
     is_within=None,
     ends_stream=_revokes_it,

@@ -18,6 +18,7 @@ local function for_each_room(position)
 end
 
 local function check_room(id)
+  if id ~= rooms.LOBBY then inspection.is_counted('room', id:match('%d+'), id) end
   local room = rooms.load(id)
   local due = inspection.score(rooms.DEADLINES, id)
   expect(
@@ -50,6 +51,7 @@ end
 
 local function check_closed_rooms()
   inspection.each_field(function(id, text)
+    inspection.is_counted('room', id:match('%d+'), id)
     local room = cjson.decode(text)
     expect(redis.call('EXISTS', (rooms.keys(id))) == 0, id .. ' is also open')
     expect(
@@ -70,8 +72,8 @@ return {
   room = { export = 'copy', check = check_room, keys = for_each_room(1) },
   ['room-events'] = { export = 'copy', check = has_room, keys = for_each_room(2) },
   ['room-history'] = { export = 'copy', check = has_room, keys = for_each_room(3) },
-  rooms = { export = 'copy', check = check_rooms },
-  ['room-openers'] = { export = 'copy', check = check_room_openers },
+  rooms = { export = 'copy', index = 'zset', check = check_rooms },
+  ['room-openers'] = { export = 'copy', index = 'hash', check = check_room_openers },
   ['closed-rooms'] = { export = 'copy', check = check_closed_rooms },
-  ['closed-rooms-by-mission'] = { export = 'copy', check = check_closed_rooms_by_mission },
+  ['closed-rooms-by-mission'] = { export = 'copy', index = 'zset', check = check_closed_rooms_by_mission },
 }

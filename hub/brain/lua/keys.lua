@@ -8,15 +8,25 @@ local state = require 'brain/state'
 
 local expect = inspection.expect
 
-local function is_whole(path)
-  local is_stored = files.version(path) and redis.call('EXISTS', files.key(path)) == 1
-  if expect(is_stored, path .. ' lacks its content or its version') then
-    expect(
-      inspection.score(files.PATHS, path),
-      path .. ' is missing from the list',
-      inspection.command('ZADD', files.PATHS, 0, path)
-    )
+-- drop?: a repair that takes the path out of the index in hand
+local function is_whole(path, drop)
+  local has_version, has_content = files.version(path), redis.call('EXISTS', files.key(path)) == 1
+  local is_gone = not (has_version or has_content)
+  if not expect(has_version and has_content, path .. ' lacks its content or its version', is_gone and drop) then
+    return
   end
+  expect(
+    inspection.score(files.PATHS, path),
+    path .. ' is missing from the list',
+    inspection.command('ZADD', files.PATHS, 0, path)
+  )
+  -- Where case counts, this index is not used, and deleting `A.md` takes the entry that `a.md` shared with it.
+  local needs_its_spelling = inspection.repairs or state.get('ignores_case')
+  expect(
+    not needs_its_spelling or redis.call('HEXISTS', files.SPELLINGS, path:lower()) == 1,
+    path .. ' cannot be found in another letter case',
+    inspection.command('HSET', files.SPELLINGS, path:lower(), path)
+  )
 end
 
 local function check_brain()
@@ -33,14 +43,18 @@ local function check_brain()
 end
 
 local function check_brain_paths()
-  inspection.each_member(is_whole)
+  inspection.each_member(function(path)
+    is_whole(path, inspection.drop_member(path))
+  end)
 end
 local function check_brain_problems()
-  inspection.each_field(is_whole)
+  inspection.each_field(function(path)
+    is_whole(path, inspection.drop_field(path))
+  end)
 end
 local function check_brain_spellings()
-  inspection.each_field(function(_, path)
-    is_whole(path)
+  inspection.each_field(function(lower, path)
+    is_whole(path, inspection.drop_field(lower))
   end)
 end
 
@@ -77,7 +91,7 @@ return {
   ['brain-paths'] = { export = 'rebuild', check = check_brain_paths },
   ['brain-versions'] = { export = 'records', check = check_brain_paths },
   ['brain-problems'] = { export = 'records', check = check_brain_problems },
-  ['brain-spellings'] = { export = 'rebuild', check = check_brain_spellings, type = 'hash' },
+  ['brain-spellings'] = { export = 'rebuild', check = check_brain_spellings, index = 'hash' },
   ['brain-appended'] = { export = 'copy', check = check_brain_appended },
   ['brain-image-changes'] = { export = 'copy', check = check_brain_image_changes },
   ['brain-journal'] = { export = 'copy', check = check_brain_journal },

@@ -16,7 +16,7 @@ end
 local function check(family, rest)
   local is_left_out = family.export == 'copy' and rest ~= '' and not family.keys
   inspection.expect(not is_left_out, 'would be left out of an export, since its family does not list its keys')
-  local type = family.export == 'rebuild' and (family.type or 'zset')
+  local type = family.index or family.export == 'rebuild' and 'zset'
   local has_its_type = not type or redis.call('TYPE', inspection.key).ok == type
   if inspection.expect(has_its_type, 'is not a ' .. (type or ''), inspection.command('UNLINK', inspection.key)) then
     family.check(rest)

@@ -1,14 +1,11 @@
 -- The messages' keys, and how each is checked and exported: see `storage/inspection`.
-local counters = require 'storage/counters'
 local inspection = require 'storage/inspection'
 local messages = require 'messages/records'
 
 local function check_messages()
   inspection.each_field(function(number, text)
+    inspection.is_counted('message', number, 'm-' .. number)
     local message = cjson.decode(text)
-    inspection.expect(message.number <= counters.read('message'), 'm-' .. number .. ' is beyond the counter', function()
-      counters.set('message', message.number)
-    end)
     for _, box in ipairs(messages.boxes(message)) do
       inspection.expect(
         inspection.score(box, number) == message.ts,

@@ -8,8 +8,11 @@ local edits = {}
 -- The fields that say what the work is and when it is due. `rules` guards who changes them.
 edits.TERMS = { title = true, body = true, priority = true, depends_on = true, not_before = true, parent = true }
 
-local IN_ORDER =
+-- Every field that a change can edit, in the order in which the log names them.
+edits.FIELDS =
   { 'title', 'body', 'priority', 'depends_on', 'not_before', 'parent', 'project', 'gate', 'require_review' }
+
+local CLEARED_BY_ZERO = { not_before = true, parent = true }
 
 local function includes_all(numbers, others)
   local included = {}
@@ -32,7 +35,7 @@ local function edit_of(mission, field, new)
     return { field = field, old = projects.load(old).id, new = new }
   elseif field == 'depends_on' then
     if includes_all(old, new) and includes_all(new, old) then return nil end
-  elseif field ~= 'priority' and new == 0 then
+  elseif CLEARED_BY_ZERO[field] and new == 0 then
     new = nil
   end
   if old ~= new then return { field = field, old = old, new = new } end
@@ -41,7 +44,7 @@ end
 -- Returns a list of the edits. The same table also has each edit under the name of its field.
 function edits.made_by(change, mission)
   local made = {}
-  for _, field in ipairs(IN_ORDER) do
+  for _, field in ipairs(edits.FIELDS) do
     local edit = change[field] ~= nil and edit_of(mission, field, change[field])
     if edit then
       made[#made + 1], made[field] = edit, edit

@@ -1,6 +1,5 @@
 -- The missions' keys, and how each is checked and exported: see `storage/inspection`.
 local attachments = require 'missions/attachments'
-local counters = require 'storage/counters'
 local dependencies = require 'missions/dependencies'
 local inspection = require 'storage/inspection'
 local index = require 'missions/index'
@@ -47,15 +46,12 @@ local function is_coherent(mission)
 end
 
 local function check_mission(number)
-  expect(tonumber(number) <= counters.read('mission'), 'is beyond the counter, so its id would be reused', function()
-    counters.set('mission', number)
-  end)
+  inspection.is_counted('mission', number, 't-' .. number)
   local mission = missions.load(number)
   if not expect(mission, 'has no record') then return end
   local function reindex()
     index.update(mission, nil, index.placement(mission))
   end
-  is_coherent(mission)
   for key, score in pairs(index.places(mission)) do
     expect(inspection.score(key, number) == score, 'is missing from, or misplaced in, ' .. key, reindex)
   end
@@ -68,6 +64,8 @@ local function check_mission(number)
       reindex
     )
   end
+  -- Last, since it reads other missions, which may be damaged.
+  is_coherent(mission)
 end
 
 local function check_log(number)
@@ -159,8 +157,8 @@ return {
   heads = { export = 'rebuild', check = check_heads },
   ready = { export = 'rebuild', check = check_ready },
   ['ready-goals'] = { export = 'rebuild', check = check_ready_goals },
-  views = { export = 'rebuild', check = check_views, type = 'hash' },
-  links = { export = 'rebuild', check = check_links, type = 'hash' },
+  views = { export = 'rebuild', check = check_views, index = 'hash' },
+  links = { export = 'rebuild', check = check_links, index = 'hash' },
   ['used-link'] = inspection.EXPIRING,
   ['by-status'] = INDEX,
   ['by-project'] = INDEX,

@@ -43,7 +43,9 @@ function queue.slots_used(project)
 end
 
 function queue.has_room(project)
-  return queue.slots_used(project) < projects.load(project).capacity
+  -- Only a damaged index names a project that does not exist.
+  local record = projects.load(project)
+  return record ~= nil and queue.slots_used(project) < record.capacity
 end
 
 function queue.best(key)

@@ -64,20 +64,9 @@ local function closed_stays_closed(mission, actor, change, to)
     )
   end
   if not call.args.strict then return end
-  for _, field in ipairs({
-    'title',
-    'body',
-    'priority',
-    'gate',
-    'require_review',
-    'items',
-    'verdicts',
-    'artifacts',
-    'depends_on',
-    'parent',
-    'not_before',
-  }) do
-    if change[field] ~= nil then
+  for _, field in ipairs({ 'items', 'verdicts', 'artifacts', unpack(edits.FIELDS) }) do
+    -- Moving a mission to another project has a rule of its own.
+    if field ~= 'project' and change[field] ~= nil then
       refuse(
         403,
         'closed',

@@ -46,9 +46,14 @@ local function check_poke_deliveries(id)
 end
 
 return {
-  pokes = { export = 'copy', check = check_pokes },
+  pokes = { export = 'copy', index = 'set', check = check_pokes },
   poke = { export = 'copy', check = check_poke, keys = for_each_subscription(pokes.key) },
-  ['poke-queue'] = { export = 'copy', check = check_poke_queue, keys = for_each_subscription(pokes.queue_key) },
+  ['poke-queue'] = {
+    export = 'copy',
+    index = 'zset',
+    check = check_poke_queue,
+    keys = for_each_subscription(pokes.queue_key),
+  },
   ['poke-deliveries'] = {
     export = 'copy',
     check = check_poke_deliveries,

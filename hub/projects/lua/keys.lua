@@ -1,5 +1,4 @@
 -- The projects' keys, and how each is checked and exported: see `storage/inspection`.
-local counters = require 'storage/counters'
 local inspection = require 'storage/inspection'
 local projects = require 'projects/records'
 
@@ -18,18 +17,28 @@ local function each_deleted_key(add)
   end
 end
 
+local function knows_its_former_ids(project)
+  for _, id in ipairs(project.former_ids or {}) do
+    local was_taken_since = projects.find(id) or redis.call('EXISTS', projects.deleted_key(id)) == 1
+    inspection.expect(
+      was_taken_since or projects.renamed_from(id),
+      project.id .. ' cannot be found by its former id ' .. id,
+      inspection.command('HSET', projects.RENAMED, id, project.key)
+    )
+  end
+end
+
 local function check_projects()
   inspection.expect(projects.find(projects.DEFAULT), 'the project general is missing')
   inspection.each_field(function(key)
+    inspection.is_counted('project', key, 'project ' .. key)
     local project = projects.load(key)
-    inspection.expect(project.key <= counters.read('project'), project.id .. ' is beyond the counter', function()
-      counters.set('project', project.key)
-    end)
     local listed = projects.find(project.id) == project and inspection.score(projects.IDS, project.id)
     if project.deleted then listed = redis.call('SISMEMBER', projects.deleted_key(project.id), key) == 1 end
     inspection.expect(listed, project.id .. ' cannot be found by its id', function()
       list(project)
     end)
+    knows_its_former_ids(project)
   end)
 end
 
@@ -74,8 +83,8 @@ end
 
 return {
   projects = { export = 'copy', check = check_projects },
-  ['project-keys'] = { export = 'copy', check = check_project_keys },
-  ['project-ids'] = { export = 'copy', check = check_project_ids },
-  ['renamed-projects'] = { export = 'copy', check = check_renamed_projects },
-  ['deleted-projects'] = { export = 'copy', check = check_deleted_projects, keys = each_deleted_key },
+  ['project-keys'] = { export = 'copy', index = 'hash', check = check_project_keys },
+  ['project-ids'] = { export = 'copy', index = 'zset', check = check_project_ids },
+  ['renamed-projects'] = { export = 'copy', index = 'hash', check = check_renamed_projects },
+  ['deleted-projects'] = { export = 'copy', index = 'set', check = check_deleted_projects, keys = each_deleted_key },
 }

@@ -27,7 +27,8 @@ local function check_agent(name)
 end
 
 local function check_roster()
-  inspection.each_member(function(name)
+  inspection.each_member(function(name, position)
+    inspection.is_counted('agent', position, name)
     inspection.expect(roster.has(name), 'lists ' .. name .. ', who has no record', inspection.drop_member(name))
   end)
 end
@@ -45,7 +46,7 @@ end
 
 return {
   agent = { export = 'copy', check = check_agent, keys = each_agent_key },
-  roster = { export = 'copy', check = check_roster },
-  seen = { export = 'copy', check = check_seen, keys = each_role_key },
+  roster = { export = 'copy', index = 'zset', check = check_roster },
+  seen = { export = 'copy', index = 'zset', check = check_seen, keys = each_role_key },
   ['presence-changes'] = { export = 'copy', check = inspection.is_a('zset') },
 }

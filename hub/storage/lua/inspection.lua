@@ -9,8 +9,10 @@
 --              rebuild   not at all, since an import rebuilds them from the records
 --              never     not at all, since they expire, or belong to this one Redis
 --   keys     for a family that is copied and has many keys: a function that calls its argument with each of them
---   type     for an index that is rebuilt: its Redis type, if that is not `zset`
+--   index    for an index, which a repair may drop and build again: its Redis type. With `rebuild`, it is `zset`
+--            unless given.
 local call = require 'storage/call'
+local counters = require 'storage/counters'
 
 local inspection = {}
 
@@ -36,11 +38,24 @@ function inspection.command(...)
   end
 end
 
+-- Ids come from counters, so one that is behind would give an id again, and its record would be overwritten.
+function inspection.is_counted(counter, number, id)
+  inspection.expect(
+    tonumber(number) <= counters.read(counter),
+    id .. ' is beyond the counter, so its id would be reused',
+    function()
+      counters.set(counter, number)
+    end
+  )
+end
+
 local function step(command, check)
   local flat
   inspection.next_cursor, flat = unpack(redis.call(command, inspection.key, inspection.cursor, 'COUNT', 100))
   for at = 1, #flat, 2 do
-    check(flat[at], flat[at + 1])
+    -- One damaged record must not keep the others from being checked and repaired.
+    local is_readable, fault = pcall(check, flat[at], flat[at + 1])
+    if not is_readable then inspection.expect(false, flat[at] .. ' cannot be read: ' .. call.describe(fault)) end
   end
 end
 

@@ -5,22 +5,24 @@ local tokens = require 'tokens/records'
 
 local expect = inspection.expect
 
-local function recount(agent)
-  return function()
-    redis.call('HDEL', tokens.OWNERS, agent)
-    for _, text in ipairs(redis.call('HVALS', tokens.RECORDS)) do
-      if cjson.decode(text).agent == agent then redis.call('HINCRBY', tokens.OWNERS, agent, 1) end
-    end
+-- By agent, how many tokens it has.
+local function count_tokens()
+  local counts = {}
+  for _, text in ipairs(redis.call('HVALS', tokens.RECORDS)) do
+    local agent = cjson.decode(text).agent
+    counts[agent] = (counts[agent] or 0) + 1
   end
+  return counts
 end
 
 local function check_tokens()
   inspection.each_field(function(id)
+    inspection.is_counted('token', id:match('%d+'), id)
     local token = tokens.load(id)
     expect(
       redis.call('HEXISTS', tokens.OWNERS, token.agent) == 1,
       id .. ' does not protect its name',
-      recount(token.agent)
+      inspection.command('HSET', tokens.OWNERS, token.agent, 1)
     )
     for _, digest in ipairs(token.digests) do
       expect(
@@ -37,7 +39,12 @@ end
 
 local function check_token_digests()
   inspection.each_field(function(digest, id)
-    expect(tokens.load(id), 'holds a digest of ' .. id .. ', which is no token', inspection.drop_field(digest))
+    local digests = (tokens.load(id) or {}).digests or {}
+    expect(
+      digests[1] == digest or digests[2] == digest,
+      'holds a digest that ' .. id .. ' does not have',
+      inspection.drop_field(digest)
+    )
   end)
 end
 
@@ -48,15 +55,17 @@ local function check_token_usage()
 end
 
 local function check_token_owners()
+  local counts = count_tokens()
   inspection.each_field(function(agent, count)
-    expect(tonumber(count) > 0, 'miscounts ' .. agent, recount(agent))
+    local recount = counts[agent] and inspection.command('HSET', tokens.OWNERS, agent, counts[agent])
+    expect(tonumber(count) == counts[agent], 'miscounts ' .. agent, recount or inspection.drop_field(agent))
   end)
 end
 
 return {
   tokens = { export = 'copy', check = check_tokens },
-  ['token-digests'] = { export = 'copy', check = check_token_digests },
-  ['token-owners'] = { export = 'copy', check = check_token_owners },
+  ['token-digests'] = { export = 'copy', index = 'hash', check = check_token_digests },
+  ['token-owners'] = { export = 'copy', index = 'hash', check = check_token_owners },
   ['token-usage'] = { export = 'copy', check = check_token_usage },
   ['mcp-token'] = { export = 'copy', check = inspection.is_a('string') },
   session = inspection.EXPIRING,
