@@ -55,6 +55,8 @@ SWEEP_S = 50
 HISTORY_S = 15
 # A file's history waits this long for git to get the writes to it.
 COMMIT_S = 2
+# And, for a caller with a wall, this long for git to get the move of a folder.
+MOVE_S = 10
 POLL_S = 0.05
 
 
@@ -137,7 +139,8 @@ class Brain:
         started = time.monotonic()
         what = {"spellings": spellings(asked.file), "limit": asked.limit + 1, "ttl": HISTORY_S * 1000}
         while True:
-            patience = {"is_patient": time.monotonic() < started + COMMIT_S}
+            waited = time.monotonic() - started
+            patience = {"is_patient": waited < COMMIT_S, "waits_for_moves": waited < MOVE_S}
             if question := orjson.loads(await self._run(ASK_HISTORY, caller.writing(None) | what | patience)):
                 break
             await asyncio.sleep(POLL_S)

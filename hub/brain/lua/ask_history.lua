@@ -5,6 +5,7 @@
 -- @arg limit How many commits are wanted.
 -- @arg ttl How long the question is kept, in ms.
 -- @arg is_patient Answer null while git lacks a write to the file.
+-- @arg waits_for_moves Answer null, and do not refuse, while a walled caller must wait for a folder's move.
 local call = require 'storage/call'
 local files = require 'brain/files'
 local folders = require 'projects/folders'
@@ -25,6 +26,7 @@ if args.is_patient and not journal.is_drained(path) then return 'null' end
 
 -- Until a folder's move is committed, the file that git has at this path may belong to another project.
 local is_moving = args.wall and redis.call('HEXISTS', journal.PENDING, '') == 1
+if is_moving and args.waits_for_moves then return 'null' end
 if is_moving or redis.call('ZCOUNT', questions.ASKED, call.now, '+inf') >= MOST then
   call.refuse(503, 'scribe_busy', 'the scribe is busy; ask again shortly', { may_have_happened = false })
 end
