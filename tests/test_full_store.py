@@ -174,8 +174,11 @@ def test_events_and_pokes_take_only_a_share_of_a_small_redis(own_site, clients):
 
     fill(own_site, 0.85)
     own_site.poker()
-    until(lambda: boss.metric("bureau_poke_unread_events") == 0)
-    assert boss.get("/api/pokes")["pokes"][0]["backlog"] == 100
+    until(lambda: boss.get("/api/pokes")["pokes"][0]["last_error"] and not boss.metric("bureau_poke_unread_events"))
+    backlog = boss.get("/api/pokes")["pokes"][0]["backlog"]
+    agents.patch(id, "ada", lease_minutes=5)
+    until(lambda: not boss.metric("bureau_poke_unread_events"))
+    assert boss.get("/api/pokes")["pokes"][0]["backlog"] == backlog
 
 
 def test_speeches_count_against_the_allowance_of_the_token_that_took_the_seat(boss, minted):

@@ -8,8 +8,10 @@ import pytest
 
 from hub.access.callers import Caller
 from hub.base.errors import Refusal
+from hub.base.settings import Settings
 from hub.brain.models import Write
 from hub.brain.store import Brain
+from hub.missions.store import lifetimes
 from hub.project_admin.store import CREATE, RENAME
 from hub.storage.database import Database
 from tests.harness.debater import open_room, register, sit
@@ -224,7 +226,7 @@ def test_an_export_in_mid_move_restores_whole(own_site, tmp_path):
     for _ in range(2):
         boss.write("journal.md", "x" * 100_000, mode="append")
     boss.ok("DELETE", "/api/projects/site")
-    begin(own_site, CREATE, {"project": {"id": "site", "label": "site", "capacity": 1}})
+    begin(own_site, CREATE, {"project": {"id": "site", "label": "site", "capacity": 1}} | lifetimes(Settings()))
     done(own_site.command("export", tmp_path / "export"))
 
     with Site(tmp_path / "copy") as copy:

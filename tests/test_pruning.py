@@ -6,6 +6,8 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from hub.cli.prune import to_the_end
+from hub.pruning.models import Pruning
 from tests.harness.browsing import open_page, press
 from tests.harness.processes import clean_environment
 from tests.test_backup import done
@@ -140,6 +142,15 @@ def test_the_command_shows_what_it_would_remove_and_asks(site, boss, own_site, t
     done(own_site.command("import", tmp_path / "export"))
     restored = own_site.boss(own_site.replica())
     assert (restored.ids(), restored.create()["id"]) == ([kept], "t-232")
+
+
+def test_a_prune_that_takes_several_calls_adds_them_up(site, boss, monkeypatch):
+    monkeypatch.setattr("hub.pruning.store.BATCHES", 1)
+    for number in range(205):
+        closed(boss, status="failed" if number % 100 else "done")
+    everything = Pruning(older_than_days=0)
+    pruned = site.with_services(lambda services: to_the_end(services, everything))
+    assert (pruned["counts"], len(pruned["examples"]), boss.ids()) == ({"done": 3, "failed": 202}, 10, [])
 
 
 def test_the_pages_delete_a_mission_and_follow_a_prune(boss, browser):

@@ -10,6 +10,7 @@ import pytest
 
 from sweeper.scribe import processes
 from tests.harness.brain import PERSON, drained, status
+from tests.harness.processes import bureau_command
 from tests.harness.waiting import until
 
 DAY = 24 * 3600
@@ -147,3 +148,8 @@ def test_a_git_is_found_where_there_is_no_proc(own_site, tmp_path, monkeypatch):
         assert processes.git_at_work(own_site.brain) == f"`git commit` (process {git.pid})"
         assert processes.git_at_work(tmp_path) is None
     assert processes.git_at_work(own_site.brain) is None
+
+
+def test_bureau_git_says_so_where_there_is_no_brain(tmp_path):
+    run = bureau_command("git", "status", cwd=tmp_path)
+    assert (run.returncode, "holds no brain" in run.stderr, list(tmp_path.iterdir())) == (1, True, [])

@@ -77,7 +77,7 @@ def test_an_index_that_followed_the_writes_equals_a_fresh_one(site, boss, seed):
         return "".join(chance.choices(choices, k=chance.choice([0, 1, 3, 100, 3000, 15_000])))
 
     async def afresh(services):
-        searcher = Searcher(services)
+        searcher = services.get(Searcher)
         return [await searcher.search(BOSS, Search(q=word, k=100)) for word in WORDS]
 
     files = {"a.md": "", "b.md": "", "c.txt": ""}

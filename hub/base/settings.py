@@ -58,7 +58,7 @@ class Settings(BaseSettings):
     sweep_ms: Span = 250
     event_retention_hours: Span = 24
     event_ceiling: int = Field(250_000, ge=200, le=10**12)
-    event_limit_mb: Span = 128
+    event_limit_mb: Span | None = None
     token_daily_mb: Span = 100
     message_retention_days: Span = 30
 

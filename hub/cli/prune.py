@@ -21,7 +21,7 @@ def prune(days: str, project: str | None, statuses: tuple[str, ...], yes: bool) 
     """Delete closed missions for good. It first shows what would go, and asks."""
     which = {"project": project, "status": list(statuses) or None}
     preview = Pruning.parse(which | {"older_than_days": days, "dry_run": True})
-    found = with_services(lambda services: _to_the_end(services, preview))
+    found = with_services(lambda services: to_the_end(services, preview))
     total = sum(found["counts"].values())
     for example in found["examples"]:
         click.echo(f"  {example['id']:<9} {example['status']:<9}  {printable(example['title'])}")
@@ -38,10 +38,10 @@ def prune(days: str, project: str | None, statuses: tuple[str, ...], yes: bool) 
         click.confirm("Delete them for good?", abort=True)
     # Use the preview's cut-off time, so that only what it covered is deleted.
     deletion = Pruning.parse(which | {"closed_before": found["closed_before"]})
-    click.echo(f"{_in_words(with_services(lambda services: _to_the_end(services, deletion)))} deleted.")
+    click.echo(f"{_in_words(with_services(lambda services: to_the_end(services, deletion)))} deleted.")
 
 
-async def _to_the_end(services: Services, asked: Pruning) -> Pruned:
+async def to_the_end(services: Services, asked: Pruning) -> Pruned:
     whole = await services.get(Pruner).prune(BOSS, asked)
     while cursor := whole["next_cursor"]:
         rest = asked.model_copy(update={"cursor": cursor, "closed_before": whole["closed_before"]})

@@ -106,7 +106,7 @@ class Pokes:
         retention = {
             "max_age": round(self._settings.event_retention_hours * HOUR),
             "ceiling": self._settings.event_ceiling,
-            "most_bytes": round(self._settings.event_limit_mb * 2**20),
+            "most_bytes": self._settings.event_limit_mb and round(self._settings.event_limit_mb * 2**20),
             "floor": RECENT,
         }
         return bool(await self._database.run(TRIM_EVENTS, retention))

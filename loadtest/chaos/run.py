@@ -16,7 +16,14 @@ from tests.harness.sink import Sink
 from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN
 from tests.harness.waiting import until
 
-SETTINGS = {"BUREAU_DRAIN_S": 2, "DOWN_AFTER_MS": 1500, "BUREAU_POKE_TIMEOUT_S": 2, "BUREAU_RESERVATION_TTL_MIN": 0.01}
+SETTINGS = {
+    "BUREAU_DRAIN_S": 2,
+    "DOWN_AFTER_MS": 1500,
+    "BUREAU_POKE_TIMEOUT_S": 2,
+    "BUREAU_RESERVATION_TTL_MIN": 0.01,
+    # The checker reads every event at the end, so none may be trimmed while Redis is made to seem small.
+    "BUREAU_EVENT_LIMIT_MB": 1000,
+}
 WRITES_BETWEEN_FAULTS = 100
 
 

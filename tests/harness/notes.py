@@ -36,5 +36,5 @@ def index_bytes(process):
     sizes = []
     for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
         with suppress(FileNotFoundError):
-            sizes += [descriptor.stat().st_size] if "etilqs" in descriptor.readlink().name else []
+            sizes += [facts.st_size] if (facts := descriptor.stat()).st_nlink == 0 else []
     return sum(sizes)

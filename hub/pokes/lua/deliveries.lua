@@ -8,7 +8,7 @@ local pokes = require 'pokes/records'
 local deliveries = { FAILURES = call.prefix .. 'poke-failures' } -- list of those that gave up, newest first
 
 local FAILURES_KEPT = 1000
--- Once Redis is too full for new work, a backlog is limited to this many deliveries.
+-- Once Redis is too full for new work, the backlog of a failing receiver grows no further than this.
 local SHORT_BACKLOG = 100
 -- No retry waits this long, so a delivery that is due later was scheduled before the clock was set back.
 local NEVER_AHEAD_MS = 2 * 3600 * 1000
@@ -47,11 +47,16 @@ function deliveries.give_up(id, delivery, why)
   redis.call('LTRIM', deliveries.FAILURES, 0, FAILURES_KEPT - 1)
 end
 
+local function is_failing(id)
+  return tonumber(pokes.field(id, 'last_error_at') or 0) > tonumber(pokes.field(id, 'last_success') or 0)
+end
+
 -- Queues a delivery. If the backlog is full, the delivery that has been due longest is given up to make room.
 function deliveries.add(id, delivery)
   delivery.queued_at, delivery.attempts = call.now, 0
   local waiting = redis.call('ZCARD', pokes.queue_key(id))
-  local is_full = waiting >= call.args.backlog or (waiting >= SHORT_BACKLOG and memory.is_past('new'))
+  local is_full = waiting >= call.args.backlog
+    or (waiting >= SHORT_BACKLOG and memory.is_past('new') and is_failing(id))
   if is_full and not deliveries.load(id, delivery.slot) then
     local oldest = redis.call('ZRANGE', pokes.queue_key(id), 0, 0)[1]
     deliveries.give_up(id, deliveries.load(id, oldest), 'the backlog was full')

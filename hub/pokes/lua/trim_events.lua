@@ -2,7 +2,7 @@
 -- Drops a batch of the oldest events. Answers whether more are due.
 -- @arg max_age How long an event is kept, in ms.
 -- @arg ceiling How many events may be kept.
--- @arg most_bytes How much memory they may take.
+-- @arg most_bytes? How much memory they may take, if that has been set.
 -- @arg floor How many are kept, however old or large.
 local call = require 'storage/call'
 local memory = require 'storage/memory'
@@ -10,7 +10,7 @@ local pokes = require 'pokes/records'
 local stream = require 'events/stream'
 
 local BATCH = 1000
-local MOST_OF_THE_MEMORY = 1 / 8
+local USUAL_BYTES, USUAL_SHARE = 128 * 2 ^ 20, 1 / 8
 local args = call.args
 
 local oldest = redis.call('XRANGE', stream.KEY, '-', '+', 'COUNT', 1)[1]
@@ -20,7 +20,7 @@ local first, length = stream.number(oldest[1]), redis.call('XLEN', stream.KEY)
 local newest_total = stream.total_of(stream.newest())
 
 local _, limit = memory.read()
-local most_bytes = limit > 0 and math.min(args.most_bytes, limit * MOST_OF_THE_MEMORY) or args.most_bytes
+local most_bytes = args.most_bytes or math.min(USUAL_BYTES, limit > 0 and limit * USUAL_SHARE or math.huge)
 
 local function is_old(entry)
   return entry[1]:match('%d+$') / 1000 < call.now - args.max_age
