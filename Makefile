@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NODE_BIN := node_modules/.bin
 
-.PHONY: run demo test state-machine bench load chaos kubernetes lint format lint-programs lock
+.PHONY: run demo test test-heavy state-machine bench load chaos kubernetes lint format lint-programs lock
 
 run: .venv/run-installed
 	@exec $(BIN)/bureau up
@@ -13,6 +13,10 @@ demo: .venv/run-installed
 test: .venv/dev-installed
 	@sh tests/install-tools.sh
 	$(BIN)/python -m pytest -n 3 --dist worksteal
+
+test-heavy: .venv/dev-installed
+	@sh tests/install-tools.sh
+	$(BIN)/python -m pytest -n 2 -m heavy
 
 # RUNS sequences of 50 random calls in each mode. The same SEED and RUNS repeat a run.
 RUNS ?= 200

@@ -2,6 +2,8 @@
 
 from copy import deepcopy
 
+import pytest
+
 from loadtest.chaos.checker import problems
 from loadtest.chaos.run import run
 
@@ -37,6 +39,7 @@ PLANTS = {
 }
 
 
+@pytest.mark.heavy
 def test_nothing_is_lost_or_doubled_and_the_checker_would_notice(tmp_path):
     evidence, figures = run(tmp_path, FAULTS, agents=6)
     assert list(problems(evidence)) == []

@@ -4,6 +4,7 @@ import random
 import re
 from contextlib import suppress
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.harness.browsing import eventually, open_page, press
@@ -115,6 +116,7 @@ def facts_on(page, selector, pattern):
     return sorted(fact if isinstance(fact, str) else " ".join(fact) for facts in found for fact in facts)
 
 
+@pytest.mark.heavy
 def test_after_random_changes_cuts_and_restarts_every_page_shows_what_the_api_says(own_site, browser):
     own_site.sweeper()
     watched, steady = own_site.replicas(2)

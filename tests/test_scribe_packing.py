@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from sweeper.scribe.packing import LOOSE_BYTES
 from tests.harness.brain import drained
 from tests.harness.waiting import until
@@ -14,6 +16,7 @@ def stored(site):
     return int(counts["size"]) * 1024, int(counts["size-pack"]) * 1024
 
 
+@pytest.mark.heavy
 def test_appends_to_large_notes_are_packed_down_to_what_they_add(own_site):
     replica, scribe = own_site.start("hub"), own_site.sweeper()
     hub = own_site.boss(replica.ready())

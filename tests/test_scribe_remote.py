@@ -243,6 +243,7 @@ def test_a_path_that_git_would_refuse_is_not_written(own_site, hub, clone):
     assert (list(own_site.folder.rglob("stray.md")), hub.read("log.md")) == ([], "first")
 
 
+@pytest.mark.heavy
 def test_a_scribe_that_is_killed_during_a_merge_loses_nothing(own_site, hub, clone, tmp_path):
     lines = ["first"]
     for point in ("after fast-import", "before update-index", "after update-ref -m"):

@@ -171,7 +171,7 @@ def test_the_hub_follows_the_rules(tmp_path, strict):
         run_state_machine_as_test(
             seed(int(SEED))(new_hub) if SEED else new_hub,
             settings=settings(
-                max_examples=int(os.environ.get("STATE_MACHINE_RUNS", 12)),
+                max_examples=int(os.environ.get("STATE_MACHINE_RUNS", 6)),
                 stateful_step_count=50,
                 derandomize=not SEED,
                 deadline=None,

@@ -129,6 +129,7 @@ def test_which_engine_reads_whose_files(reader, writer, reads):
     assert Engine.parse(reader).reads(Engine.parse(writer)) is reads
 
 
+@pytest.mark.heavy
 def test_a_wheel_installed_elsewhere_works(tmp_path):
     def pip(*arguments):
         subprocess.run([sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check", *arguments], check=True)

@@ -14,6 +14,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from hub.cli.embedded import installed
+from tests.harness.forking import Forked
 from tests.harness.waiting import until
 
 ROOT = Path(__file__).parents[2]
@@ -158,12 +159,27 @@ class ComposedRedis(Redis):
         return command.split()
 
 
+class ForkedProcess(Process):
+    def start(self):
+        self._popen = Forked(self.command, self.environment, self._output.name, self._output.name)
+
+
+def _may_fork(cwd):
+    """The benchmarks measure a process's memory, so only tests fork."""
+    return cwd is None and "PYTEST_CURRENT_TEST" in os.environ
+
+
 def bureau_process(name, cwd=None, **settings):
     """With `cwd`, it is the code in that folder that runs."""
-    port = free_port()
-    return Process([sys.executable, "-m", name], clean_environment(**{"PORT": port} | settings), port, cwd)
+    port, kind = free_port(), ForkedProcess if _may_fork(cwd) else Process
+    return kind([sys.executable, "-m", name], clean_environment(**{"PORT": port} | settings), port, cwd)
 
 
 def bureau_command(*arguments, cwd=None, **settings):
     command = [sys.executable, "-m", "hub.cli", *map(str, arguments)]
-    return subprocess.run(command, env=clean_environment(**settings), cwd=cwd, capture_output=True, text=True)
+    environment = clean_environment(**settings)
+    if not _may_fork(cwd):
+        return subprocess.run(command, env=environment, cwd=cwd, capture_output=True, text=True)
+    with tempfile.NamedTemporaryFile("r") as stdout, tempfile.NamedTemporaryFile("r") as stderr:
+        status = Forked(command, environment, stdout.name, stderr.name).wait()
+        return subprocess.CompletedProcess(command, status, stdout.read(), stderr.read())
