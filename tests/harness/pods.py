@@ -59,17 +59,27 @@ class Pods(ExitStack):
     def start(self):
         (autoscaler,) = (each for each in self._objects if each["kind"] == "HorizontalPodAutoscaler")
         workloads = [each for each in self._objects if each["kind"] in ("Deployment", "StatefulSet")]
-        for workload in reversed(workloads):
-            pod = workload["spec"]["template"]["spec"]
-            for number in range(workload["spec"].get("replicas", autoscaler["spec"]["minReplicas"])):
-                for container in pod["containers"]:
-                    process = self._start(f"{workload['metadata']['name']}-{number}", pod, container)
-                    self.containers[container["name"]].append(self.enter_context(process))
+        planned = [
+            (f"{workload['metadata']['name']}-{number}", pod, container)
+            for workload in reversed(workloads)
+            for pod in [workload["spec"]["template"]["spec"]]
+            for number in range(workload["spec"].get("replicas", autoscaler["spec"]["minReplicas"]))
+            for container in pod["containers"]
+        ]
+        # A Sentinel looks for replicas only every ten seconds. The tests make it quick to fail over, and if a busy
+        # machine stalled the primary in that time, a replica that it had not yet found would be left behind.
+        for name, pod, container in sorted(planned, key=lambda each: each[2]["name"] != "redis"):
+            if container["name"] == "sentinel" and not self.containers["sentinel"]:
+                until(self._has_replicas, "the replicas of Redis")
+            self.containers[container["name"]].append(self.enter_context(self._start(name, pod, container)))
         if self.containers["sentinel"]:
             until(self.is_whole, "the Sentinels to know every server")
         until(lambda: all(map(is_ready, self.containers["hub"])), "the replicas")
         self.balancer = self.enter_context(Balancer(self.folder / "nginx", self.containers["hub"])).ready()
         return self
+
+    def _has_replicas(self):
+        return (self.ask(self.containers["redis"][0], "INFO") or {}).get("min_slaves_good_slaves") == 2
 
     def _start(self, name, pod, container):
         mounts = {}
