@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import weakref
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -47,6 +48,7 @@ class Scope(NamedTuple):
 class Index:
     def __init__(self) -> None:
         self._db = sqlite3.connect("", check_same_thread=False)
+        weakref.finalize(self, self._db.close)
         self._db.executescript(SCHEMA)
 
     def versions(self) -> dict[str, int]:
