@@ -14,7 +14,7 @@ LAST_PASS = Gauge("bureau_sweeper_last_pass_timestamp_seconds", "When this sweep
 
 async def _single_pass(chore: Chore) -> bool:
     has_more = await chore.single_pass()
-    if chore.name == "deadlines":
+    if chore.sets_last_pass:
         LAST_PASS.set_to_current_time()
     return has_more
 

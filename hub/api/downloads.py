@@ -62,8 +62,8 @@ class Downloads:
             return response
         del response
         # A heavy request would keep its room from others while it waited.
-        deadline = traffic.now + (0 if "weight" in request.scope else WAIT_S)
-        if deadline > traffic.now:
+        if "weight" not in request.scope:
+            deadline = traffic.now + WAIT_S
             async with traffic.downloads[owner]:
                 while traffic.now < deadline:
                     if _has_room(connection, streamed=streamed):

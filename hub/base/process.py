@@ -77,3 +77,5 @@ class Chore(NamedTuple):
     single_pass: Callable[[], Awaitable[bool]]
     # The pause between passes. By default it is BUREAU_SWEEP_MS.
     pause_s: float | None = None
+    # Whether its passes are what the sweeper's gauge of its last pass reports.
+    sets_last_pass: bool = False

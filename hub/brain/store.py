@@ -67,9 +67,9 @@ def limits(settings: Settings) -> dict[str, int]:
 
 
 class Brain:
-    def __init__(self, database: Database, settings: Settings) -> None:
+    def __init__(self, database: Database, settings: Settings, moves: Moves) -> None:
         self._database = database
-        self.moves = Moves(database)
+        self.moves = moves
         self._limits = limits(settings)
 
     async def write(self, caller: Caller, write: Write) -> Written:

@@ -4,4 +4,4 @@ from hub.missions.store import Missions
 
 
 def chores(services: Services) -> list[Chore]:
-    return [Chore("deadlines", services.get(Missions).expire_overdue)]
+    return [Chore("deadlines", services.get(Missions).expire_overdue, sets_last_pass=True)]

@@ -29,9 +29,9 @@ LIST = Script("project_admin/list")
 
 
 class ProjectAdmin:
-    def __init__(self, database: Database, settings: Settings) -> None:
+    def __init__(self, database: Database, settings: Settings, moves: Moves) -> None:
         self._database = database
-        self._moves = Moves(database)
+        self._moves = moves
         self._lifetimes = lifetimes(settings)
 
     async def create(self, caller: Caller, new: NewProject) -> dict[str, Any]:

@@ -48,7 +48,8 @@ local function leading(most, passes)
 end
 
 -- An event that no poker has read is never dropped for its age, only for the limits on count and bytes.
-local read = pokes.cursor() and stream.number(pokes.cursor()) - first or length
+local cursor = pokes.cursor()
+local read = cursor and stream.number(cursor) - first or length
 local spare = math.min(BATCH, length - args.floor)
 local count = math.max(
   leading(math.min(spare, read), is_old),

@@ -28,8 +28,8 @@ function deletion.obstacle(mission)
   if not statuses[mission.status].closed then
     return 'not_closed', id .. ' is ' .. mission.status .. '; only a closed mission can be deleted, so discard it first'
   end
-  if redis.call('EXISTS', index.dependants(mission.number)) == 1 then
-    local dependant = redis.call('ZRANGE', index.dependants(mission.number), 0, 0)[1]
+  local dependant = redis.call('ZRANGE', index.dependants(mission.number), 0, 0)[1]
+  if dependant then
     return 'in_use',
       't-' .. dependant .. ' is open and depends on ' .. id .. '; close it, or change its depends_on, first'
   end
