@@ -43,5 +43,26 @@ has redis-server && has redis-cli || missing="$missing redis"
 has_browser() { has chromium || has chromium-browser || has google-chrome; }
 has_browser || ! grep -qsx ID=debian /etc/os-release || missing="$missing chromium"
 
+has_postgres() {
+  for folder in /usr/lib/postgresql/* /opt/homebrew/opt/postgresql* /usr/local/opt/postgresql*; do
+    [ -x "$folder/bin/initdb" ] && return
+  done
+  has initdb
+}
+if ! has_postgres; then
+  if has apt-get; then
+    # The tests start their own servers. Without this, the package makes one more, which runs from every boot.
+    settings=/etc/postgresql-common/createcluster.d
+    $sudo mkdir -p $settings
+    echo 'create_main_cluster = false' | $sudo tee $settings/bureau-tests.conf >/dev/null
+    trap '$sudo rm -f $settings/bureau-tests.conf' EXIT
+    missing="$missing postgresql"
+  elif has dnf; then
+    missing="$missing postgresql-server postgresql-contrib"
+  else
+    missing="$missing postgresql@17"
+  fi
+fi
+
 [ -z "$missing" ] || install $missing
 has_browser || in_turn .venv/bin/playwright install --with-deps chromium
