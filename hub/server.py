@@ -25,6 +25,7 @@ from hub.events.fanout import Fanout
 from hub.missions.waiting import WaitingRoom
 from hub.overview.metrics import HubMetrics
 from hub.pokes.store import Pokes
+from hub.sql.standing import Standing
 from hub.subjects import open_services
 
 SHUTDOWN_S = 20
@@ -78,6 +79,10 @@ async def serve(settings: Settings) -> None:
     if not (settings.token or settings.boss_token):
         raise CannotStart("BUREAU_TOKEN: not set; set it and BUREAU_BOSS_TOKEN, or use `bureau up`, which makes both")
     async with open_services(settings) as services:
+        if settings.database_url:
+            # From now on, so that the audit has what happens before the first sweeper starts.
+            with suppress(Unavailable):
+                await services.get(Standing).begin()
         if settings.pokes:
             # Store the subscriptions from BUREAU_POKES now, so they get the events from before the first poker starts.
             with suppress(Unavailable):

@@ -23,6 +23,8 @@ from hub.base.settings import Settings
 from hub.events.kinds import EventKinds
 from hub.migrations.runner import SET_UP, upgrade
 from hub.pokes.models import from_settings
+from hub.sql import engines
+from hub.sql.connection import Sql
 from hub.storage import address
 from hub.storage.database import Database
 
@@ -41,6 +43,7 @@ SUBJECTS = (
     "tokens",
     "boardroom",
     "pruning",
+    "history",
     "web",
     "overview",
 )
@@ -58,6 +61,8 @@ EVENT_KINDS = EventKinds(declared("events", "KIND"))
 def check(settings: Settings) -> None:
     """Refuse to start with a bad value in one of the settings that only a subject can judge."""
     from_settings(settings, EVENT_KINDS)
+    if settings.database_url:
+        engines.check(settings.database_url)
     try:
         if settings.redis_url:
             address.parse(settings.redis_url)
@@ -75,8 +80,10 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
     if settings.redis_url is None:
         raise CannotStart("BUREAU_REDIS_URL: not set; name a Redis, or use `bureau up`, which brings its own")
     database = Database(settings.redis_url, settings, SET_UP, partial(upgrade, settings=settings))
+    sql = Sql(settings)
     try:
         await database.check()
-        yield Services(settings, database, EVENT_KINDS)
+        yield Services(settings, database, sql, EVENT_KINDS)
     finally:
+        await sql.close()
         await database.close()

@@ -5,6 +5,8 @@ from playwright.sync_api import sync_playwright
 
 from tests.harness.browsing import QUIET_BROWSER, browser_program
 from tests.harness.client import Client
+from tests.harness.history import HistorySite, SqliteFiles
+from tests.harness.postgres import Postgres
 from tests.harness.sink import Sink
 from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN, Site
 
@@ -35,6 +37,27 @@ def own_site(tmp_path):
     with Site(tmp_path) as site:
         yield site
         print(site.output)  # Shown if the test has failed.
+        assert "Traceback" not in site.output
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    with Postgres(tmp_path_factory.mktemp("postgres")) as server:
+        yield server.ready()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def databases(request, tmp_path):
+    """Makes history databases, in each engine."""
+    return SqliteFiles(tmp_path) if request.param == "sqlite" else request.getfixturevalue("postgres")
+
+
+@pytest.fixture
+def past(tmp_path, databases):
+    """A hub with a history database and no sweeper, so that the test says when missions are copied and leave."""
+    with HistorySite(tmp_path, databases.new_database()) as site:
+        yield site
+        print(site.output)
         assert "Traceback" not in site.output
 
 

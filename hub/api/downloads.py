@@ -87,7 +87,8 @@ class Downloads:
             try:
                 response = await build()
             except Refusal as refusal:
-                if refusal.status == 503:
+                # Only some reads need the history database, so its outage says nothing of the next.
+                if refusal.status == 503 and refusal.code != "history_unavailable":
                     self._outage = _copy(refusal)
                 raise
         finally:

@@ -12,8 +12,8 @@ import orjson
 from hub.base.errors import CannotStart
 from hub.storage.format import FORMAT
 
-# In the order of restoring: missions need their projects.
-SECTIONS = ("tables", "missions", "messages", "files")
+# In the order of restoring: missions need their projects. Each is given with the first format that has it.
+SECTIONS = {"tables": 1, "audit": 3, "missions": 1, "messages": 1, "files": 1}
 MANIFEST = "manifest.json"
 BUNDLE = "brain.bundle"
 
@@ -70,7 +70,8 @@ class Archive:
                 raise CannotStart(
                     f"{MANIFEST}: has format {self.format}, and this Bureau reads up to {FORMAT}; upgrade Bureau"
                 )
-            names = [f"{section}.jsonl" for section in SECTIONS] + ([BUNDLE] if branch else [])
+            self._sections = [section for section, first in SECTIONS.items() if first <= self.format]
+            names = [f"{section}.jsonl" for section in self._sections] + ([BUNDLE] if branch else [])
             files = {name: dict(manifest["files"][name]) for name in names}
         except (ValueError, LookupError, TypeError) as error:
             raise CannotStart(f"{MANIFEST} is damaged: {error}") from None
@@ -85,7 +86,7 @@ class Archive:
         self.history = History(folder / BUNDLE, branch) if branch else None
 
     def records(self) -> Iterator[tuple[str, Record]]:
-        for section in SECTIONS:
+        for section in self._sections:
             with (self._folder / f"{section}.jsonl").open("rb") as file:
                 for number, line in enumerate(file, 1):
                     try:

@@ -21,8 +21,10 @@ from hub.backup.archive import Record, readable
 from hub.base.errors import CannotStart, Refusal
 from hub.base.settings import Settings
 from hub.base.times import iso
-from hub.missions import lists
-from hub.missions.models import ATTACHMENTS, ListName
+from hub.history.carrying import Carrier
+from hub.missions import whole
+from hub.missions.archive import missing
+from hub.missions.models import ATTACHMENTS
 from hub.storage.database import Database
 from hub.storage.scripts import Script
 
@@ -43,18 +45,22 @@ NOT_KEPT = ("bytes", "scribe", "scribe_until", "problem", "push_problem", "ignor
 
 
 class Export:
-    def __init__(self, database: Database, settings: Settings, folder: Path) -> None:
+    def __init__(self, database: Database, carrier: Carrier, settings: Settings, folder: Path) -> None:
+        self._carrier = carrier
         self._database = database
         self._brain = settings.brain_folder
         self._folder = folder
         self._lock: dict[str, Any] = {"owner": secrets.token_hex(8)}
         self._recorded = ""
+        self._taken_at = 0
+        self._not_found: set[tuple[int, int]] = set()
         self.paused_ms = 0
 
     async def run(self) -> dict[str, int]:
         """Returns how many records each section has."""
         if self._folder.exists() and any(self._folder.iterdir()):
             raise CannotStart(f"{self._folder} is not empty; name a new folder")
+        await self._carrier.must_be_readable()
         self._folder.mkdir(parents=True, exist_ok=True)
         self._folder.chmod(0o700)
         with closing(sqlite3.connect("")) as self._spool:
@@ -65,6 +71,10 @@ class Export:
             finally:
                 with suppress(Refusal):
                     await self._enter(None)
+            # Ids count down, since the audit is read newest first.
+            position = 0
+            async for entry in self._carrier.audit(self._taken_at):
+                self._keep("audit", position := position - 1, entry)
             return self._write(head)
 
     async def _read_all(self, sizes: dict[str, int]) -> str:
@@ -85,7 +95,7 @@ class Export:
             await self._read_tables()
             # Git may be ahead of the commit recorded in Redis, but only by entries that are still in the journal.
             head = repo.commit_of(self._brain)
-            await self._enter("paused")
+            self._taken_at = (await self._enter("paused"))["now"]
             self.paused_ms = round((time.monotonic() - start) * 1000)
             return head
 
@@ -105,32 +115,43 @@ class Export:
         done = 0
         while some := list(ids[done : done + AT_ONCE]):
             found = await self._database.run_raw(DUMP, self._lock | {"section": section, "ids": some})
+            archived = []
             for id, (text, content) in zip(some, found, strict=False):
                 record = text and orjson.loads(text)
+                if record and "archived" in record:
+                    archived.append(record["archived"])
+                    continue
                 if record and section == "missions":
                     record = await self._mission(record)
                 elif record and section == "files":
                     record["content"] = readable(content)
                 self._keep(section, id, record)
+            if archived:
+                await self._read_archived(archived)
             done += len(found)
             self._progress.update(len(found))
 
     async def _mission(self, dumped: Record) -> Record:
-        """Read the rest of a mission's log, items and artifacts.
-
-        These lists only grow, so it is safe to read them after the record. A mission that changes is read again anyway.
-        """
+        """Read the rest of a mission's log, items and artifacts. One that changes meanwhile is read again anyway."""
         record = dumped["record"]
+        totals = {"log": dumped.pop("log_total")} | {kind: record.get(f"{kind}_total") for kind in ATTACHMENTS}
+        for name, total in totals.items():
+            if total:
+                batches = whole.batches(self._database, record["number"], name, dumped.get(name, []), range(total))
+                dumped[name] = [entry async for batch in batches for entry in batch]
+        return dumped | {"held": sorted(dumped["held"])}
 
-        async def first(count: int, name: ListName) -> list[Any]:
-            batches = lists.batches(self._database, {"number": record["number"], "list": name}, 0, count)
-            return [entry async for batch in batches for entry in batch["entries"]]
-
-        for kind in ATTACHMENTS:
-            if f"{kind}_total" in record and kind not in dumped:
-                dumped[kind] = await first(record[f"{kind}_total"], kind)
-        earlier = await first(dumped.pop("log_total") - len(dumped["log"]), "log")
-        return dumped | {"log": earlier + dumped["log"], "held": sorted(dumped["held"])}
+    async def _read_archived(self, wanted: list[Record]) -> None:
+        stamps = {each["number"]: each["stamp"] for each in wanted}
+        async for number, record in self._carrier.missions(stamps, wanted[0]["expected"]):
+            if record:
+                self._keep("missions", number, record)
+            elif (number, stamps[number]) in self._not_found:
+                raise missing(number)
+            else:
+                # It may have come back since. If it has not, the database has lost it.
+                self._not_found.add((number, stamps[number]))
+                await self._read("missions", [number])
 
     async def _read_tables(self) -> None:
         tables = await self._database.run(TABLES, {})

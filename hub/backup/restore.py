@@ -19,6 +19,7 @@ from hub.backup.export import STAGE
 from hub.backup.reference import STATE, Reference
 from hub.base.errors import CannotStart
 from hub.base.settings import Settings
+from hub.history.carrying import Carrier
 from hub.migrations.runner import upgrade
 from hub.storage.database import Database
 from hub.storage.scripts import Script
@@ -31,6 +32,10 @@ NOT_EMPTY = "this hub is not empty: it has {}; import into a new one, or drop wh
 
 AT_ONCE = 200
 BYTES_AT_ONCE = 4 * 1024 * 1024
+# After this much, missions are copied to the history database, so that the old ones can leave Redis.
+UNCOPIED_BYTES = 1024 * 1024
+# The last format that changed a mission's record. Older missions stay in Redis until they have been migrated there.
+FORMAT_OF_MISSIONS = 2
 
 Step = tuple[dict[str, Any], list[bytes]]
 
@@ -43,8 +48,10 @@ def open_source(folder: Path, settings: Settings) -> Archive | Reference:
     raise CannotStart(f"{folder} has neither the {MANIFEST} of a finished export nor the {STATE} of a reference hub")
 
 
-async def restore(database: Database, settings: Settings, source: Archive | Reference, *, replace: bool) -> None:
-    """With `replace`, whatever Redis holds is dropped. A brain with another history is never overwritten."""
+async def restore(
+    database: Database, carrier: Carrier, settings: Settings, source: Archive | Reference, *, replace: bool
+) -> None:
+    """With `replace`, whatever both stores hold is dropped. A brain with another history is never overwritten."""
     lock, folder = {"owner": secrets.token_hex(8)}, settings.brain_folder
     with repo.unpacked(source.history) as history:
         in_place = bool(history and (head := repo.commit_of(history)) and repo.commit_of(folder, head))
@@ -56,15 +63,19 @@ async def restore(database: Database, settings: Settings, source: Archive | Refe
         has_a_brain = (must_be_empty and before["files"]) or not (is_retry or repo.is_vacant(folder))
         if history and has_a_brain and not in_place:
             raise CannotStart(f"this hub is not empty: {folder} holds another brain; move it away, and import again")
+        await carrier.must_be_vacant(replace=not must_be_empty)
         await database.run(STAGE, lock | {"begin": True, "stage": "importing"})
+        database.importer = lock["owner"]
         if must_be_empty and (held := (await database.run(CONTENTS, {})).get("held")):
             await database.run(STAGE, lock)
             raise CannotStart(NOT_EMPTY.format(held))
 
         async for _ in database.batches(WIPE, lock | {"after": "0"}):
             pass
-        await _store(database, lock, source)
+        await carrier.begin_import()
+        await _store(database, carrier, lock, source)
         await upgrade(database, settings, imported=source.format)
+        await carrier.make_room()
         if history and not in_place:
             if repo.commit_of(folder):
                 raise CannotStart(f"BUREAU_BRAIN_DIR: {folder} holds another brain; move it away, and import again")
@@ -72,25 +83,42 @@ async def restore(database: Database, settings: Settings, source: Archive | Refe
         await database.run(STAGE, lock)
 
 
-async def _store(database: Database, lock: dict[str, str], source: Archive | Reference) -> None:
+async def _store(database: Database, carrier: Carrier, lock: dict[str, str], source: Archive | Reference) -> None:
     steps: list[Step] = []
-    size = 0
+    audit: list[Record] = []
+    size = uncopied = left_out = 0
 
     async def flush() -> None:
+        if audit:
+            await carrier.add_to_audit(audit)
+            audit.clear()
         await asyncio.gather(*(database.run_raw(RESTORE, lock | arguments, *blobs) for arguments, blobs in steps))
         steps.clear()
 
     for section, record in tqdm(source.records(), "Importing", source.total, unit=" records", disable=None):
+        if section == "audit":
+            audit += [record] * carrier.has_database
+            left_out += not carrier.has_database
+            if len(audit) >= AT_ONCE:
+                await flush()
+            continue
+        if section == "missions" and uncopied > UNCOPIED_BYTES and source.format >= FORMAT_OF_MISSIONS:
+            await flush()
+            await carrier.make_room()
+            uncopied = 0
         for position, step in enumerate(_steps(section, record)):
             # Calls in one pipeline may run in any order, but the pieces of a list or stream must stay in order.
             if section == "tables" or position > 1 or len(steps) >= AT_ONCE or size > BYTES_AT_ONCE:
                 await flush()
                 size = 0
             steps.append(step)
-            size += sum(map(len, (orjson.dumps(step[0]), *step[1])))
+            length = sum(map(len, (orjson.dumps(step[0]), *step[1])))
+            size, uncopied = size + length, uncopied + length
         if section == "tables":
             await flush()
     await flush()
+    if left_out:
+        source.mended.append(f"the audit's {left_out:,} entries are left out, since BUREAU_DATABASE_URL is not set")
 
 
 def _steps(section: str, record: Record) -> Iterator[Step]:

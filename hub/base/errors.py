@@ -59,5 +59,15 @@ class DataLost(Unavailable):
         self.code, self.message = "data_lost", self.CAUSE
 
 
+class HistoryUnavailable(Unavailable):
+    """The history database cannot serve a call. With `is_mismatch`, it answers, but is not what Redis expects."""
+
+    def __init__(self, cause: str = "the history database is away", *, is_mismatch: bool = False) -> None:
+        super().__init__(cause)
+        self.code, self.is_mismatch = "history_unavailable", is_mismatch
+        if is_mismatch:
+            self.message, self.details["retry_after"] = cause, 30
+
+
 class CannotStart(Exception):
     """Ends a process with one line that names the cause."""

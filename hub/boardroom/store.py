@@ -12,6 +12,7 @@ from hub.base.times import MINUTE
 from hub.boardroom.frames import Room
 from hub.boardroom.models import Action, NewRoom, Registration, RoomFilter, Topic
 from hub.brain.store import limits
+from hub.missions.archive import Archive
 from hub.missions.models import mission_number
 from hub.storage.database import Database
 from hub.storage.scripts import Script
@@ -55,8 +56,9 @@ class RoomEntry(NamedTuple):
 
 
 class Rooms:
-    def __init__(self, database: Database, settings: Settings) -> None:
+    def __init__(self, database: Database, settings: Settings, archive: Archive) -> None:
         self._database = database
+        self._archive = archive
         self._settings = settings
         seconds = {name: getattr(settings, f"room_{name}_s") for name in ("gather", "turn", "vote", "rejoin", "grace")}
         times = {name: round(value * 1000) for name, value in seconds.items()}
@@ -127,7 +129,7 @@ class Rooms:
         return is_more_due(await self._run(TICK, {}))
 
     async def _run(self, script: Script, arguments: dict[str, Any]) -> Any:
-        return await self._database.run(script, self._common | {"seed": os.urandom(16).hex()} | arguments)
+        return await self._archive.write(script, self._common | {"seed": os.urandom(16).hex()} | arguments)
 
     def _room(self, view: dict[str, Any]) -> Room:
         return Room(

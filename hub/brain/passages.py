@@ -5,12 +5,10 @@ depends on nothing that comes after it. So an append changes only the note's las
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from anyascii import anyascii
-
+from hub.base.words import bare
 from hub.brain.headings import Scanner
 from hub.brain.paths import suffix
 
@@ -29,8 +27,6 @@ _PIECE = re.compile(
     re.DOTALL,
 )
 _FRONT_MATTER = re.compile(r"\A(---\n.{0,4000}?\n)(?=---\n)", re.DOTALL)
-_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]+")
-_ODD_LATIN = re.compile("[\u00df-\u024f]+")
 # Scripts that put no space between words are indexed letter by letter, and searched as phrases.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 
@@ -52,9 +48,7 @@ class Piece(NamedTuple):
 def fold(text: str) -> str:
     if text.isascii():
         return text
-    bare = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())))
-    plain = _ODD_LATIN.sub(lambda letters: anyascii(letters[0]), bare)
-    return _UNSPACED.sub(lambda letters: f" {' '.join(letters[0])} ", plain)
+    return _UNSPACED.sub(lambda letters: f" {' '.join(letters[0])} ", bare(text))
 
 
 def pieces(path: str, data: bytes, place: Place) -> Iterator[Piece]:

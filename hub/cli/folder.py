@@ -25,6 +25,8 @@ class DataFolder:
         self.boss_token = self.path / "boss-token"
         self.redis = self.path / "redis"
         self.redis_url = self.path / "redis-url"
+        self.history = self.path / "history.db"
+        self.database_url = f"sqlite:///{self.history}"
 
     @contextmanager
     def claimed(self) -> Iterator[IO[str]]:

@@ -19,8 +19,9 @@ from hub.cli.terminal import printable
 from hub.cli.tokens import token
 from hub.cli.up import start_everything
 from hub.doctor.check import examine, repair
+from hub.history.carrying import Carrier
+from hub.history.walks import Walks
 from hub.storage.database import Database
-from hub.storage.origin import START_OVER
 
 
 @click.group()
@@ -57,7 +58,7 @@ def export(folder: Path) -> None:
 
     async def run(settings: Settings) -> None:
         async with connected(settings) as services:
-            counts = await (job := Export(services.get(Database), settings, folder)).run()
+            counts = await (job := Export(services.get(Database), services.get(Carrier), settings, folder)).run()
         kept = ", ".join(f"{counts[section]:,} {section}" for section in ("missions", "messages", "files"))
         click.echo(f"Exported {kept} to {folder}. Writes waited {job.paused_ms} ms.")
 
@@ -73,7 +74,7 @@ def import_(folder: Path, replace: bool) -> None:
     async def run(settings: Settings) -> None:
         source = open_source(folder, settings)
         async with connected(settings, create=True) as services:
-            await restore(services.get(Database), settings, source, replace=replace)
+            await restore(services.get(Database), services.get(Carrier), settings, source, replace=replace)
             for line in source.mended:
                 click.echo(f"Mended: {printable(line)}")
             click.echo(f"Imported {folder}.")
@@ -84,19 +85,18 @@ def import_(folder: Path, replace: bool) -> None:
 
 @bureau.command("start-over")
 def start_over() -> None:
-    """Open a hub that closed when Redis lost its data, and go on without that data."""
-    with_services(lambda services: services.get(Database).run(START_OVER, {}))
-    click.echo("The hub is open again, without the data that was lost. Its brain is loaded from the folder.")
+    """Go on without the data that Redis or the history database has lost."""
+    click.echo(with_services(lambda services: services.get(Walks).start_over()))
 
 
 async def _repair(services: Services) -> None:
-    async for problem in repair(services.get(Database)):
+    async for problem in repair(services):
         click.echo(f"Mended: {printable(problem)}")
 
 
 async def _examine(services: Services) -> None:
     found = 0
-    async for problem in examine(services.get(Database)):
+    async for problem in examine(services):
         click.echo(printable(problem))
         found += 1
     click.echo(f"{found} problem(s) found." if found else "No problems found.")

@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import AsyncIterator
 
+from hub.base.services import Services
+from hub.history.checks import Checks
 from hub.storage.database import Database
 from hub.storage.scripts import Script
 
@@ -14,20 +16,25 @@ REPAIR = Script("doctor/repair", shared=True)
 MOST_PASSES = 5
 
 
-def examine(database: Database) -> AsyncIterator[str]:
+async def examine(services: Services) -> AsyncIterator[str]:
     """The problems that it finds."""
-    return _each_key(database, EXAMINE)
+    async for problem in _each_key(services.get(Database), EXAMINE):
+        yield problem
+    async for problem in services.get(Checks).examine():
+        yield problem
 
 
-async def repair(database: Database) -> AsyncIterator[str]:
-    """Bring the indexes into line with the records, which are never changed. Yields the problems that it has mended."""
+async def repair(services: Services) -> AsyncIterator[str]:
+    """Bring the indexes and the copy into line with the records, which are never changed. Yields what it has mended."""
     for _ in range(MOST_PASSES):
         mended = 0
-        async for problem in _each_key(database, REPAIR):
+        async for problem in _each_key(services.get(Database), REPAIR):
             mended += 1
             yield problem
         if not mended:
-            return
+            break
+    async for problem in services.get(Checks).repair():
+        yield problem
 
 
 async def _each_key(database: Database, script: Script) -> AsyncIterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args, get_type_hints
 
 from pydantic import Field
 
@@ -16,6 +16,7 @@ from hub.fleet.store import Fleet
 from hub.messages.models import Inbox, NewMessage
 from hub.messages.store import Inboxes
 from hub.missions.models import (
+    CLOSED,
     Change,
     Claim,
     LeaseMinutes,
@@ -24,6 +25,7 @@ from hub.missions.models import (
     MissionFilter,
     NewMission,
     Reference,
+    Status,
     mission_number,
 )
 from hub.missions.routes import claim_for
@@ -32,6 +34,7 @@ from hub.missions.views import Mission
 from hub.project_admin.store import ProjectAdmin
 from hub.roster.models import Heartbeat, Registration
 from hub.roster.store import Roster
+from hub.sql.standing import Standing
 
 DEFAULT_AGENT = "consul"
 SUMMARY = ("id", "title", "status", "priority", "project", "gate", "assignee", "reserved_for", "waiting_on", "parent")
@@ -138,11 +141,14 @@ async def list_projects(session: Session, paging: SomeProjects) -> Reply:
 @tool(writes=False)
 async def list_missions(session: Session, filter: SomeMissions) -> Reply:
     """Missions in brief, oldest first; the open ones unless `status` names others, separated by commas.
-    Pass `next_cursor` as `cursor` for more."""
-    filter.status = filter.status or ["queued", "claimed", "in_progress", "blocked", "review"]
+    With `q`, it searches open and closed ones, best first. Pass `next_cursor` as `cursor` for more."""
+    if not (filter.status or filter.q):
+        filter.status = [status for status in get_args(Status) if status not in CLOSED]
     filter.summary = True
     page = session.service(Missions).find(session.caller, filter)
-    return {"missions": [_pick(mission, *SUMMARY) for mission in await page.all()], "next_cursor": page.next_cursor}
+    fields = (*SUMMARY, "created_at", "snippet") if filter.q else SUMMARY
+    found = {"missions": [_pick(mission, *fields) for mission in await page.all()], "next_cursor": page.next_cursor}
+    return {**found, **(await session.service(Standing).caveat(session.caller) if filter.q else {})}
 
 
 @tool(writes=False)

@@ -23,8 +23,6 @@ BOSS_NAMES = (
 
 MESSAGE_ID = re.compile(r"m-([0-9]{1,13})", re.IGNORECASE)
 CURSOR = re.compile(r"(after|before)-([0-9]{1,14})")
-# In a query string, the + of an offset that was not escaped arrives as a space.
-SPACED_OFFSET = re.compile(r"^(\S+[T ]\d\d[\d:.,]*) (\d\d(?::?\d\d)?)$", re.IGNORECASE)
 
 
 class NewMessage(Input):
@@ -61,7 +59,7 @@ class Inbox(Input):
         if id := MESSAGE_ID.fullmatch(self.since):
             return {"after_number": int(id[1])}
         try:
-            return {"after_time": from_iso(SPACED_OFFSET.sub(r"\1+\2", self.since))}
+            return {"after_time": from_iso(self.since)}
         except ValueError:
             raise Invalid("since", "should be an ISO 8601 time or a message id") from None
 

@@ -24,7 +24,12 @@ NEXT = Script("migrations/next", kind="unchecked")
 Step = Callable[[Database, dict[str, Any]], Awaitable[None]]
 
 # By the format that each leads to.
-MIGRATIONS: dict[int, Sequence[Step]] = {2: format_2.STEPS}
+MIGRATIONS: dict[int, Sequence[Step]] = {
+    2: format_2.STEPS,
+    # Nothing is rewritten. The number keeps out older processes, which would take an archived mission for a deleted
+    # one.
+    3: (),
+}
 
 logger = logging.getLogger("bureau")
 

@@ -5,23 +5,17 @@ from typing import Any, cast
 
 import orjson
 
-from hub.access.callers import Caller
+from hub.access.callers import BOSS, Caller
 from hub.base.errors import Refusal
 from hub.base.paging import Page, WithPages
 from hub.missions import views
+from hub.missions.archive import Archive, Loan
+from hub.missions.copies import Copy, Reader
 from hub.missions.models import ATTACHMENTS, ListName, ListPaging
 from hub.missions.views import Mission
-from hub.storage.database import Database
 from hub.storage.scripts import Script
 
 READ_LIST = Script("missions/read_list")
-
-
-async def batches(database: Database, which: dict[str, Any], start: int, stop: int) -> AsyncIterator[dict[str, Any]]:
-    """The replies of `read_list.lua`, up to `stop` or the list's end. They end early if the mission is deleted."""
-    while start < stop and (batch := await database.run(READ_LIST, which | {"start": start, "stop": stop})):
-        yield batch
-        start = start + len(batch["entries"]) if batch["entries"] else stop
 
 
 def as_blobs(change: dict[str, Any]) -> list[bytes]:
@@ -42,13 +36,23 @@ def _shown(name: ListName, batch: dict[str, Any]) -> list[Any]:
 
 
 class Lists:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+
+    async def _batch(self, caller: Caller, number: int, name: ListName, start: int, stop: int) -> dict[str, Any] | None:
+        """The reply of `read_list.lua`."""
+
+        def rest(reader: Reader, copy: Copy) -> dict[str, Any]:
+            return {"entries": reader.batch(number, name, start, stop), "total": copy.total(name)}
+
+        loan, which = Loan(rest), {"number": number, "list": name, "start": start, "stop": stop}
+        batch: dict[str, Any] | None = await self._archive.read(READ_LIST, caller.reading() | which, loan)
+        return batch | loan.rests[number] if batch and "archived" in batch else batch
 
     async def page(self, caller: Caller, number: int, name: ListName, paging: ListPaging) -> dict[str, Any]:
         """One batch, which is shorter than the limit if its entries are large."""
-        start, which = paging.after(), caller.reading() | {"number": number, "list": name}
-        batch = await self._database.run(READ_LIST, which | {"start": start, "stop": start + paging.limit})
+        start = paging.after()
+        batch = await self._batch(caller, number, name, start, start + paging.limit)
         if batch is None:
             raise Refusal(404, "not_found", "not_found")
         end = start + len(batch["entries"])
@@ -77,7 +81,10 @@ class Lists:
 
     def _all(self, number: int, name: ListName, size: int) -> Page[Any]:
         async def read(_: int) -> AsyncIterator[list[tuple[str, Any]]]:
-            async for batch in batches(self._database, {"number": number, "list": name}, 0, size):
+            start = 0
+            # It ends early if the mission is deleted.
+            while start < size and (batch := await self._batch(BOSS, number, name, start, size)) and batch["entries"]:
                 yield [("", entry) for entry in _shown(name, batch)]
+                start += len(batch["entries"])
 
         return Page(read, None)

@@ -26,6 +26,7 @@ from hub.projects.models import PROJECTS_AT_ONCE, ProjectId
 from hub.roster.models import Activity
 
 Status = Literal["queued", "claimed", "in_progress", "blocked", "review", "done", "failed", "discarded"]
+CLOSED = ("done", "failed", "discarded")
 Gate = Literal["boss", "critic"]
 Verdict = Literal["proposed", "approved", "rejected"]
 # The lists that grow with a mission.
@@ -38,6 +39,7 @@ LONGEST_WAIT_S = 60
 MOST_DEPENDENCIES = 50
 LAST_TIME = from_iso("3000-01-01")
 
+LAST_NUMBER = 10**12
 MISSION_ID = re.compile(r"t-([1-9][0-9]{0,11})", re.IGNORECASE)
 
 
@@ -250,7 +252,24 @@ class Change(Ties):
         return fields
 
 
-class MissionFilter(Paging):
+class Period(Input):
+    since: Annotated[Time | None, BlankIsOmitted] = None
+    """Only from this ISO 8601 date or time on. A date alone means its start in UTC."""
+    until: Annotated[Time | None, BlankIsOmitted] = None
+    """Only before this ISO 8601 date or time. A date alone means its start in UTC."""
+
+    def times(self) -> dict[str, int]:
+        times = {name: from_iso(text) for name in ("since", "until") if (text := getattr(self, name))}
+        if len(times) == 2 and times["until"] <= times["since"]:
+            raise Invalid("until", "must be later than since; for one whole day, give the next day as until")
+        return times
+
+
+class MissionFilter(Paging, Period):
+    """`since` and `until` go by when a mission was filed."""
+
+    q: Annotated[Annotated[str, line(500)] | None, BlankIsOmitted] = None
+    """Only missions that have all these words in their title, brief or notes. The best come first, 50 by default."""
     status: Annotated[list[Status] | None, Statuses] = None
     """Only missions with one of these statuses, separated by commas."""
     project: ProjectId | None = None
@@ -261,6 +280,8 @@ class MissionFilter(Paging):
     """Only missions that are assigned to this agent."""
     reserved_for: OptionalName = None
     """Only missions that are reserved for this agent."""
+    created_by: OptionalName = None
+    """Only missions that were filed under this name."""
     parent: MissionId | None = None
     """Only missions directly under the mission with this id."""
     ready: Flag | None = None
@@ -270,12 +291,12 @@ class MissionFilter(Paging):
     left_for_later: Flag | None = None
     """True gives only the finished missions that still have undecided items; false, only the others."""
     order: Annotated[Literal["oldest", "newest"], AnyCase] = "oldest"
-    """Whether the oldest or the newest missions come first."""
+    """Whether the oldest or the newest missions come first. A search with `q` has its own order."""
     summary: Flag = False
     """Leave out each mission's brief, log, items and artifacts."""
 
     def conditions(self) -> dict[str, Any]:
-        fields = self.model_dump(exclude_none=True, exclude={"limit", "cursor", "order", "summary"})
+        fields = self.model_dump(exclude_none=True, exclude={"limit", "cursor", "order", "summary", "q"}) | self.times()
         if self.ready is not None:
             fields.setdefault("status", ["queued"])
         return fields | ({"parent": mission_number(self.parent)} if self.parent else {})

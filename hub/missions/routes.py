@@ -20,6 +20,7 @@ from hub.missions.models import (
 from hub.missions.store import Missions
 from hub.missions.views import Action, Artifact, Cascade, Item, LogLine, Mission
 from hub.missions.waiting import WaitingRoom
+from hub.sql.standing import FromHistory, Standing
 
 endpoints = Endpoints(path_parameters={"id": "The mission's id, such as `t-7`."})
 
@@ -55,7 +56,7 @@ class Counts(TypedDict):
     """How many missions wait for the boss."""
 
 
-class MissionList(TypedDict):
+class MissionList(FromHistory):
     tasks: list[Mission]
     """The missions that match."""
     next_cursor: NotRequired[str | None]
@@ -160,5 +161,6 @@ async def create_mission(call: Call, new: NewMission) -> Reply:
 
 @endpoints.add("GET", "/api/tasks", gives=MissionList, downloads=LISTS)
 async def list_missions(call: Call, filter: MissionFilter) -> Reply:
-    """List missions, oldest first."""
-    return {"tasks": call.service(Missions).find(call.caller, filter)}
+    """List missions, oldest first, or with `q` search them."""
+    tasks = call.service(Missions).find(call.caller, filter)
+    return {"tasks": tasks, **(await call.service(Standing).caveat(call.caller) if filter.q else {})}

@@ -1,5 +1,4 @@
 import os
-from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -8,12 +7,14 @@ from typing import Any, Literal, NamedTuple
 from hub.access.callers import HUMAN, Caller
 from hub.base.errors import Refusal, Unavailable
 from hub.base.faults import is_more_due
-from hub.base.paging import Page
 from hub.base.settings import Settings
 from hub.base.times import DAY, MINUTE
 from hub.brain.links import shown_images
 from hub.brain.paths import cited_images, distinct_spellings
-from hub.missions import views
+from hub.missions import copies, views
+from hub.missions.archive import Archive, Loan
+from hub.missions.copies import Reader
+from hub.missions.listing import Listing
 from hub.missions.lists import Lists, as_blobs
 from hub.missions.models import Change, Claim, Decision, MissionFilter, NewMission, Status, mission_number
 from hub.missions.views import Action, Cascade, Mission
@@ -30,7 +31,6 @@ TELL = Script("missions/tell")
 DISCARD_DESCENDANTS = Script("missions/discard_descendants")
 READ = Script("missions/read")
 READ_ACTIONS = Script("missions/read_actions")
-LIST = Script("missions/list")
 COUNT = Script("missions/count")
 READ_LINK = Script("missions/read_link")
 LOCATE_IMAGE = Script("missions/locate_image")
@@ -84,16 +84,21 @@ def _shown_images(caller: Caller, *texts: str) -> list[list[str]]:
 
 
 class Missions:
-    def __init__(self, database: Database, settings: Settings) -> None:
+    def __init__(
+        self, database: Database, settings: Settings, archive: Archive, lists: Lists, listing: Listing
+    ) -> None:
         self._database = database
+        self._archive = archive
         self._lifetimes = lifetimes(settings)
-        self.lists = Lists(database)
+        self._has_database = bool(settings.database_url) or None
+        self.lists = lists
+        self.find = listing.find
 
     async def create(self, caller: Caller, new: NewMission) -> Mission:
         creator = caller.acting_as(new.created_by, "created_by") or (HUMAN if caller.may_be_boss else None)
         images = _shown_images(caller, new.body) or None
-        mission, _ = await self._write(CREATE, caller, creator, mission=new.for_script(), shown_images=images)
-        return mission
+        given = {"mission": new.for_script(), "shown_images": images, "has_database": self._has_database}
+        return (await self._write(CREATE, caller, creator, **given))[0]
 
     async def claim(self, caller: Caller, claim: Claim) -> Mission:
         agent = caller.named(claim.agent, "agent")
@@ -143,7 +148,7 @@ class Missions:
         path = [[number, 0]]
         while path:
             arguments = caller.step(f"cascade {path}").writing(agent) | self._lifetimes
-            batch = await self._database.run(DISCARD_DESCENDANTS, arguments | {"number": number, "path": path})
+            batch = await self._archive.write(DISCARD_DESCENDANTS, arguments | {"number": number, "path": path})
             cascade["discarded"] += batch["discarded"]
             cascade["kept_total"] += len(batch["kept"])
             cascade["kept"] += ({"id": f"t-{each['number']}", "error": each["error"]} for each in batch["kept"])
@@ -161,11 +166,11 @@ class Missions:
 
     async def get(self, caller: Caller, id: str) -> Mission:
         """Bounded in size: `log_total` and `omitted` say what is left out."""
-        stored = await self._database.run(READ, caller.reading() | {"number": mission_number(id), "tail": LONG_TAIL})
+        stored = await self._read(caller.reading() | {"number": mission_number(id)}, LONG_TAIL)
         return views.mission(stored, with_links=caller.may_be_boss)
 
     async def streamed(self, caller: Caller, id: str, *, whole_log: bool) -> Mission:
-        stored = await self._database.run(READ, caller.reading() | {"number": mission_number(id)})
+        stored = await self._read(caller.reading() | {"number": mission_number(id)})
         return self.lists.streamed(stored, with_links=caller.may_be_boss, whole_log=whole_log)
 
     async def with_actions(
@@ -173,25 +178,12 @@ class Missions:
     ) -> tuple[Mission, list[Action]]:
         """The mission, and what the caller could do with it as `agent`."""
         who = {"agent": caller.acting_as(agent, "agent"), "strict": caller.strict}
-        found = await self._database.run(READ_ACTIONS, caller.reading() | who | {"number": mission_number(id)})
-        mission = self.lists.streamed(found["mission"], with_links=caller.may_be_boss, whole_log=whole_log)
+        loan = Loan(Reader.rest_of_view)
+        found = await self._archive.read(READ_ACTIONS, caller.reading() | who | {"number": mission_number(id)}, loan)
+        mission = self.lists.streamed(
+            loan.completed(found["mission"]), with_links=caller.may_be_boss, whole_log=whole_log
+        )
         return mission, list(map(views.action, found["actions"]))
-
-    def find(self, caller: Caller, filter: MissionFilter) -> Page[Mission]:
-        wanted = caller.reading() | {
-            "filter": filter.conditions(),
-            "after": filter.after(),
-            "newest_first": filter.order == "newest",
-            "summary": filter.summary,
-        }
-
-        view = views.summary if filter.summary else partial(self.lists.streamed, whole_log=True)
-
-        async def read(count: int) -> AsyncIterator[list[tuple[str, Mission]]]:
-            async for batch in self._database.batches(LIST, wanted | {"count": count}):
-                yield [(str(each["record"]["number"]), view(each, with_links=caller.may_be_boss)) for each in batch]
-
-        return Page(read, filter.limit)
 
     async def count(self, caller: Caller, *filters: MissionFilter) -> list[int]:
         """For filters on status, gate, project and a true needs_boss alone."""
@@ -200,16 +192,17 @@ class Missions:
         )
 
     async def record(self, view_token: str) -> Mission:
-        stored = await self._database.run(READ, {"view_token": view_token, "tail": LONG_TAIL})
+        stored = await self._read({"view_token": view_token}, LONG_TAIL)
         return await self.lists.loaded(stored, with_links=False)
 
     async def parked(self, token: str) -> Parked:
-        found = await self._database.run(READ_LINK, {"token": token})
+        found = await self._archive.read(READ_LINK, {"token": token}, Loan())
         return Parked(found["kind"], await self.lists.loaded(found["mission"], with_links=True))
 
     async def locate_image(self, cited: str, *, token: str | None = None, view_token: str | None = None) -> str:
         """Where the brain now has an image that the mission behind a link cites."""
-        return str(await self._database.run(LOCATE_IMAGE, {"path": cited, "token": token, "view_token": view_token}))
+        which = {"path": cited, "token": token, "view_token": view_token}
+        return str(await self._archive.read(LOCATE_IMAGE, which, Loan()))
 
     async def decide(self, caller: Caller, token: str, decision: Decision) -> tuple[Mission, str]:
         """Returns the mission, and which of the link's decisions was made."""
@@ -223,10 +216,14 @@ class Missions:
         """Expire a batch of leases and reservations. True if more may be due."""
         return is_more_due(await self._database.run(EXPIRE, self._lifetimes | {"seed": os.urandom(16).hex()}))
 
+    async def _read(self, which: dict[str, Any], tail: dict[str, int] | None = None) -> dict[str, Any]:
+        loan = Loan(partial(Reader.rest_of_view, tail=tail or copies.TAIL))
+        return loan.completed(await self._archive.read(READ, which | {"tail": tail}, loan))
+
     async def _write(
         self, script: Script, caller: Caller, agent: str | None, *blobs: bytes, **arguments: Any
     ) -> tuple[Mission, dict[str, Any]]:
-        reply = await self._database.run(script, caller.writing(agent) | self._lifetimes | arguments, *blobs)
+        reply = await self._archive.write(script, caller.writing(agent) | self._lifetimes | arguments, *blobs)
         if "untold" in reply:
             await self._tell_dependants()
         mission, outcome = views.mission(reply["mission"], with_links=caller.may_be_boss), reply["outcome"]

@@ -210,6 +210,8 @@ class Mission(TypedDict):
     """The lists that are left out here: `items`, `artifacts` or both. Each can be read a page at a time."""
     proposal: NotRequired[Proposal]
     """The project that it proposes, if its title starts with `Propose project:`."""
+    snippet: NotRequired[str]
+    """In a search: a line of plain text from its brief or notes, around a word that was found."""
     lease_id: NotRequired[str]
     """Identifies the claim. Present only in the reply to the call that claimed it."""
 

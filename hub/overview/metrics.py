@@ -8,6 +8,7 @@ from prometheus_client.registry import Collector
 
 from hub.base.errors import DataLost, Unavailable
 from hub.brain.store import Brain
+from hub.history.health import Monitor
 from hub.overview.memory import read_memory
 from hub.pokes.store import Pokes
 from hub.storage.database import Database
@@ -28,7 +29,8 @@ def _gauges(name: str, about: str, label: str, values: dict[str, float]) -> Metr
 
 
 class HubMetrics(Collector):
-    def __init__(self, database: Database, brain: Brain, pokes: Pokes) -> None:
+    def __init__(self, database: Database, brain: Brain, pokes: Pokes, monitor: Monitor) -> None:
+        self._monitor = monitor
         self._database = database
         self._brain = brain
         self._pokes = pokes
@@ -72,4 +74,20 @@ class HubMetrics(Collector):
             _gauge("poke_unread_events", "Events that no poker has read.", hub["unpoked"]),
             _gauges("poke_backlog", "Deliveries waiting.", "poke", {poke["id"]: poke["backlog"] for poke in pokes}),
             _gauges("poke_gave_up", "Deliveries given up.", "poke", {poke["id"]: poke["gave_up"] for poke in pokes}),
+            *await self._of_history(),
+        ]
+
+    async def _of_history(self) -> list[Metric]:
+        health = await self._monitor.health()
+        if health["state"] == "none":
+            return []
+        is_up = health["state"] not in ("away", "mismatch")
+        return [
+            _gauge("history_up", "Whether this replica can use the history database.", is_up),
+            _gauge("history_mismatch", "Whether it is empty, too old or another hub's.", health["state"] == "mismatch"),
+            _gauge(
+                "history_lag_seconds", "How long the oldest change has waited to be copied.", health["lag_ms"] / 1000
+            ),
+            _gauge("history_waiting", "Missions and audit entries that wait to be copied.", health["waiting"]),
+            _gauge("archived_missions", "Missions that have left Redis.", health["archived"]),
         ]

@@ -19,6 +19,7 @@ from hub.base.times import iso
 from hub.brain.store import Brain
 from hub.events.kinds import EventKinds
 from hub.events.store import Events
+from hub.history.walks import Walks
 from hub.missions.models import MissionFilter
 from hub.missions.store import Missions
 from hub.missions.views import Mission
@@ -30,7 +31,6 @@ from hub.projects.models import CountedProject
 from hub.roster.models import Agent
 from hub.roster.store import Roster
 from hub.storage.database import Database
-from hub.storage.origin import START_OVER
 
 endpoints = Endpoints()
 
@@ -115,8 +115,8 @@ async def memory(call: Call, _: Input) -> Reply:
 
 @endpoints.add("POST", "/api/hub/start-over", gives=Ready, access=Access.BOSS)
 async def start_over(call: Call, _: Input) -> Reply:
-    """Open a hub that closed when Redis lost its data, and go on without that data."""
-    await call.service(Database).run(START_OVER, {})
+    """Go on without the data that Redis or the history database has lost."""
+    await call.service(Walks).start_over()
     return {"ok": True}
 
 

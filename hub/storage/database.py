@@ -91,6 +91,8 @@ class Database:
         self._loaded: set[str] = set()
         self._outage: str | None = None
         self._info: dict[str, str] = {}
+        # An import sets this to its lock's owner, so that its ordinary scripts are served while all others are refused.
+        self.importer: str | None = None
 
     @property
     def server_id(self) -> str | None:
@@ -134,7 +136,8 @@ class Database:
             arguments = arguments | {"after": batch["last"]}
 
     async def run_raw(self, script: Script, arguments: dict[str, Any], *blobs: bytes) -> Any:
-        named = orjson.dumps(script.checked(arguments))
+        given = script.checked(arguments)
+        named = orjson.dumps(given | {"importer": self.importer} if self.importer else given)
         # Lua stores this character as an escape, so it is sent as one, and counts against an allowance at that size.
         named = named.replace(b"\x7f", b"\\u007f")
         for _ in range(round(PAUSE_S / PAUSE_POLL_S)):

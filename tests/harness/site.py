@@ -9,7 +9,6 @@ from hub.base.settings import Settings
 from hub.doctor.check import examine
 from hub.migrations.runner import SET_UP
 from hub.missions.store import Missions
-from hub.storage.database import Database
 from hub.subjects import open_services
 from tests.harness.balancer import Balancer
 from tests.harness.client import Client
@@ -87,7 +86,8 @@ class Site(ExitStack):
         """Run `use(services)` against this site's Redis, as a background process would."""
 
         async def run():
-            async with open_services(Settings(redis_url=self.settings["BUREAU_REDIS_URL"], **settings)) as services:
+            stores = {name: self.settings.get(f"BUREAU_{name.upper()}") for name in ("redis_url", "database_url")}
+            async with open_services(Settings(**stores | settings)) as services:
                 return await use(services)
 
         # On a thread, since a browser's driver keeps a loop running on this one.
@@ -99,6 +99,6 @@ class Site(ExitStack):
 
     def problems(self):
         async def collect(services):
-            return [problem async for problem in examine(services.get(Database))]
+            return [problem async for problem in examine(services)]
 
         return self.with_services(collect)

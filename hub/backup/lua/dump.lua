@@ -6,33 +6,20 @@
 -- @arg ids The numbers or paths to read.
 local call = require 'storage/call'
 local json = require 'storage/json'
-local attachments = require 'missions/attachments'
 local files = require 'brain/files'
+local ledger = require 'sql/ledger'
 local lock = require 'backup/lock'
-local log = require 'missions/log'
 local messages = require 'messages/records'
 local missions = require 'missions/records'
+local whole = require 'missions/whole'
 
 local READERS = { messages = messages.text }
 
--- This leaves out the start of a long log, and large items or artifacts. The export reads those in further calls.
+-- Of an archived mission, this gives only {archived: {number, stamp, expected}}.
 function READERS.missions(number)
-  local mission, held = missions.load(number), {}
-  if not mission then return nil end
-  for _, field in ipairs(mission.contested and redis.call('HKEYS', missions.key(number)) or {}) do
-    held[#held + 1] = field:find('^held:') and cjson.encode(field:sub(6)) or nil
-  end
-  local record, body, images = unpack(redis.call('HMGET', missions.key(number), 'record', 'body', 'images'))
-  return json.object({
-    record = record,
-    body = body,
-    images = images,
-    held = json.array(held),
-    items = attachments.all_within('items', mission, json.BATCH_BYTES),
-    artifacts = attachments.all_within('artifacts', mission, json.BATCH_BYTES),
-    log_total = log.length(number),
-    log = json.array(log.tail(number, log.length(number))),
-  })
+  local mission = missions.outline(number)
+  if not (mission and mission.stamp) then return mission and whole.read(mission, 0) end
+  return cjson.encode({ archived = { number = number, stamp = mission.stamp, expected = ledger.expected() } })
 end
 
 function READERS.files(path)

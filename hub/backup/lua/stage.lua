@@ -31,6 +31,7 @@ else
 end
 
 return cjson.encode({
+  now = call.now,
   missions = counters.read('mission'),
   messages = counters.read('message'),
   first_message = tonumber(redis.call('ZRANGE', messages.ALL, 0, 0)[1]) or counters.read('message') + 1,

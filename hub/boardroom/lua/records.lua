@@ -72,6 +72,27 @@ function rooms.openers()
   return cjson.decode(json.array(redis.call('HVALS', rooms.OPENERS)))
 end
 
+local debated
+
+-- Whether the mission had an open room when this run first asked.
+function rooms.are_open_on(number)
+  if not debated then
+    debated = {}
+    for _, opener in ipairs(rooms.openers()) do
+      debated[opener.mission or 0] = true
+    end
+  end
+  return debated[number]
+end
+
+-- For a mission that is gone for good.
+function rooms.forget_closed_on(number)
+  for _, id in ipairs(redis.call('ZRANGE', rooms.CLOSED_BY_MISSION, number, number, 'BYSCORE')) do
+    redis.call('HDEL', rooms.CLOSED, id)
+    redis.call('ZREM', rooms.CLOSED_BY_MISSION, id)
+  end
+end
+
 function rooms.load_closed(id)
   local text = redis.call('HGET', rooms.CLOSED, id)
   return text and cjson.decode(text) or nil
@@ -79,7 +100,7 @@ end
 
 -- A room's project is that of its mission, if it has one, so the room follows a mission that is moved.
 function rooms.project(room)
-  return room.project and projects.load(room.mission and missions.load(room.mission).project or room.project)
+  return room.project and projects.load(room.mission and missions.outline(room.mission).project or room.project)
 end
 
 -- Anyone may see the lobby. A private room needs a token that can see its project.

@@ -28,7 +28,7 @@ local function pass_if_nothing_is_unread(names)
 end
 
 return idempotent(function()
-  local about = missions.find(call.args.number)
+  local about = missions.visible(call.args.number)
   if message.task_id and call.args.wall and not about then
     call.refuse(400, 'invalid', 'task_id: no such mission', { field = 'task_id' })
   end

@@ -13,6 +13,6 @@ return json.batch(call.args.numbers, #call.args.numbers, function(number)
   -- For a walled caller, use the mission's current project, since it may have moved. A deleted mission gets 0, which is
   -- no project's key.
   local message = cjson.decode(text)
-  if message.project then message.project = (missions.load(message.task_id:sub(3)) or { project = 0 }).project end
+  if message.project then message.project = (missions.outline(message.task_id:sub(3)) or { project = 0 }).project end
   return cjson.encode(message)
 end)

@@ -36,7 +36,7 @@ local function fitting(mission, actor)
   offer(why == 'dependency', 'go_on_without', { change = { status = 'queued' }, edits = { { field = 'depends_on' } } })
   for _, number in ipairs(why == 'dependency' and mission.failed_on or {}) do
     offer(
-      may_reopen(missions.find(number), actor),
+      may_reopen(missions.visible(number), actor),
       'retry_dependency',
       { change = { retry_dependency = 't-' .. number } }
     )
@@ -51,7 +51,7 @@ local function fitting(mission, actor)
   offer(closed and may_reopen(mission, actor), status == 'failed' and 'retry' or 'reopen', move('queued'))
   offer(not closed, 'discard', move('discarded'))
   offer(
-    (not closed or status == 'discarded') and index.has_open_children(mission),
+    (not closed or status == 'discarded') and index.has_children(mission, statuses.OPEN),
     'discard_all',
     { change = { status = 'discarded', cascade = true } }
   )

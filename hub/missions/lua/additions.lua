@@ -54,9 +54,9 @@ function additions.new_verdicts(mission, rulings, actor)
   return changed[1] and changed or nil
 end
 
--- Puts the new verdicts in `texts`, and returns the log line.
+-- Puts the new verdicts in `texts`, and returns the log line: {note, rulings}.
 local function rule(mission, verdicts, actor, texts)
-  local said, growth = {}, 0
+  local said, rulings, growth = {}, {}, 0
   for _, given in ipairs(verdicts) do
     local position = position_of(mission, given.id)
     local field = 'verdict:' .. position
@@ -73,9 +73,10 @@ local function rule(mission, verdicts, actor, texts)
     add_undecided(mission, (new.verdict == 'proposed' and 1 or 0) - (old.verdict == 'proposed' and 1 or 0))
     local remark = comment and ' (' .. text.cut(comment, math.floor(LOGGED_BYTES / #verdicts)) .. ')' or ''
     said[#said + 1] = given.id .. ' ' .. new.verdict .. remark
+    rulings[#said] = { field = given.id, old = old.verdict, new = new.verdict }
   end
   grow(mission, 'items', 0, growth)
-  return 'verdicts: ' .. table.concat(said, ' · ')
+  return { note = 'verdicts: ' .. table.concat(said, ' · '), rulings = rulings }
 end
 
 -- Updates the counts in the mission's record. Returns the fields of its hash that change, and the verdicts' log line.

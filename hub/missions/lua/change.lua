@@ -129,9 +129,9 @@ local function default_note(mission, change, from, edited)
 end
 
 -- Returns the position of the change's own line, if it has one.
-local function write_log(mission, actor, change, from, edited)
+local function write_log(mission, actor, change, from, edited, fails_review)
   local note, moved = change.note or default_note(mission, change, from, edited), mission.status ~= from
-  local facts = moved and { from = from, to = mission.status } or edited[1] and {}
+  local facts = moved and { from = from, to = mission.status, sent_back = fails_review or nil } or edited[1] and {}
   if edited[1] then facts.changes = { unpack(edited) } end
   return note and log.append(mission.number, actor.by, note, facts, change.activity)
 end
@@ -158,7 +158,7 @@ function changes.make_quietly(mission, actor, change)
   local depends_on = change.depends_on or reopens and mission.depends_on
   if depends_on then dependencies.check(mission, depends_on) end
   if edited.parent and edited.parent.new then dependencies.check_parent(mission, change.parent) end
-  local texts, verdict_line = additions.changed(mission, change, actor)
+  local texts, ruled = additions.changed(mission, change, actor)
   local drops_note = admit(mission, actor, change, to, edited)
   -- Nothing refuses from here on.
 
@@ -183,8 +183,8 @@ function changes.make_quietly(mission, actor, change)
     event, mission.cleared_by = 'task.review', actor.by
   end
 
-  if verdict_line then log.append(mission.number, actor.by, verdict_line) end
-  local line = write_log(mission, actor, change, from, edited)
+  if ruled then log.append(mission.number, actor.by, ruled.note, { rulings = ruled.rulings }) end
+  local line = write_log(mission, actor, change, from, edited, fails_review)
   if stops or sends_back then move.stop(mission, actor.by, change.note and line, not stops) end
   if fails_review then rounds.note_send_back(mission, actor, change.note and line) end
   local asked = rounds.note_what_was_said(mission, actor, change, event, line)

@@ -29,7 +29,7 @@ local IDLE_SEEN_MS = 60000
 local args = call.args
 
 local function by_id()
-  local mission = missions.find(args.number) or call.refuse(409, 'not_found', 'not_found')
+  local mission = missions.visible(args.number) or call.refuse(409, 'not_found', 'not_found')
   leases.expire_if_overdue(mission)
   if mission.status ~= 'queued' then lease_rules.refuse_as_taken(mission) end
   return mission

@@ -8,6 +8,6 @@ local filters = require 'missions/filter'
 
 local counts = {}
 for at, filter in ipairs(call.args.filters) do
-  counts[at] = select(2, filters.sources(filter))
+  counts[at] = filters.count(filter)
 end
 return json.array(counts)

@@ -53,7 +53,7 @@ function dependencies.check(mission, depends_on)
     if mission and number == mission.number then
       invalid('depends_on', 'that would be a cycle: it would wait on itself')
     end
-    if not (had[number] or missions.find(number)) then invalid('depends_on', 'there is no mission t-' .. number) end
+    if not (had[number] or missions.visible(number)) then invalid('depends_on', 'there is no mission t-' .. number) end
     local key = index.dependants(number)
     local is_one_too_many = redis.call('ZCARD', key) >= MOST_DEPENDANTS
       and not (mission and redis.call('ZSCORE', key, mission.number))
@@ -66,6 +66,7 @@ function dependencies.check(mission, depends_on)
   end
 end
 
+-- The parent of a mission in Redis is never archived, so once the first has been put back, all its ancestors have.
 function dependencies.check_parent(mission, number)
   local ancestor = missions.find(number) or invalid('parent', 'there is no mission t-' .. number)
   for _ = 1, MOST_ANCESTORS do
@@ -98,7 +99,7 @@ end
 function dependencies.unfinished(mission)
   local waiting_on, failed_on = {}, {}
   for _, number in ipairs(mission.depends_on or {}) do
-    local other = missions.load(number) or { status = 'done' }
+    local other = missions.outline(number) or { status = 'done' }
     if other.status ~= 'done' then waiting_on[#waiting_on + 1] = number end
     if has_failed(other) then failed_on[#failed_on + 1] = number end
   end
@@ -143,7 +144,8 @@ end
 -- once none has. Returns whether it did either.
 function dependencies.park_or_release(mission)
   if mission.status == 'queued' and mission.failed_on then
-    move.park(mission, 'dependency', bad_news(missions.load(mission.failed_on[1])))
+    local failed = missions.outline(mission.failed_on[1]) or { number = mission.failed_on[1], status = 'failed' }
+    move.park(mission, 'dependency', bad_news(failed))
     return true
   end
   if mission.blocked_for == 'dependency' and not mission.failed_on then
@@ -220,7 +222,15 @@ end
 -- Applies any such pending updates. Call it before a mission is claimed or changed, so that neither uses stale data.
 function dependencies.catch_up(mission)
   for _, number in ipairs(dependencies.untold(mission)) do
-    tell(mission, missions.load(number) or { number = number, status = 'done' })
+    tell(mission, missions.outline(number) or { number = number, status = 'done' })
+  end
+end
+
+-- For a mission that has been taken back from the history database, and may have missed what its dependencies did.
+function dependencies.look_again(mission)
+  for _, number in ipairs(not statuses[mission.status].closed and mission.depends_on or {}) do
+    local other = missions.outline(number)
+    if other then tell(mission, other) end
   end
 end
 

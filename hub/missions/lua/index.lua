@@ -14,6 +14,7 @@ local index = {
   LATER = prefix .. 'left-for-later',
   LINKS = prefix .. 'links', -- hash: review or answer token -> number
   VIEWS = prefix .. 'views', -- hash: view token -> number
+  ARCHIVED = prefix .. 'archived-counts', -- hash: an index's name -> how many of its missions have left Redis
   LINK_KINDS = { 'approve', 'sendback', 'answer' },
 }
 
@@ -142,7 +143,7 @@ function index.update(mission, old, new)
   if old.links or new.links then relink(number, old.links, new.links) end
 end
 
--- For a mission that is being deleted.
+-- For a mission that is being deleted, or is leaving Redis.
 function index.remove(mission)
   index.update(mission, index.placement(mission), NOWHERE)
   redis.call('HDEL', index.VIEWS, mission.view_token)
@@ -155,12 +156,30 @@ function index.mend(key, number, mission)
   if mission then index.update(mission, nil, index.placement(mission)) end
 end
 
+function index.name_of(key)
+  return key:sub(#prefix + 1)
+end
+
+function index.archived(key)
+  return tonumber(redis.call('HGET', index.ARCHIVED, index.name_of(key))) or 0
+end
+
+function index.count_archived(key, change)
+  local name = index.name_of(key)
+  if redis.call('HINCRBY', index.ARCHIVED, name, change) == 0 then redis.call('HDEL', index.ARCHIVED, name) end
+end
+
+-- How many missions of this status an index stands for, counting those that have left Redis.
+function index.size(key, status)
+  return redis.call('ZCARD', key) + (statuses[status].closed and index.archived(key) or 0)
+end
+
 function index.count(project, of_statuses)
   local count = 0
   for _, status in ipairs(of_statuses) do
     for _, state in ipairs(statuses.indexed(status)) do
       for _, gate in ipairs(statuses.GATES) do
-        count = count + redis.call('ZCARD', index.by_project(project, state, gate))
+        count = count + index.size(index.by_project(project, state, gate), status)
       end
     end
   end
@@ -192,8 +211,9 @@ function index.merge(keys, after, count, newest_first)
   return numbers
 end
 
-function index.has_open_children(mission)
-  for _, status in ipairs(mission.is_parent and statuses.OPEN or {}) do
+-- Whether Redis holds a mission under this one that has one of these statuses.
+function index.has_children(mission, of_statuses)
+  for _, status in ipairs(mission.is_parent and of_statuses or {}) do
     if redis.call('EXISTS', index.by_parent(mission.number, status)) == 1 then return true end
   end
   return false

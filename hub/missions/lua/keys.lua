@@ -1,8 +1,10 @@
 -- The missions' keys, and how each is checked and exported: see `storage/inspection`.
+local archive = require 'missions/archive'
 local attachments = require 'missions/attachments'
 local dependencies = require 'missions/dependencies'
 local inspection = require 'storage/inspection'
 local index = require 'missions/index'
+local marks = require 'sql/marks'
 local missions = require 'missions/records'
 local projects = require 'projects/records'
 local queue = require 'missions/queue'
@@ -29,6 +31,8 @@ local function is_coherent(mission)
   )
   local parent = missions.load(mission.parent)
   expect(not parent or parent.is_parent, 'has a parent that does not know it')
+  expect(not archive.outline(mission.parent), 'has a parent that has left Redis')
+  expect(not archive.outline(mission.number), 'is also listed as archived')
   if not (status.closed or dependencies.untold(mission)[1]) then
     local unfinished, failed = dependencies.unfinished(mission)
     expect(cjson.encode(unfinished) == cjson.encode(mission.waiting_on), 'waits on the wrong missions')
@@ -69,7 +73,7 @@ local function check_mission(number)
 end
 
 local function check_log(number)
-  expect(missions.load(number), 'belongs to no mission')
+  expect(missions.load(number) or redis.call('HEXISTS', marks.DELETIONS, number) == 1, 'belongs to no mission')
   inspection.is_a('list')()
 end
 
@@ -147,7 +151,21 @@ local function check_links()
   end)
 end
 
+local function check_outlines(position)
+  local last
+  for number = position * archive.IN_A_KEY, (position + 1) * archive.IN_A_KEY - 1 do
+    local outline = archive.outline(number)
+    last = outline and number or last
+    if outline then expect(projects.load(outline.project), 't-' .. number .. ' has no project') end
+  end
+  if last then inspection.is_counted('mission', last, 't-' .. last) end
+end
+
 return {
+  outlines = { export = 'records', check = check_outlines },
+  -- history/checks.py compares these counts with the outlines.
+  ['archived-counts'] = { export = 'rebuild', check = inspection.is_a('hash'), index = 'hash' },
+  returning = inspection.EXPIRING,
   mission = { export = 'records', check = check_mission },
   log = { export = 'records', check = check_log },
   items = { export = 'records', check = check_log },

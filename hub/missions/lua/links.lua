@@ -19,7 +19,7 @@ function links.open(token)
   local mission, kind = links.find(token)
   if mission then return mission, kind end
   local used = cjson.decode(redis.call('GET', index.used_link(token)) or 'false') or nil
-  mission = used and missions.load(used.number)
+  mission = used and missions.find(used.number)
   if mission then
     used.title, used.view_token = mission.title, mission.view_token
   end

@@ -1,11 +1,13 @@
 -- A mission's log is a list of [time, by, note, activity?, facts?], so a write does not slow down as it grows.
--- facts: {from?, to?, changes?}: the statuses between which the line moved the mission, and its edits (see `edits`).
+-- facts: {from?, to?, changes?, sent_back?, rulings?}: the statuses between which the line moved the mission, its edits
+-- (see `edits`), whether it failed a review, and its verdicts, as edits of the items. The audit is made from these.
 local call = require 'storage/call'
-local maintenance = require 'storage/maintenance'
 local lists = require 'storage/lists'
+local marks = require 'sql/marks'
 
 local log = {}
 
+-- missions/copies.py has the same limits.
 local TAIL = { lines = 100, bytes = 256 * 1024 }
 
 local lengths = {}
@@ -16,7 +18,7 @@ end
 
 -- Returns the new line's position, from 1.
 function log.append(number, by, note, facts, activity)
-  maintenance.note_change('missions', number)
+  marks.mission_changed(number)
   local line = { call.now, by, note, activity or facts and cjson.null, facts }
   lengths[tonumber(number)] = redis.call('RPUSH', log.key(number), cjson.encode(line))
   return log.length(number)

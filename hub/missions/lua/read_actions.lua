@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- Answers {mission, actions}, read in one step, so that the actions are for the revision that is shown.
--- @args access/reader
+-- @args access/reader missions/lending
 -- @arg number The mission's number.
 -- @arg agent? Who would act. With none, there are no actions.
 -- @arg strict The hub is in strict mode.

@@ -29,12 +29,14 @@
 --   is_parent      some mission names it as its parent
 --   require_review is nil while the mission follows its project
 local call = require 'storage/call'
-local maintenance = require 'storage/maintenance'
 local text = require 'storage/text'
+local archive = require 'missions/archive'
 local attachments = require 'missions/attachments'
 local evidence = require 'missions/evidence'
 local index = require 'missions/index'
+local ledger = require 'sql/ledger'
 local log = require 'missions/log'
+local marks = require 'sql/marks'
 local projects = require 'projects/records'
 local statuses = require 'missions/statuses'
 local stranding = require 'missions/stranding'
@@ -44,16 +46,19 @@ local wall = require 'access/wall'
 -- What a save and its event count for in `call.spend`.
 local missions = { SAVE_BYTES = 8 * 1024 }
 
--- Past this size, items or artifacts are left out of a view, and are read in pages.
+-- Past this size, items or artifacts are left out of a view, and are read in pages. missions/copies.py does the same.
 local VIEW_BYTES = 256 * 1024
 
 -- For each mission that this run has loaded: its record as stored, and where that record puts it in the indexes.
 local texts, placements = {}, {}
+-- For each archived mission among them: what the replica lent.
+local loans = {}
 
 function missions.key(number)
   return string.format('%smission:%d', call.prefix, number)
 end
 
+-- A mission that is in Redis.
 function missions.load(number)
   local record = number and redis.call('HGET', missions.key(number), 'record')
   if not record then return nil end
@@ -62,14 +67,49 @@ function missions.load(number)
   return mission
 end
 
--- Like `load`, for a mission that the caller names. A mission outside the caller's wall is treated as missing.
-function missions.find(number)
-  local mission = missions.load(number)
+-- The mission, or if it has left Redis, its outline: see `archive`.
+function missions.outline(number)
+  return missions.load(number) or archive.outline(number)
+end
+
+-- Like `outline`, for a mission that the caller names. A mission outside the caller's wall is treated as missing.
+function missions.visible(number)
+  local mission = missions.outline(number)
   return mission and wall.admits(mission.project) and mission or nil
 end
 
+-- Like `visible`, with the whole record. It may refuse, so call it before writing.
+function missions.find(number)
+  local found = missions.visible(number)
+  if not (found and found.stamp) then return found end
+  local lent = archive.borrow(found)
+  local mission = cjson.decode(lent.record)
+  texts[mission], loans[mission] = lent.record, lent
+  return mission
+end
+
+function missions.is_archived(mission)
+  return loans[mission] ~= nil
+end
+
 function missions.get(number)
-  return missions.find(number) or call.refuse(404, 'not_found', 'not_found')
+  local mission = missions.find(number)
+  if mission then return mission end
+  local walk = number and ledger.walk_before(tonumber(number))
+  if walk and walk.fork < walk.suspect then
+    call.refuse(503, 'history_unavailable', 'Redis is taking back missions that it lost; retry shortly')
+  end
+  call.refuse(404, 'not_found', 'not_found')
+end
+
+-- The number of the mission that has this record page, if any. Only the database knows the token of an archived one.
+function missions.with_view_token(token)
+  local number = redis.call('HGET', index.VIEWS, token)
+  if number or ledger.number('highest') == 0 then return number or nil end
+  if not call.args.lent then archive.ask_for({ view_token = token }) end
+  for lent_number, lent in pairs(call.args.lent) do
+    if lent.view_token == token then return lent_number end
+  end
 end
 
 -- Writes the mission as it is, without checking whether it is stranded. `fields` optionally has other fields of its
@@ -85,7 +125,7 @@ function missions.store(mission, fields)
   end
   redis.call(unpack(command))
   call.spend(missions.SAVE_BYTES)
-  maintenance.note_change('missions', mission.number)
+  marks.mission_changed(mission.number)
   index.update(mission, before, placements[mission])
 end
 
@@ -94,7 +134,15 @@ function missions.save(mission, fields)
   missions.store(mission, fields)
 end
 
+-- Removes the mission from Redis. Its log is left to the caller.
+function missions.remove(mission)
+  index.remove(mission)
+  local number = mission.number
+  redis.call('UNLINK', missions.key(number), attachments.key('items', number), attachments.key('artifacts', number))
+end
+
 function missions.field(mission, field)
+  if loans[mission] then return loans[mission][field] end
   return redis.call('HGET', missions.key(mission.number), field)
 end
 
@@ -113,7 +161,7 @@ end
 local function children(mission)
   local counts = {}
   for _, status in ipairs(statuses.ALL) do
-    counts[status] = redis.call('ZCARD', index.by_parent(mission.number, status))
+    counts[status] = index.size(index.by_parent(mission.number, status), status)
   end
   return cjson.encode(counts)
 end
@@ -137,6 +185,7 @@ local function member(name, value)
 end
 
 local function attached(mission, bytes)
+  if loans[mission] then return '' end
   return member('items', attachments.all_within('items', mission, bytes))
     .. member('artifacts', attachments.all_within('artifacts', mission, bytes))
 end
@@ -151,9 +200,11 @@ function missions.summary(mission)
 end
 
 -- The mission, bounded in size: with the last lines of its log, or of the log's first `log_length` lines, and with its
--- items and artifacts unless they are large.
+-- items and artifacts unless they are large. To the view of an archived mission, the replica adds those and the brief.
 function missions.view(mission, log_length)
   local number = mission.number
+  local image_versions = member('image_versions', mission.artifacts_total and missions.image_versions(mission))
+  if loans[mission] then return '{' .. head(mission) .. image_versions .. ',"archived":true}' end
   log_length = log_length or log.length(number)
   return '{'
     .. head(mission)
@@ -161,7 +212,7 @@ function missions.view(mission, log_length)
     .. member('ask', log.line(number, mission.ask))
     .. member('answer', log.line(number, mission.answer))
     .. member('boss_note', log.line(number, mission.boss_note))
-    .. member('image_versions', mission.artifacts_total and missions.image_versions(mission))
+    .. image_versions
     .. string.format(',"log_total":%d,"body":', log_length)
     .. missions.field(mission, 'body')
     .. ',"log":['

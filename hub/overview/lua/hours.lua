@@ -6,7 +6,7 @@ local filters = require 'missions/filter'
 local hours = { KEY = call.prefix .. 'hours', KEPT = 24, current = math.floor(call.now / 3600000) }
 
 function hours.count(status)
-  return select(2, filters.sources({ status = { status } }))
+  return filters.count({ status = { status } })
 end
 
 -- How many missions have ever been done, including those that were deleted since.

@@ -12,7 +12,7 @@ local stream = require 'events/stream'
 
 local counts, since = {}, call.now
 for _, status in ipairs(statuses.ALL) do
-  counts[status] = select(2, filters.sources({ status = { status } }))
+  counts[status] = filters.count({ status = { status } })
 end
 for _, gate in ipairs(statuses.GATES) do
   local oldest = missions.load(redis.call('ZRANGE', index.by_status('queued', gate), 0, 0)[1])

@@ -5,11 +5,11 @@ local call = require 'storage/call'
 local pokes = require 'pokes/records'
 
 for id, config in pairs(call.args.configs) do
-  pokes.put(id, config)
+  pokes.put(id, config, 'system')
   redis.call('HSET', pokes.key(id), 'declared', 'true')
 end
 for _, id in ipairs(redis.call('SMEMBERS', pokes.IDS)) do
-  if pokes.field(id, 'declared') and not call.args.configs[id] then pokes.remove(id) end
+  if pokes.field(id, 'declared') and not call.args.configs[id] then pokes.remove(id, 'system') end
 end
 if pokes.revision() == '' then pokes.changed() end
 return 'true'

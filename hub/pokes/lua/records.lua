@@ -3,6 +3,7 @@
 -- `delivered`, `gave_up` and `project` (the key of the project that its filter names, so that it follows a rename).
 local call = require 'storage/call'
 local json = require 'storage/json'
+local marks = require 'sql/marks'
 local projects = require 'projects/records'
 local stream = require 'events/stream'
 
@@ -80,8 +81,11 @@ function pokes.follow_projects()
   end
 end
 
-function pokes.put(id, config)
-  if pokes.field(id, 'config') == config then return end
+-- `by` is who the audit names. It gets only the id, since a subscription's address and headers can hold secrets.
+function pokes.put(id, config, by)
+  local old = pokes.field(id, 'config')
+  if old == config then return end
+  marks.audit({ kind = 'poke', action = old and 'changed' or 'created', subject = id, actor = by })
   local newest = stream.newest_id()
   redis.call('SADD', pokes.IDS, id)
   redis.call('HSET', pokes.key(id), 'config', config)
@@ -95,7 +99,8 @@ function pokes.enable(id)
   redis.call('HDEL', pokes.key(id), 'disabled', 'held_until')
 end
 
-function pokes.remove(id)
+function pokes.remove(id, by)
+  marks.audit({ kind = 'poke', action = 'deleted', subject = id, actor = by })
   redis.call('UNLINK', pokes.key(id), pokes.queue_key(id), pokes.deliveries_key(id))
   redis.call('SREM', pokes.IDS, id)
   if redis.call('EXISTS', pokes.IDS) == 0 then redis.call('HDEL', pokes.STATE, 'cursor') end

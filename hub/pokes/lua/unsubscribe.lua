@@ -13,6 +13,6 @@ return idempotent(function()
   if pokes.field(id, 'declared') then
     call.refuse(409, 'declared', 'this subscription comes from BUREAU_POKES; take it out there, and restart the pokers')
   end
-  pokes.remove(id)
+  pokes.remove(id, 'human')
   return 'true'
 end)

@@ -10,6 +10,7 @@ local idempotent = require 'storage/idempotent'
 local actors = require 'missions/actors'
 local changes = require 'missions/change'
 local leases = require 'missions/leases'
+local marks = require 'sql/marks'
 local missions = require 'missions/records'
 local plan_vacating = require 'project_admin/vacate'
 local pokes = require 'pokes/records'
@@ -21,12 +22,12 @@ local stream = require 'events/stream'
 local project = call.args.project
 
 local function close_proposal(number)
-  local mission = missions.find(number) or call.refuse(404, 'not_found', 'not_found: the proposal does not exist')
-  if not statuses.is_proposal(mission) then
-    call.refuse(409, 'not_a_proposal', 't-' .. number .. ' does not propose a project, so nothing was created')
-  end
+  local mission = missions.visible(number) or call.refuse(404, 'not_found', 'not_found: the proposal does not exist')
   if statuses[mission.status].closed then
     call.refuse(409, 'closed', 't-' .. number .. ' is already ' .. mission.status .. ', so nothing was created')
+  end
+  if not statuses.is_proposal(mission) then
+    call.refuse(409, 'not_a_proposal', 't-' .. number .. ' does not propose a project, so nothing was created')
   end
   leases.expire_if_overdue(mission)
   local note = 'created the project ' .. project.id .. (call.args.note and '\n\n' .. call.args.note or '')
@@ -45,6 +46,7 @@ return idempotent(function()
 
   local old_notes = vacate and vacate()
   stream.emit('project.created', projects.add(project))
+  marks.audit({ kind = 'project', action = 'created', project = project, changes = projects.differences({}, project) })
   pokes.follow_projects()
   return cjson.encode({ project, old_notes }), old_notes or true
 end, function(old_notes)

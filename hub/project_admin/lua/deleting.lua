@@ -1,6 +1,7 @@
 -- Plans the deletion of a project, and may refuse. It returns a function that deletes the project and never refuses.
 local call = require 'storage/call'
 local index = require 'missions/index'
+local marks = require 'sql/marks'
 local projects = require 'projects/records'
 local statuses = require 'missions/statuses'
 local stream = require 'events/stream'
@@ -23,5 +24,6 @@ return function(project)
     project.deleted = true
     redis.call('SADD', projects.deleted_key(project.id), project.key)
     stream.emit('project.deleted', projects.save(project))
+    marks.audit({ kind = 'project', action = 'deleted', project = project })
   end
 end

@@ -6,6 +6,7 @@
 -- @arg new_id? Rename it too.
 local call = require 'storage/call'
 local idempotent = require 'storage/idempotent'
+local marks = require 'sql/marks'
 local plan_renaming = require 'project_admin/renaming'
 local projects = require 'projects/records'
 local queue = require 'missions/queue'
@@ -24,7 +25,9 @@ return idempotent(function()
   local project = projects.get(args.id)
   local rename = args.new_id and args.new_id ~= args.id and plan_renaming(project, args.new_id)
 
-  changed(project)
+  local before = cjson.decode(cjson.encode(project))
+  local changes = projects.differences(before, changed(project))
+  if changes then marks.audit({ kind = 'project', action = 'changed', project = project, changes = changes }) end
   local renamed = rename and rename() or nil
   if not renamed then stream.emit('project.renamed', projects.save(project)) end
   queue.refresh(project.key)

@@ -3,6 +3,7 @@
 -- project's notes went?}.
 local call = require 'storage/call'
 local index = require 'missions/index'
+local marks = require 'sql/marks'
 local plan_move = require 'brain/move'
 local plan_vacating = require 'project_admin/vacate'
 local pokes = require 'pokes/records'
@@ -35,6 +36,12 @@ return function(project, to)
     project.from = from
     stream.emit('project.renamed', cjson.encode(project))
     project.from = nil
+    marks.audit({
+      kind = 'project',
+      action = 'renamed',
+      project = project,
+      changes = { { field = 'id', old = from, new = to } },
+    })
     return { index.count(project.key, statuses.ALL), moved, old_notes }
   end
 end

@@ -138,6 +138,24 @@ function projects.is_meant_by(id, project)
   return project.id == id and not (project.deleted and projects.find(id))
 end
 
+-- A clone address can hold a password or a token, before its host or in its query.
+local function without_secrets(field, value)
+  if field ~= 'repo' or not value then return value end
+  return (value:gsub('//.*@', '//'):gsub('[?#].*', ''))
+end
+
+-- The settings in which two versions of a project differ, as [{field, old?, new?}]; nil if there are none.
+function projects.differences(old, new)
+  local found = {}
+  for _, field in ipairs({ 'label', 'capacity', 'entity', 'repo', 'require_review' }) do
+    if (old[field] or false) ~= (new[field] or false) then
+      found[#found + 1] =
+        { field = field, old = without_secrets(field, old[field]), new = without_secrets(field, new[field]) }
+    end
+  end
+  return found[1] and found or nil
+end
+
 function projects.save(project)
   local text = cjson.encode(project)
   redis.call('HSET', projects.RECORDS, project.key, text)

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Deletes one closed mission for good.
--- @args access/writer
+-- @args access/writer missions/lending
 -- @arg number The mission's number.
 local call = require 'storage/call'
 local idempotent = require 'storage/idempotent'

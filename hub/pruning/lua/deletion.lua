@@ -1,26 +1,18 @@
 -- Deletes a closed mission for good. Closed missions that name it as their parent or dependency keep that reference.
+local call = require 'storage/call'
 local maintenance = require 'storage/maintenance'
 local counters = require 'storage/counters'
-local attachments = require 'missions/attachments'
+local archive = require 'missions/archive'
 local index = require 'missions/index'
+local ledger = require 'sql/ledger'
 local log = require 'missions/log'
+local marks = require 'sql/marks'
 local missions = require 'missions/records'
+local projects = require 'projects/records'
 local rooms = require 'boardroom/records'
 local statuses = require 'missions/statuses'
 
 local deletion = {}
-
-local debated
-
-local function is_being_debated(number)
-  if not debated then
-    debated = {}
-    for _, opener in ipairs(rooms.openers()) do
-      debated[opener.mission or 0] = true
-    end
-  end
-  return debated[number]
-end
 
 -- Why it cannot be deleted now, as a code and a sentence; nil if it can.
 function deletion.obstacle(mission)
@@ -33,26 +25,28 @@ function deletion.obstacle(mission)
     return 'in_use',
       't-' .. dependant .. ' is open and depends on ' .. id .. '; close it, or change its depends_on, first'
   end
-  if index.has_open_children(mission) then return 'in_use', id .. ' has open missions under it; close them first' end
-  if is_being_debated(mission.number) then return 'in_use', id .. ' has a boardroom that is open; close that first' end
+  if index.has_children(mission, statuses.OPEN) then
+    return 'in_use', id .. ' has open missions under it; close them first'
+  end
+  if rooms.are_open_on(mission.number) then return 'in_use', id .. ' has a boardroom that is open; close that first' end
 end
 
-function deletion.delete(mission)
+function deletion.delete(mission, pruned)
   local number = mission.number
-  index.remove(mission)
-  redis.call(
-    'UNLINK',
-    missions.key(number),
-    log.key(number),
-    attachments.key('items', number),
-    attachments.key('artifacts', number)
-  )
-  for _, id in ipairs(redis.call('ZRANGE', rooms.CLOSED_BY_MISSION, number, number, 'BYSCORE')) do
-    redis.call('HDEL', rooms.CLOSED, id)
-    redis.call('ZREM', rooms.CLOSED_BY_MISSION, id)
+  if missions.is_archived(mission) then
+    archive.remove(mission)
+  else
+    missions.remove(mission)
   end
+  -- The audit is made from the log, so a log that the database may not have all of stays until it has been copied.
+  if not (marks.has(number) or ledger.walk_before(number)) then redis.call('UNLINK', log.key(number)) end
+  rooms.forget_closed_on(number)
   if mission.status == 'done' then counters.next('deleted-done') end
-  maintenance.note_change('missions', number)
+  marks.mission_changed(number)
+  if not maintenance.copy_clock then return end
+  local deleted = { ts = call.now, status = mission.status, gate = mission.gate, pruned = pruned }
+  deleted.project, deleted.project_id = mission.project, projects.load(mission.project).id
+  redis.call('HSET', marks.DELETIONS, number, cjson.encode(deleted))
 end
 
 return deletion

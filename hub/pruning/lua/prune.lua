@@ -1,11 +1,15 @@
 #!lua flags=allow-oom
 -- Deletes, or only counts, those of a batch of closed missions that closed before a time.
 -- Answers {counts, examples: [{id, status, title}], kept, closed_before, last?}; there is no `last` at the end.
--- @args access/writer
+-- If archived missions may belong in the batch, it is refused with the question for the database (see
+-- `filters.candidates`), and is then run again with the `numbers` from both stores.
+-- @args access/writer missions/lending
 -- @arg filter {status, project?}
 -- @arg closed_before? A time, in ms.
 -- @arg older_than Or else an age, in ms.
 -- @arg after A mission's number.
+-- @arg numbers? The missions to look at.
+-- @arg more? Others come after those.
 -- @arg dry_run Only count them.
 -- @arg examples How many to name.
 local call = require 'storage/call'
@@ -13,7 +17,6 @@ local idempotent = require 'storage/idempotent'
 local text = require 'storage/text'
 local deletion = require 'pruning/deletion'
 local filters = require 'missions/filter'
-local index = require 'missions/index'
 local missions = require 'missions/records'
 local projects = require 'projects/records'
 local statuses = require 'missions/statuses'
@@ -37,15 +40,34 @@ local function announce(by_project)
   end
 end
 
+local function candidates(closed_before)
+  local numbers, question = filters.candidates(args.filter, args.after, BATCH)
+  if not question then return numbers end
+  question.count, question.closed_before = BATCH, closed_before
+  call.refuse(503, 'some_archived', 'some_archived', { question = question })
+end
+
+-- By number: each mission, false if it is gone, and nil if it is damaged. This may refuse, so it comes before any
+-- write.
+local function readable(numbers)
+  local found = {}
+  for _, number in ipairs(numbers) do
+    local is_readable, mission = pcall(missions.load, number)
+    if is_readable then found[number] = mission or missions.find(number) or false end
+  end
+  return found
+end
+
 return idempotent(function()
   if args.filter.project and not projects.keys_meant_by(args.filter.project)[1] then
     projects.chosen(args.filter.project)
   end
   local batch =
     { counts = {}, examples = {}, kept = 0, closed_before = args.closed_before or call.now - args.older_than }
-  local numbers, by_project = index.merge(filters.sources(args.filter), args.after, BATCH), {}
+  local numbers, by_project = args.numbers or candidates(batch.closed_before), {}
+  local found = readable(numbers)
   for _, number in ipairs(numbers) do
-    local is_readable, mission = pcall(missions.load, number)
+    local is_readable, mission = found[number] ~= nil, found[number]
     local is_old = is_readable
       and mission
       and filters.matches(args.filter, mission)
@@ -61,13 +83,13 @@ return idempotent(function()
         )
       end
       if not args.dry_run then
-        deletion.delete(mission)
+        deletion.delete(mission, true)
         by_project[mission.project] = by_project[mission.project] or {}
         table.insert(by_project[mission.project], number)
       end
     end
   end
   announce(by_project)
-  batch.last = numbers[BATCH]
+  batch.last = args.more and numbers[#numbers] or numbers[BATCH]
   return cjson.encode(batch)
 end)

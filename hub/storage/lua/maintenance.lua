@@ -14,9 +14,12 @@ local maintenance = {
   STATE = call.prefix .. 'backup-stage',
   -- A set of `<section>:<id>`: the records that have changed while the data was being copied.
   CHANGED = call.prefix .. 'backup-changed',
-  -- `serve` sets these two: the format that this code knows, and the stage when this run began.
+  -- A string: the number of the last batch that was taken for the history database. It exists once the hub has one.
+  COPY_CLOCK = call.prefix .. 'copy-clock',
+  -- `serve` sets these: the format that this code knows, and the stage and the copy's clock when this run began.
   known_format = nil,
   stage = nil,
+  copy_clock = nil,
 }
 
 -- Tells a running export to read this record again.

@@ -1,6 +1,7 @@
 -- How full Redis is, and what is refused at which share of its `maxmemory`.
 local memory = {
   SHARES = {
+    archive = 0.6, -- closed missions leave for the history database, however young
     warning = 0.7, -- nothing is refused, and the dashboard warns
     new = 0.8, -- new missions, agents, projects and rooms, and agents' messages
     more = 0.9, -- whatever else agents add: claims, notes, items, artifacts, files

@@ -12,9 +12,10 @@ local function must_know(stored_format)
   call.refuse(503, 'newer_format', 'a newer Bureau has upgraded the data, so this process must be replaced')
 end
 
+-- @arg importer? The owner of the running import, which alone may use the data meanwhile. `Database` adds it.
 local function must_be_open(kind)
   local stage = maintenance.stage
-  if stage == 'importing' then
+  if stage == 'importing' and call.args.importer ~= redis.call('HGET', maintenance.STATE, 'owner') then
     call.refuse(503, 'importing', 'an import is under way, or was cut off and must be run again')
   elseif stage == 'lost' then
     call.refuse(503, 'data_lost', 'data_lost', { birth = redis.call('HGET', maintenance.STATE, 'birth') })
@@ -40,9 +41,11 @@ end
 -- If it is `shared`, each of ARGV is the arguments of one call, and the calls that get no reply are to be sent again.
 -- Otherwise the rest of ARGV are the first call's blobs.
 return function(format, kind, shared, body)
-  local stored_format
-  if kind ~= 'unchecked' then stored_format = redis.call('GET', maintenance.FORMAT) end
-  maintenance.known_format = format
+  local stored_format, copy_clock
+  if kind ~= 'unchecked' then
+    stored_format, copy_clock = unpack(redis.call('MGET', maintenance.FORMAT, maintenance.COPY_CLOCK))
+  end
+  maintenance.known_format, maintenance.copy_clock = format, tonumber(copy_clock)
   maintenance.stage = (kind == 'read' or kind == 'write') and redis.call('HGET', maintenance.STATE, 'stage')
 
   local function checked()

@@ -8,6 +8,7 @@ local call = require 'storage/call'
 local counters = require 'storage/counters'
 local json = require 'storage/json'
 local idempotent = require 'storage/idempotent'
+local marks = require 'sql/marks'
 local projects = require 'projects/records'
 local stream = require 'events/stream'
 local tokens = require 'tokens/records'
@@ -20,6 +21,13 @@ local function reply(memo)
 end
 
 return idempotent(function()
+  local granted = {
+    { field = 'agent', new = token.agent },
+    { field = 'projects', new = table.concat(token.projects or { '*' }, ', ') },
+  }
+  if token.roles and token.roles[1] then
+    table.insert(granted, { field = 'roles', new = table.concat(token.roles, ', ') })
+  end
   for at, id in ipairs(token.projects or {}) do
     token.projects[at] = projects.chosen(id).key
   end
@@ -30,6 +38,7 @@ return idempotent(function()
     redis.call('HSET', tokens.DIGESTS, digest, token.id)
   end
   stream.emit('token.created', cjson.encode({ id = token.id, agent = token.agent }))
+  marks.audit({ kind = 'token', action = 'minted', subject = token.id, changes = granted })
   local memo = { id = token.id, nonce = call.args.nonce }
   return reply(memo), memo
 end, reply)

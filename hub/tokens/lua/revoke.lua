@@ -4,6 +4,7 @@
 -- @arg id The token's id.
 local call = require 'storage/call'
 local idempotent = require 'storage/idempotent'
+local marks = require 'sql/marks'
 local space = require 'access/space'
 local stream = require 'events/stream'
 local tokens = require 'tokens/records'
@@ -15,6 +16,12 @@ return idempotent(function()
   redis.call('HDEL', tokens.DIGESTS, unpack(token.digests))
   if redis.call('HINCRBY', tokens.OWNERS, token.agent, -1) == 0 then redis.call('HDEL', tokens.OWNERS, token.agent) end
   stream.emit('token.revoked', cjson.encode({ id = token.id, agent = token.agent }))
+  marks.audit({
+    kind = 'token',
+    action = 'revoked',
+    subject = token.id,
+    changes = { { field = 'agent', old = token.agent } },
+  })
   -- Makes every boardroom socket check again that its credential is still valid.
   redis.call('PUBLISH', call.prefix .. 'rooms', '* ')
   return 'true'

@@ -1,0 +1,2 @@
+-- The argument of every script that can read a mission which has left Redis: see `archive`.
+-- @arg lent? By number: {stamp, record, images?, view_token}.

@@ -1,0 +1,1 @@
+"""The history database: its connection, its tables, and what Redis keeps about the copy."""

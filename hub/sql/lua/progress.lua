@@ -1,0 +1,18 @@
+#!lua flags=no-writes
+-- Answers how far the copy has come: {expected, sealed?, walk?, waiting, lag_ms, now}.
+-- @args access/reader
+local call = require 'storage/call'
+local ledger = require 'sql/ledger'
+local marks = require 'sql/marks'
+
+local oldest_change = tonumber(redis.call('ZRANGE', marks.MISSIONS, 0, 0, 'WITHSCORES')[2]) or call.now
+local oldest_entry = cjson.decode(redis.call('LINDEX', marks.AUDIT, 0) or '{}').ts or call.now
+
+return cjson.encode({
+  expected = ledger.expected(),
+  sealed = (ledger.record('sealed') or {}).batch,
+  walk = ledger.record('walk'),
+  waiting = redis.call('ZCARD', marks.MISSIONS) + redis.call('LLEN', marks.AUDIT),
+  lag_ms = math.max(0, call.now - math.min(oldest_change, oldest_entry)),
+  now = call.now,
+})

@@ -1,0 +1,1 @@
+"""Alembic's folder: the steps that make and change the history database's tables."""
