@@ -312,6 +312,23 @@ agent GET "/api/state?limit=1"; check "state" 200 '"type": "message.posted"' '"n
 agent GET "/api/events?types=task.*" "" -H "Last-Event-ID: $START" --max-time 1 2>/dev/null
 check "resumed" 200 "event: task.created" "event: task.requeued" "event: task.done" '!message.posted'
 
+echo "# History"
+agent GET "/api/tasks?project=$PROJECT&since=2001-01-01&until=2002-01-01"; check "a list by date" 200 '"tasks": []'
+agent GET /api/hub/history; check "the history database" 200 '"state"' '!"mismatch"'
+if holds '"state": "none"'; then
+  agent GET "/api/tasks?q=first"; check "no search without a database" 501 BUREAU_DATABASE_URL
+else
+  for _ in $(seq 100); do
+    agent GET /api/hub/history
+    holds '"waiting": 0' && break
+    sleep 0.1
+  done
+  agent GET "/api/tasks?q=first&project=$PROJECT&summary=1"; check "a search" 200 '"title": "First"' '"snippet"'
+  boss GET "/api/audit?project=$PROJECT&kind=decision"; check "the audit" 200 '"action": "approved"' '!"created"'
+  boss GET "/api/audit?project=$PROJECT&format=csv"; check "the audit as a file" 200 "ts,actor,kind" ",project,created,"
+  agent GET "/api/insights?project=$PROJECT"; check "insights" 200 "\"agent\": \"$BUILDER\"" '"failed": 1'
+fi
+
 echo "# Making room"
 agent GET /api/hub/memory; check "how full Redis is" 200 '"state": "ok"'
 boss POST /api/hub/start-over; check "no starting over while the data is there" 409 nothing_lost

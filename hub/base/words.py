@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 
 import regex
 from anyascii import anyascii
@@ -18,11 +17,14 @@ _UNSPACED = "".join(
     rf"\p{{scx={script}}}" for script in ("Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar")
 )
 _LETTER = r"[\p{L}\p{N}\p{M}]"
-_STRETCH = regex.compile(rf"(?V1)([{_LETTER}&&[{_UNSPACED}]]+)|[{_LETTER}--[{_UNSPACED}]]+")
-_ASCII_WORD = re.compile("[a-z0-9]+")
-_HUMP = re.compile("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_UNSPACED_TEXT = regex.compile(rf"(?V1)[{_LETTER}&&[{_UNSPACED}]]+")
+_SPACED_WORD = regex.compile(rf"(?V1)[{_LETTER}--[{_UNSPACED}]]+")
+_ASCII_WORD = re.compile(f"([a-z0-9]{{1,{LONGEST_TERM}}})[a-z0-9]*")
+# A capital that begins a part of a name: after a small letter, or as the last of several capitals.
+_HUMP = re.compile("[A-Z](?:(?<=[a-z].)|(?<=[A-Z].)(?=[a-z]{2}))")
 
-_english = Stemmer("english")
+# With no cache, which costs more than it saves once there are many words.
+_english = Stemmer("english", 0)
 
 
 def bare(text: str) -> str:
@@ -36,26 +38,25 @@ def bare(text: str) -> str:
     )
 
 
-def _terms(text: str, *, with_single_letters: bool) -> Iterator[str]:
+def _terms(text: str, *, with_single_letters: bool) -> list[str]:
     """Words lose their English endings. Text without spaces gives each pair of neighbouring letters."""
-    text = bare(text)
+    text, terms = bare(text), list[str]()
     if text.isascii():
-        yield from _english.stemWords([word[:LONGEST_TERM] for word in _ASCII_WORD.findall(text)])
-        return
-    for stretch in _STRETCH.finditer(text):
-        if not (letters := stretch[1]):
-            yield _english.stemWord(stretch[0].encode()[:LONGEST_TERM].decode(errors="ignore"))
-            continue
-        yield from (letters[at : at + 2] for at in range(len(letters) - 1))
-        if with_single_letters or len(letters) == 1:
-            yield from letters
+        words = _ASCII_WORD.findall(text)
+    else:
+        words = [word.encode()[:LONGEST_TERM].decode(errors="ignore") for word in _SPACED_WORD.findall(text)]
+        for letters in _UNSPACED_TEXT.findall(text):
+            terms += (letters[at : at + 2] for at in range(len(letters) - 1))
+            if with_single_letters or len(letters) == 1:
+                terms += letters
+    return list(dict.fromkeys(_english.stemWords(dict.fromkeys(words)) + terms))
 
 
 def terms_of_text(text: str) -> list[str]:
     """Each term once. A name such as `rotateCertificate` gives both itself and its parts."""
-    parts = _HUMP.sub(" ", text)
-    return list(dict.fromkeys(_terms(text if parts == text else f"{text} {parts}", with_single_letters=True)))
+    parts, count = _HUMP.subn(r" \g<0>", text)
+    return _terms(f"{text} {parts}" if count else text, with_single_letters=True)
 
 
 def terms_of_query(query: str) -> list[str]:
-    return list(dict.fromkeys(_terms(query, with_single_letters=False)))
+    return _terms(query, with_single_letters=False)

@@ -20,7 +20,7 @@ from hub.cli.tokens import token
 from hub.cli.up import start_everything
 from hub.doctor.check import examine, repair
 from hub.history.carrying import Carrier
-from hub.history.walks import Walks
+from hub.history.starting_over import StartingOver
 from hub.storage.database import Database
 
 
@@ -86,7 +86,7 @@ def import_(folder: Path, replace: bool) -> None:
 @bureau.command("start-over")
 def start_over() -> None:
     """Go on without the data that Redis or the history database has lost."""
-    click.echo(with_services(lambda services: services.get(Walks).start_over()))
+    click.echo(with_services(lambda services: services.get(StartingOver).run()))
 
 
 async def _repair(services: Services) -> None:

@@ -124,6 +124,8 @@ class Batch:
             transcribing.clear(transcriber.rows, number, old)
             await transcriber.deletion(number, read, old if is_trusted else None)
         elif "stamp" in read:
+            if walk.get("drops") and not old:
+                transcribing.clear(transcriber.rows, number, None)
             if not (old and old.batch == read["stamp"]):
                 await self._walks.take_back(number, self._expected, drops=bool(walk.get("drops")))
         elif old and old.batch <= walk["fork"]:

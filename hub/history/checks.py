@@ -9,8 +9,8 @@ from sqlalchemy import Connection, func, select
 
 from hub.base.errors import Unavailable
 from hub.history.copier import Copier
-from hub.history.health import Monitor
-from hub.history.walks import SIZES, Walks
+from hub.history.health import SIZES, Monitor
+from hub.history.walks import Walks
 from hub.missions import copies
 from hub.missions.models import ATTACHMENTS
 from hub.sql.connection import Sql, as_dict
@@ -24,6 +24,8 @@ SURVEY = Script("history/survey")
 COUNT_OUTLINES = Script("history/count_outlines")
 READ_COUNTS = Script("history/read_counts")
 MEND_COUNT = Script("history/mend_count")
+
+LOST = "has left Redis, and is not in the history database"
 
 AT_ONCE = 250
 COUNTING_ROUNDS = 10
@@ -61,7 +63,7 @@ def _problem(expected: dict[str, Any] | None, copy: dict[str, Any] | None) -> st
     if not expected:
         return "is in the history database, and Redis does not know it"
     if not copy:
-        return f"{'has left Redis, and ' * ('stamp' in expected)}is not in the history database"
+        return LOST if "stamp" in expected else "is not in the history database"
     if any(copy[name] != value for name, value in expected.items() if name != "is_stuck"):
         return "has another version in the history database than Redis expects"
     if not copy["is_whole"]:

@@ -24,10 +24,11 @@ class Digest:
     amounts: dict[str, int] = field(default_factory=dict)
     # The bytes of each of its lists.
     sizes: dict[str, int] = field(default_factory=dict)
-    # See `indexing`: a hash of its title and brief, its facets, and its last row in the index.
+    # See `indexing`: a hash of its title and brief, its facets, and the row that its notes have come to.
     brief: str = ""
     facets: list[str] = field(default_factory=list)
     last_row: int = 0
+    terms_in_last_row: int = 0
 
     def figures(self) -> Figures:
         figures: Figures = Counter()

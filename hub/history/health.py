@@ -3,10 +3,12 @@
 from hub.access.callers import BOSS, Caller
 from hub.base.errors import HistoryUnavailable
 from hub.history.models import Health
-from hub.history.walks import SIZES
 from hub.sql.connection import Sql
 from hub.sql.standing import BEHIND_MS, Standing
 from hub.storage.database import Database
+from hub.storage.scripts import Script
+
+SIZES = Script("history/sizes")
 
 NOT_SET = "missions have left Redis for a history database, and BUREAU_DATABASE_URL is not set"
 BEHIND = "changes are waiting to be copied to the history database; see that a sweeper runs with BUREAU_DATABASE_URL"

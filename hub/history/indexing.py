@@ -52,26 +52,26 @@ class Indexing:
             first -= {token for token in first if token.startswith((TITLE, BRIEF))}
             self.dropped.append((self._first + 1, self._first + FIRST_ROW_OF_NOTES - 1))
         self._digest.brief, tokens = brief, [BRIEF + term for term in terms_of_text(body)]
-        first.update(TITLE + term for term in terms_of_text(record["title"]))
+        first.update([TITLE + term for term in terms_of_text(record["title"])])
         first.update(tokens[:TERMS_IN_A_ROW])
         for row, start in enumerate(range(TERMS_IN_A_ROW, len(tokens), TERMS_IN_A_ROW), 1):
             self.changed[self._first + row] = {FURTHER, *tokens[start : start + TERMS_IN_A_ROW]}
 
     def add_notes(self, notes: list[str]) -> None:
-        digest, first = self._digest, self._row(0)
+        digest, first, last = self._digest, self._row(0), self._row(self._digest.last_row)
         tokens = (NOTES + term for term in terms_of_text("\n".join(filter(_says_something, notes))))
-        new = [token for token in tokens if token not in first and token not in self._row(digest.last_row)]
+        new = [token for token in tokens if token not in first and token not in last]
         while new:
-            room = TERMS_IN_A_ROW - sum(token.startswith(NOTES) for token in self._row(digest.last_row))
-            if room > 0:
-                self._change(digest.last_row).update(new[:room])
-                new = new[room:]
+            if fitting := new[: TERMS_IN_A_ROW - digest.terms_in_last_row]:
+                self._change(digest.last_row).update(fitting)
+                digest.terms_in_last_row += len(fitting)
+                new = new[len(fitting) :]
             elif digest.last_row == PIECES - 1:
                 return
             else:
                 if digest.last_row:
                     del self._rows[self._first + digest.last_row]
-                digest.last_row = max(digest.last_row + 1, FIRST_ROW_OF_NOTES)
+                digest.last_row, digest.terms_in_last_row = max(digest.last_row + 1, FIRST_ROW_OF_NOTES), 0
                 self._change(digest.last_row).add(FURTHER)
 
     def _row(self, position: int) -> set[str]:

@@ -19,7 +19,7 @@ from hub.base.times import iso
 from hub.brain.store import Brain
 from hub.events.kinds import EventKinds
 from hub.events.store import Events
-from hub.history.walks import Walks
+from hub.history.starting_over import StartingOver
 from hub.missions.models import MissionFilter
 from hub.missions.store import Missions
 from hub.missions.views import Mission
@@ -116,7 +116,7 @@ async def memory(call: Call, _: Input) -> Reply:
 @endpoints.add("POST", "/api/hub/start-over", gives=Ready, access=Access.BOSS)
 async def start_over(call: Call, _: Input) -> Reply:
     """Go on without the data that Redis or the history database has lost."""
-    await call.service(Walks).start_over()
+    await call.service(StartingOver).run()
     return {"ok": True}
 
 

@@ -9,6 +9,7 @@ A mission has one row, and more only if its brief or its notes have more distinc
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, column, table
@@ -29,6 +30,7 @@ FURTHER = "x"
 FACETS = {"project": "p", "status": "s", "assignee": "a", "created_by": "c", "parent": "g"}
 
 
+@lru_cache(maxsize=1024)
 def facet(name: str, value: object) -> str:
     return FACETS[name] + hashlib.blake2b(str(value).encode(), digest_size=5).hexdigest()
 

@@ -9,6 +9,7 @@ import uvloop
 
 BENCHMARKS = (
     "cycles",
+    "history",
     "claims",
     "upkeep",
     "waiting",

@@ -4,7 +4,7 @@ local call = require 'storage/call'
 local maintenance = require 'storage/maintenance'
 
 if redis.call('HGET', maintenance.STATE, 'stage') ~= 'lost' then
-  call.refuse(409, 'nothing_lost', 'this hub is not closed for a loss of its data, so nothing was changed')
+  call.refuse(409, 'nothing_lost', 'this hub has lost no data, so nothing was changed')
 end
 redis.call('DEL', maintenance.STATE, maintenance.BIRTH)
 return 'true'
