@@ -326,7 +326,7 @@ else
   agent GET "/api/tasks?q=first&project=$PROJECT&summary=1"; check "a search" 200 '"title": "First"' '"snippet"'
   boss GET "/api/audit?project=$PROJECT&kind=decision"; check "the audit" 200 '"action": "approved"' '!"created"'
   boss GET "/api/audit?project=$PROJECT&format=csv"; check "the audit as a file" 200 "ts,actor,kind" ",project,created,"
-  agent GET "/api/insights?project=$PROJECT"; check "insights" 200 "\"agent\": \"$BUILDER\"" '"failed": 1'
+  agent GET "/api/insights?project=$PROJECT"; check "insights" 200 "\"agent\": \"$BUILDER\"" '"failed": 2'
 fi
 
 echo "# Making room"

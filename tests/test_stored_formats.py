@@ -1,7 +1,8 @@
 """What a released hub stored must open in every later one.
 
-A folder under `samples/` holds one format: Redis's own dump of a stocked hub, that hub's export, and what its API
-answered. A folder is never changed; a new format gets a new one, from `python -m tests.harness.freeze`.
+A folder under `samples/` holds one format: Redis's own dump of a stocked hub, its history database, its export, and
+what its API answered. A folder is never changed; a new format gets a new one, from
+`python -m tests.harness.freeze`.
 """
 
 import json
@@ -10,8 +11,8 @@ import shutil
 import pytest
 
 from hub.storage.format import FORMAT
-from tests.harness.freeze import answers, folder_of
-from tests.harness.site import Site
+from tests.harness.freeze import folder_of
+from tests.harness.history import HistorySite
 from tests.test_backup import done
 from tests.test_moving_in import is_within
 
@@ -21,26 +22,30 @@ pytestmark = pytest.mark.parametrize(
 
 
 def is_whole(site, sample):
-    boss = site.boss(site.replica())
-    now = answers(boss)
-    for path, then in json.loads((sample / "answers.json").read_text()).items():
-        assert is_within(then, now[path]), path
+    boss, recorded = site.chief, json.loads((sample / "answers.json").read_text())
+    for step in (site.copy, site.archive):
+        step()
+        for path, then in recorded.items():
+            assert is_within(then, boss.ok("GET", path)), path
     assert site.problems() == []
 
     site.sweeper()
     boss.sweep()
     assert site.git("show", "HEAD:waiting.json") == '{ "spaced" : 1 }'
-    assert boss.create()["id"] not in {task["id"] for task in now["/api/tasks"]["tasks"]}
+    assert boss.create()["id"] not in {task["id"] for task in recorded["/api/tasks"]["tasks"]}
 
 
 def test_the_data_opens(sample, tmp_path):
     (tmp_path / "redis").mkdir()
     shutil.copy(sample / "dump.rdb", tmp_path / "redis")
-    with Site(tmp_path, "--appendonly", "no") as site:
+    for database in sample.glob("history.db"):
+        shutil.copy(database, tmp_path)
+    with HistorySite(tmp_path, f"sqlite:///{tmp_path}/history.db", "--appendonly", "no") as site:
         site.git("clone", "--quiet", sample / "export/brain.bundle", site.brain, folder=tmp_path)
         is_whole(site, sample)
 
 
-def test_the_export_opens(sample, own_site):
-    done(own_site.command("import", sample / "export"))
-    is_whole(own_site, sample)
+def test_the_export_opens(sample, tmp_path, postgres):
+    with HistorySite(tmp_path, postgres.new_database()) as site:
+        done(site.command("import", sample / "export"))
+        is_whole(site, sample)

@@ -8,6 +8,7 @@ from hub.base.settings import Settings
 from hub.migrations import runner
 from hub.missions.store import lifetimes
 from hub.storage.database import Database
+from hub.storage.format import FORMAT
 from tests.harness.processes import ROOT
 from tests.harness.waiting import until
 from tests.test_evidence import draw, rename, shown
@@ -74,7 +75,7 @@ def test_the_first_new_process_shuts_the_old_ones_out_and_the_new_rules_cover_ol
         assert old.call(method, path, {"title": "x", "agent": "ada"}).status_code == 503
     latecomer = own_site.start("hub", cwd=release)
     assert (latecomer.wait(), "upgrade Bureau" in latecomer.output) == (1, True)
-    assert (boss.snapshot(), stored_format(own_site), own_site.problems()) == (before, "2", [])
+    assert (boss.snapshot(), stored_format(own_site), own_site.problems()) == (before, str(FORMAT), [])
 
 
 def test_old_images_and_pokes_keep_their_projects_and_a_walled_author_gains_none(own_site, old):
@@ -122,13 +123,13 @@ def test_an_upgrade_that_was_cut_off_is_finished_once_by_however_many_start(own_
     boss = own_site.boss(own_site.replicas(2)[0])
     assert boss.ids(needs_boss=1) == goals
     assert [boss.events(id).count("task.requeued") for id in (early, late)] == [1, 1]
-    assert (stored_format(own_site), own_site.problems()) == ("2", [])
+    assert (stored_format(own_site), own_site.problems()) == (str(FORMAT), [])
 
 
 def test_a_process_that_outlives_a_later_upgrade_touches_nothing(own_site):
     boss = own_site.boss(own_site.replica())
     boss.create()
-    for later in ("2>3", "3"):
+    for later in (f"{FORMAT}>{FORMAT + 1}", FORMAT + 1):
         own_site.redis.client.set("{bureau}:format", later)
         reply = boss.call("POST", "/api/tasks", {"title": "x"})
         assert (reply.status_code, "newer Bureau" in reply.text) == (503, True)

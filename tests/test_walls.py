@@ -17,6 +17,7 @@ LISTS = [
     {"project": "theirs"},
     {"assignee": "SECRET-agent"},
     {"parent": "t-1"},
+    {"created_by": "human", "since": "2001-01-01"},
     {"status": "queued", "order": "newest"},
 ]
 NEW = [
@@ -47,6 +48,9 @@ ROUTES = {
     "GET /api/tasks/{id}/items": [{}],
     "GET /api/tasks/{id}/artifacts": [{}],
     "GET /api/hub/memory": [{}],
+    "GET /api/hub/history": [{}],
+    # This hub has no history database. test_finding.py tries the wall on a search and on these figures.
+    "GET /api/insights": [{}],
     "POST /api/tasks": NEW,
     "GET /api/tasks": LISTS,
     "POST /api/agents/heartbeat": BEATS,

@@ -21,9 +21,7 @@ async def connected(settings: Settings, *, create: bool = False) -> AsyncIterato
     check(settings)
     with ExitStack() as stack:
         url = settings.redis_url or _embedded_url(settings, stack, create)
-        folder = DataFolder(settings.data_dir)
-        has_its_own = not settings.redis_url or folder.history.exists()
-        database_url = settings.database_url or (folder.database_url if has_its_own else None)
+        database_url = DataFolder(settings.data_dir).database_url(settings)
         async with open_services(
             settings.model_copy(update={"redis_url": url, "database_url": database_url})
         ) as services:

@@ -1,5 +1,6 @@
 """The data folder of a hub that runs on one machine."""
 
+import hashlib
 import os
 import secrets
 from collections.abc import Iterator
@@ -25,8 +26,8 @@ class DataFolder:
         self.boss_token = self.path / "boss-token"
         self.redis = self.path / "redis"
         self.redis_url = self.path / "redis-url"
-        self.history = self.path / "history.db"
-        self.database_url = f"sqlite:///{self.history}"
+        self._database_url = f"sqlite:///{self.path / 'history.db'}"
+        self._history_of = self.path / "history-of"
 
     @contextmanager
     def claimed(self) -> Iterator[IO[str]]:
@@ -48,6 +49,21 @@ class DataFolder:
             if not lock(children, LEFTOVERS_S):
                 raise CannotStart(f"BUREAU_DATA_DIR: {self.path} is in use by what a killed `bureau up` left behind")
             yield children
+
+    def database_url(self, settings: Settings, *, starting: bool = False) -> str | None:
+        """The history database: the one that is set, or else the folder's own.
+
+        Beside a Redis that is named in the settings, a command uses the folder's only if `bureau up` has. Otherwise a
+        command that is meant for another hub could fill or empty it.
+        """
+        if settings.database_url or not settings.redis_url:
+            return settings.database_url or self._database_url
+        which = hashlib.sha256(f"{settings.namespace} {settings.redis_url}".encode()).hexdigest()
+        if starting:
+            write_private(self._history_of, which)
+        return (
+            self._database_url if self._history_of.exists() and self._history_of.read_text().strip() == which else None
+        )
 
     def tokens(self, settings: Settings) -> dict[str, str]:
         """The two tokens that the folder keeps, as settings. They are made on first use. Empty if other tokens are set.

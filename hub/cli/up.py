@@ -39,7 +39,7 @@ def start_everything(settings: Settings, when_up: Callable[[str, Settings], None
         listen(settings).close()
         own_tokens = folder.tokens(settings)
         environment = {"BUREAU_LOG_FORMAT": "text", **os.environ, **own_tokens, "BUREAU_DATA_DIR": str(folder.path)}
-        environment["BUREAU_DATABASE_URL"] = settings.database_url or folder.database_url
+        environment["BUREAU_DATABASE_URL"] = folder.database_url(settings, starting=True) or ""
         if settings.lobby is None and _is_loopback(settings.host):
             environment["BUREAU_LOBBY"] = "open"
 

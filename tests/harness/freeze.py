@@ -6,19 +6,20 @@ import tempfile
 from pathlib import Path
 
 from hub.storage.format import FORMAT
+from tests.harness.history import HistorySite, SqliteFiles
 from tests.harness.processes import ROOT
-from tests.harness.site import Site
 from tests.harness.stock import stock
 
 LISTS = ("tasks", "projects", "agents", "messages", "tokens", "pokes", "pokes/failures", "knowledge", "v1/rooms")
+HISTORY = ("audit", "tasks?q=first")
 
 
 def folder_of(format):
     return ROOT / f"tests/samples/format-{format}"
 
 
-def answers(boss):
-    found = {f"/api/{name}": boss.get(f"/api/{name}") for name in LISTS}
+def answers(boss, lists):
+    found = {f"/api/{name}": boss.ok("GET", f"/api/{name}") for name in lists}
     paths = [f"/api/tasks/{task['id']}" for task in found["/api/tasks"]["tasks"]]
     paths += [f"/api/knowledge?file={file}" for file in found["/api/knowledge"]["files"] if file != "ansi.md"]
     return found | {path: boss.ok("GET", path) for path in paths}
@@ -26,8 +27,15 @@ def answers(boss):
 
 if __name__ == "__main__":
     (sample := folder_of(FORMAT)).mkdir()
-    with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site:
-        (sample / "answers.json").write_text(json.dumps(answers(stock(site)), indent=1) + "\n")
+    with tempfile.TemporaryDirectory() as folder, HistorySite(Path(folder), f"sqlite:///{folder}/history.db") as site:
+        boss = stock(site)
+        site.archive()
+        # These are left waiting to be copied.
+        boss.patch(boss.ids(status="done")[0], note="Brought back")
+        boss.ok("DELETE", f"/api/tasks/{boss.patch(boss.working(), status='discarded')['id']}")
+        boss.project("Not copied")
         site.redis.client.save()
         shutil.copy(site.folder / "redis/dump.rdb", sample)
+        SqliteFiles(folder).sql(f"VACUUM INTO '{sample}/history.db'", site.url)
         site.command("export", sample / "export").check_returncode()
+        (sample / "answers.json").write_text(json.dumps(answers(boss, LISTS + HISTORY), indent=1) + "\n")
