@@ -71,6 +71,13 @@ def containers(objects: list[Json]) -> list[str]:
     return sorted(json.dumps(each, sort_keys=True) for each in [*runs, *(each["data"] for each in maps)])
 
 
+def unused_config_maps(objects: list[Json]) -> list[str]:
+    """kustomize adds a hash to each name. A pod whose optional reference lacked it would start without the settings."""
+    workloads = json.dumps([each for each in objects if each["kind"] in ("Deployment", "StatefulSet")])
+    names = [each["metadata"]["name"] for each in objects if each["kind"] == "ConfigMap"]
+    return [name for name in names if f'"{name}"' not in workloads]
+
+
 def check(kubectl: Kubectl) -> None:
     def try_applying(text: str) -> subprocess.CompletedProcess[str]:
         return kubectl("apply", "--dry-run=server", "--warnings-as-errors", "-f", "-", given=text)
@@ -80,7 +87,9 @@ def check(kubectl: Kubectl) -> None:
         built = subprocess.check_output(["kustomize", "build", KUBERNETES / overlay], text=True)
         if (run := try_applying(built)).returncode:
             sys.exit(f"{overlay}: {run.stderr}")
-        assert containers(list(yaml.safe_load_all(built))) == containers(list(render(KUBERNETES / overlay)))
+        objects = list(yaml.safe_load_all(built))
+        assert containers(objects) == containers(list(render(KUBERNETES / overlay)))
+        assert not unused_config_maps(objects)
         assert "PodSecurity" in try_applying(built.replace("runAsNonRoot: true", "runAsNonRoot: false")).stderr
         print(f"{overlay}: {len(run.stdout.splitlines())} objects accepted; the same with a root pod is refused")
 

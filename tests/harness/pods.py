@@ -1,6 +1,7 @@
 """Runs an overlay's containers as local processes, each with its own command and environment.
 
 Only what a cluster would supply is changed: each `host:port` becomes a port on loopback, and each volume a folder.
+PostgreSQL is the one that is installed, with the set-up that its image would do.
 """
 
 import os
@@ -18,6 +19,7 @@ from redis.retry import Retry
 
 from tests.harness.balancer import Balancer
 from tests.harness.client import Client
+from tests.harness.postgres import as_in_the_image
 from tests.harness.processes import ROOT, Process, bureau_command, clean_environment, free_port
 from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN
 from tests.harness.waiting import until
@@ -26,6 +28,7 @@ KUBERNETES = ROOT / "deploy/kubernetes"
 OVERLAYS = ("single", "sentinel", "managed")
 PASSWORD = 'a "pass/word" @\\$x'
 SECRET = {"BUREAU_TOKEN": AGENTS_TOKEN, "BUREAU_BOSS_TOKEN": BOSS_TOKEN, "BUREAU_REDIS_PASSWORD": PASSWORD}
+DATABASE_PASSWORD = f"another {PASSWORD}"
 
 
 def render(folder):
@@ -49,6 +52,7 @@ class Pods(ExitStack):
     def __init__(self, overlay, folder, **overrides):
         super().__init__()
         self.folder, self.overrides = folder, overrides
+        self.secret = SECRET | ({"BUREAU_DATABASE_PASSWORD": DATABASE_PASSWORD} if overlay == "single" else {})
         self.ports = defaultdict(free_port)
         self.containers = defaultdict(list)
         self._objects = list(render(KUBERNETES / overlay))
@@ -71,7 +75,8 @@ class Pods(ExitStack):
         for name, pod, container in sorted(planned, key=lambda each: each[2]["name"] != "redis"):
             if container["name"] == "sentinel" and not self.containers["sentinel"]:
                 until(self._has_replicas, "the replicas of Redis")
-            self.containers[container["name"]].append(self.enter_context(self._start(name, pod, container)))
+            start = self._start_postgres if container["name"] == "postgres" else self._start
+            self.containers[container["name"]].append(self.enter_context(start(name, pod, container)))
         if self.containers["sentinel"]:
             until(self.is_whole, "the Sentinels to know every server")
         until(lambda: all(map(is_ready, self.containers["hub"])), "the replicas")
@@ -80,6 +85,11 @@ class Pods(ExitStack):
 
     def _has_replicas(self):
         return (self.ask(self.containers["redis"][0], "INFO") or {}).get("min_slaves_good_slaves") == 2
+
+    def _start_postgres(self, name, pod, container):
+        address = f"postgres:{container['ports'][0]['containerPort']}"
+        environment = self._environment(name, container)
+        return as_in_the_image(self.folder / name, container["args"], environment, self.ports[address])
 
     def _start(self, name, pod, container):
         mounts = {}
@@ -105,7 +115,10 @@ class Pods(ExitStack):
     def _environment(self, name, container):
         environment = {}
         for source in container.get("envFrom", ()):
-            environment |= SECRET if "secretRef" in source else self._configs[source["configMapRef"]["name"]]
+            if "secretRef" in source:
+                environment |= self.secret
+            elif (config := source["configMapRef"])["name"] in self._configs or not config.get("optional"):
+                environment |= self._configs[config["name"]]
         for variable in container.get("env", ()):
             if "value" in variable:
                 value = re.sub(r"\$\((\w+)\)", lambda other: environment[other[1]], variable["value"])
@@ -113,7 +126,7 @@ class Pods(ExitStack):
                 value = (
                     name
                     if "fieldRef" in variable["valueFrom"]
-                    else SECRET[variable["valueFrom"]["secretKeyRef"]["key"]]
+                    else self.secret[variable["valueFrom"]["secretKeyRef"]["key"]]
                 )
             environment[variable["name"]] = value
         return environment

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -57,7 +57,7 @@ def _is_gone(process):
 class Postgres(Process):
     """`options` go to the server, as in "--fsync=on". With a `password` it asks for one, which its URLs leave out."""
 
-    def __init__(self, folder, *options, password=None, port=None):
+    def __init__(self, folder, *options, password=None, port=None, initdb=()):
         port = port or free_port()
         self._account, self._password, self._numbers = _account(), password, itertools.count(1)
         # Another user cannot reach into root's temporary folders, so under root the files lie elsewhere until the exit.
@@ -67,15 +67,16 @@ class Postgres(Process):
             os.chown(self.folder, self._account["user"], self._account["group"])
         environment = {name: value for name, value in clean_environment().items() if not name.startswith("PG")}
         self.environment = environment | {"LC_ALL": LOCALE, "PGPASSWORD": password or ""}
-        self._initialize()
+        self._initialize(initdb)
         place = ["-D", self.folder / "data", "-h", "127.0.0.1", "-p", port, "-k", ""]
         super().__init__([programs() / "postgres", *place, *CHEAP, *options], self.environment, port, self.folder)
 
-    def _initialize(self):
+    def _initialize(self, options):
         access = ["--auth=trust"]
         if self._password:
             access = ["--auth=scram-sha-256", f"--pwfile={self.keep('password', self._password)}"]
-        self.run("initdb", "-D", "data", "-U", USER, "--no-sync", "--encoding=UTF8", f"--locale={LOCALE}", *access)
+        text = ["--encoding=UTF8", f"--locale={LOCALE}"]
+        self.run("initdb", "-D", "data", "-U", USER, "--no-sync", *text, *access, *options)
 
     def keep(self, name, text):
         """Write a file that the server alone can read, and return its path."""
@@ -108,8 +109,8 @@ class Postgres(Process):
     def url(self):
         return f"postgresql://{USER}@127.0.0.1:{self.port}/postgres"
 
-    def new_database(self):
-        name = f"bureau_{next(self._numbers)}"
+    def new_database(self, name=None):
+        name = name or f"bureau_{next(self._numbers)}"
         self.sql(f"CREATE DATABASE {name}")
         return urlsplit(self.url)._replace(path=name).geturl()
 
@@ -163,3 +164,13 @@ class Postgres(Process):
         super().__exit__()
         if self._account:
             shutil.rmtree(self.folder, ignore_errors=True)
+
+
+@contextmanager
+def as_in_the_image(folder, command, environment, port=None):
+    """A ready server with a container's command, set up as the postgres image would from its environment."""
+    assert (command[0], environment["POSTGRES_USER"]) == ("postgres", USER)
+    password, initdb = environment["POSTGRES_PASSWORD"], environment["POSTGRES_INITDB_ARGS"].split()
+    with Postgres(folder, *command[1:], password=password, port=port, initdb=initdb) as server:
+        server.ready().new_database(environment["POSTGRES_DB"])
+        yield server

@@ -36,6 +36,7 @@ spec:
           envFrom:
             - configMapRef: {name: bureau}
             - configMapRef: {name: bureau-redis}
+            - configMapRef: {name: bureau-database, optional: true}
             - secretRef: {name: bureau}
           # Named on its own, so that a pod does not start in shared mode because a key is missing.
           env:

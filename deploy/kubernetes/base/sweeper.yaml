@@ -29,6 +29,7 @@ spec:
           envFrom:
             - configMapRef: {name: bureau}
             - configMapRef: {name: bureau-redis}
+            - configMapRef: {name: bureau-database, optional: true}
             - secretRef: {name: bureau}
           ports:
             - {name: metrics, containerPort: 9100}

@@ -1,4 +1,5 @@
 # Three Redis pods, each with a Sentinel. A write is acknowledged once two of them have it.
+# For history, put the address of a replicated PostgreSQL in the secret, as BUREAU_DATABASE_URL.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: bureau
