@@ -26,6 +26,21 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations: {summary: "Redis is over 80% full, and new work is refused."}
+      - alert: BureauHistoryAway
+        expr: min(bureau_history_up) == 0 unless on() max(bureau_history_mismatch) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "A replica cannot reach the database. The queue goes on, but calls that need history fail."}
+      - alert: BureauHistoryMismatch
+        expr: max(bureau_history_mismatch) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations: {summary: "The database is empty, older than Redis expects, or another hub's."}
+      - alert: BureauHistoryBehind
+        expr: min(bureau_history_lag_seconds) > 120 and on() min(bureau_history_up) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "The database answers, but changes take over two minutes to reach it."}
       - alert: BureauServiceFailing
         expr: max by (service) (increase(bureau_service_failures_total[10m])) > 0
         labels: {severity: warning}
