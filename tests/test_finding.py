@@ -9,6 +9,7 @@ from hub.api.spreadsheets import _cell
 from hub.base.times import HOUR, from_iso
 from hub.base.words import terms_of_query, terms_of_text
 from hub.history.digests import Digest
+from tests.harness.history import HistorySite, SqliteFiles
 from tests.test_archiving import closed, every_page
 from tests.test_mcp import Door
 
@@ -150,6 +151,33 @@ def test_the_audit_says_who_did_what_and_outlives_a_mission_without_its_text(pas
     assert [each["action"] for each in after.json()["entries"]][:3] == ["deleted", "edited", "approved"]
     assert after.json()["entries"][-1]["changes"] == [{"field": "title", "old": None, "new": None}, priority]
     assert ("secret" in after.text.lower(), {each["deleted"] for each in after.json()["entries"]}) == (False, {True})
+
+
+def test_the_audit_tells_decisions_and_stops_from_an_agents_own_progress(tmp_path):
+    with HistorySite(tmp_path, SqliteFiles(tmp_path).new_database()) as past:
+        boss = past.chief
+        boss.register("critic", "critic")
+        asks, parks = ("ada", {"status": "blocked", "note": "Why?"}), ("ada", {"status": "review"})
+        stories = [
+            ([asks, ("human", {"status": "queued"}), ("human", {"release": True})], ["answered", "released"]),
+            (
+                [asks, ("human", {"status": "blocked", "note": "Stop"}), ("human", {"status": "queued"})],
+                ["stopped", "released"],
+            ),
+            ([asks, ("ada", {"status": "in_progress"}), parks, ("ada", {"status": "queued"})], []),
+            ([parks, ("critic", {"gate": "boss"}), ("human", {"status": "done"})], ["edited", "passed_on", "approved"]),
+            ([("critic", {"status": "review"}), ("critic", {"status": "queued"})], ["passed_on", "sent_back"]),
+            ([("human", {"status": "queued"}), ("human", {"status": "discarded"})], ["taken_back", "discarded"]),
+        ]
+        for changes, _ in stories:
+            id = boss.working(gate="critic")
+            for by, change in changes:
+                boss.patch(id, by, **change)
+        past.copy()
+        for number, (_, expected) in enumerate(stories, 1):
+            entries = boss.get("/api/audit", mission=f"t-{number}")["entries"][::-1]
+            assert [each["action"] for each in entries] == expected, number
+            assert all((each["kind"] == "stop") == (each["action"] in ("stopped", "taken_back")) for each in entries)
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,19 @@
 """The history database is away, is the wrong one, or has another past than Redis."""
 
+import json
 from contextlib import suppress
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from hub.base.errors import HistoryUnavailable
+from hub.backup.export import Export
+from hub.base.errors import CannotStart, HistoryUnavailable
+from hub.base.settings import Settings
+from hub.history.carrying import Carrier
 from hub.history.copier import Copier
-from hub.sql import tables
+from hub.missions import whole
+from hub.sql import engines, tables
 from hub.sql.connection import Sql
 from hub.storage.database import Database
 from tests.harness.history import HistorySite, SqliteFiles
@@ -16,6 +21,7 @@ from tests.harness.postgres import Postgres
 from tests.harness.waiting import until
 from tests.test_archiving import closed, varied
 from tests.test_backup import done
+from tests.test_evidence import rename
 
 NEED_HISTORY = ("/api/tasks/t-1", "/api/tasks", "/api/tasks?q=x", "/api/audit?format=csv", "/api/insights")
 
@@ -109,7 +115,7 @@ def test_a_hub_that_already_has_missions_is_filled_and_says_so_meanwhile(past):
 
     past.use("")
     assert (refusals(boss), state(boss)) == ({(501, "no_database")}, "mismatch")
-    assert "BUREAU_DATABASE_URL is not set" in past.command("export", past.folder / "export").stderr
+    assert "missions have left Redis" in past.command("start-over").stderr
 
 
 def test_a_database_that_is_empty_older_or_another_hubs_is_reported_and_never_served(past, databases):
@@ -176,11 +182,19 @@ def test_a_redis_that_went_back_gives_no_id_again_and_takes_back_what_it_lost(pa
     past.archive()
 
     restore()
+    assert (state(boss), "Redis is behind" in boss.call("GET", "/api/tasks?q=lost").text) == ("mismatch", True)
     assert boss.create("new")["id"] == "t-7"
     boss.project("other")
     boss.patch(live, note="another line")
     past.archive()
     assert (boss.ids(), boss.ids(project="lost"), boss.ids(project="other")) == ([noted, live, *lost, "t-7"], lost, [])
+    rolled_back, _ = boss.get("/api/audit", kind="history")["entries"]
+    assert [rolled_back[name] for name in ("action", "subject", "from", "to")] == [
+        "rolled_back",
+        live,
+        "blocked",
+        "claimed",
+    ]
     assert boss.task(noted)["log"][-1]["note"] == "after the backup"
     assert [boss.ids(q=words) for words in ("first another", "second", "taken")] == [[live], [], []]
     assert (boss.patch(lost[2], "bob", status="done")["status"], boss.task(goal)["children"]["done"]) == ("done", 1)
@@ -188,21 +202,112 @@ def test_a_redis_that_went_back_gives_no_id_again_and_takes_back_what_it_lost(pa
     assert (boss.get("/api/insights")["total"]["done"], past.problems()) == (3, [])
 
 
-def test_a_hub_that_lost_all_of_redis_takes_its_missions_back_when_told_to(past):
+def test_a_hub_that_lost_all_of_redis_takes_its_missions_and_projects_back_when_told_to(past):
     boss = past.chief
-    boss.project("site")
-    closed(boss, project="site")
-    boss.create("open", depends_on=["t-1"])
+    for id in ("site", "gone", "taken"):
+        boss.project(id, capacity=3)
+        closed(boss, project=id)
     past.archive()
-    before = boss.get("/api/tasks")
+    rename(boss, "site", "shop")
+    boss.ok("DELETE", "/api/projects/gone")
+    boss.create("open", depends_on=["t-1"], project="shop")
+    past.archive()
+    before = [boss.get(f"/api/{path}", project="shop") for path in ("tasks", "audit")]
     past.hub.stop()
     past.redis.client.flushall()
     past.use(past.url)
-    assert (boss.create()["id"], state(boss)) == ("t-3", "mismatch")
+    boss.project("taken")
+    assert (boss.create()["id"], state(boss)) == ("t-5", "mismatch")
     assert "start-over" in boss.call("GET", "/api/audit").text
     assert "takes the missions back" in done(past.command("start-over"))
     past.archive()
-    assert (boss.get("/api/tasks")["tasks"][:2], past.problems()) == (before["tasks"], [])
+    assert [boss.get(f"/api/{path}", project="shop") for path in ("tasks", "audit")] == before
+    projects = [(each["id"], each["capacity"], each["tasks"]) for each in boss.get("/api/projects")["projects"]]
+    assert projects == [("general", 1, 1), ("shop", 3, 2), ("taken", 1, 0), ("taken-recovered-4", 3, 1)]
+    assert (boss.task("t-2")["project_deleted"], past.problems()) == (True, [])
+
+
+def test_a_new_hub_files_without_its_database_and_says_so_if_their_ids_then_clash(tmp_path):
+    with HistorySite(tmp_path, SqliteFiles(tmp_path).new_database()) as past:
+        url, _ = past.url, [closed(past.chief) for _ in range(3)]
+        past.archive()
+        past.hub.stop()
+        past.redis.client.flushall()
+        past.use(f"sqlite:///{tmp_path}/no/such/folder.db")
+        assert past.chief.create()["id"] == "t-1"
+        past.use(url)
+        past.sweeper()
+        until(
+            lambda: "nothing is copied" in past.output and past.redis.client.hget("{bureau}:counters", "mission") == "3"
+        )
+        assert (past.chief.create()["id"], "empty Redis" in past.command("start-over").stderr) == ("t-4", True)
+
+
+def test_a_hub_can_give_up_a_database_that_has_no_archived_mission(tmp_path):
+    with HistorySite(tmp_path, "") as past:
+        boss, url = past.chief, SqliteFiles(tmp_path).new_database()
+        done(past.command("doctor", BUREAU_DATABASE_URL=url))
+        assert state(boss) == "none"
+        past.use(url)
+        boss.ok("DELETE", f"/api/tasks/{closed(boss)}")
+        past.use("")
+        assert "BUREAU_DATABASE_URL is not set" in past.command("export", tmp_path / "export").stderr
+        done(past.command("start-over"))
+        assert (state(boss), past.redis.client.keys("{bureau}:log:*"), past.problems()) == ("none", [], [])
+
+
+def test_an_export_is_whole_although_a_mission_leaves_while_it_is_read(tmp_path, monkeypatch):
+    with HistorySite(tmp_path, SqliteFiles(tmp_path).new_database()) as past:
+        id = past.chief.working()
+        for _ in range(4):
+            past.chief.patch(id, note="x" * 200_000)
+        past.chief.patch(id, status="done")
+        past.copy()
+        read_on = whole.batches
+
+        def once_it_has_left(*arguments):
+            monkeypatch.undo()
+            past.archive()
+            return read_on(*arguments)
+
+        monkeypatch.setattr(whole, "batches", once_it_has_left)
+        needs = (Database, Carrier, Settings)
+        past.with_services(lambda services: Export(*map(services.get, needs), tmp_path / "export").run())
+        assert (len(json.loads((tmp_path / "export/missions.jsonl").read_text())["log"]), past.in_redis()) == (6, [])
+
+
+def test_a_retry_is_answered_although_its_mission_has_left_a_full_redis(tmp_path):
+    with HistorySite(tmp_path, SqliteFiles(tmp_path).new_database()) as past:
+        finish = ("PATCH", f"/api/tasks/{past.agents.working()}", {"agent": "ada", "status": "done"})
+        first = past.agents.ok(*finish, key="k")
+        past.archive()
+        past.redis.client.set("ballast", "x" * 50_000_000)
+        past.redis.client.bgrewriteaof()
+        until(lambda: not past.redis.client.info()["aof_rewrite_in_progress"])
+        used = past.chief.get("/api/hub/memory")["used_bytes"]
+        past.redis.client.config_set("maxmemory", round(used / 0.94))
+        assert (past.chief.get("/api/hub/memory")["state"], past.agents.ok(*finish, key="k")) == ("full", first)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://me:S3CRET/x@db/name",
+        "postgres://me:S3CRET@db:54x2/name",
+        "postgres://db/name?sslmode",
+        "mysql://db",
+    ],
+)
+def test_an_address_that_cannot_be_read_is_refused_without_being_shown(url):
+    with pytest.raises(CannotStart, match="BUREAU_DATABASE_URL") as refusal:
+        engines.check(url)
+    assert "S3CRET" not in str(refusal.value)
+    for usable in (
+        "postgres:///name?host=/run/postgresql",
+        "postgresql://me:a%2Fb@[::1]:5432,db/x?sslmode=require",
+        "sqlite:////a?b/h.db",
+    ):
+        engines.check(usable)
 
 
 def test_the_doctor_compares_both_stores_and_mends_what_it_can(past, databases):

@@ -97,8 +97,10 @@ async def _store(database: Database, carrier: Carrier, lock: dict[str, str], sou
 
     for section, record in tqdm(source.records(), "Importing", source.total, unit=" records", disable=None):
         if section == "audit":
-            audit += [record] * carrier.has_database
-            left_out += not carrier.has_database
+            if carrier.has_database:
+                audit.append(record)
+            else:
+                left_out += 1
             if len(audit) >= AT_ONCE:
                 await flush()
             continue

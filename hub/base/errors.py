@@ -62,7 +62,9 @@ class DataLost(Unavailable):
 class HistoryUnavailable(Unavailable):
     """The history database cannot serve a call. With `is_mismatch`, it answers, but is not what Redis expects."""
 
-    def __init__(self, cause: str = "the history database is away", *, is_mismatch: bool = False) -> None:
+    def __init__(
+        self, cause: str = "the history database is away (the log says why)", *, is_mismatch: bool = False
+    ) -> None:
         super().__init__(cause)
         self.code, self.is_mismatch = "history_unavailable", is_mismatch
         if is_mismatch:

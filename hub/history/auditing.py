@@ -16,12 +16,16 @@ TEXT_FIELDS = ("title", "body")
 
 Row = dict[str, Any]
 
-DECISIONS = {
+# What moving a mission to each status is called, when nothing more is known of it.
+ACTIONS = {
+    "queued": "answered",
+    "claimed": "resumed",
+    "in_progress": "resumed",
+    "blocked": "blocked",
+    "review": "passed_on",
     "done": "approved",
     "failed": "failed",
     "discarded": "discarded",
-    "review": "passed_on",
-    "queued": "answered",
 }
 
 
@@ -38,21 +42,26 @@ def _cut(value: Any) -> Any:
     return value[:TEXT_LETTERS] + "…" if isinstance(value, str) and len(value) > TEXT_LETTERS else value
 
 
-def _move(facts: dict[str, Any], by: str, holder: str) -> tuple[str, str] | None:
-    """The kind and the action of a change of status; None for an agent's own progress, and for the hub's doing."""
-    before, after = facts["from"], facts["to"]
-    if by == SYSTEM or (after in LEASED and before in ("queued", *LEASED)):
+def _meaning(facts: dict[str, Any], by: str, holder: str) -> tuple[str, str] | None:
+    """The kind and the action of a line that decided or stopped something."""
+    before, after = facts.get("from"), facts.get("to")
+    # Lines from before format 3 have only the two statuses.
+    if after != "review" and (
+        "stopped" in facts or (by not in (holder, SYSTEM) and before in LEASED and after not in LEASED)
+    ):
+        return "stop", "taken_back" if after == "queued" else ACTIONS[after] if after in CLOSED else "stopped"
+    if flag := next((flag for flag in ("released", "passed_on") if flag in facts), None):
+        return "decision", flag
+    if by == SYSTEM or after is None or (after in LEASED and before in ("queued", *LEASED)):
         return None
     if before in CLOSED:
-        return "decision", "reopened" if after not in CLOSED else DECISIONS[after]
-    is_its_own_work = by == holder and by != HUMAN and before != "review"
-    if is_its_own_work and after != "discarded":
+        return "decision", ACTIONS[after] if after in CLOSED else "reopened"
+    passes_its_own_work = before == "review" and after == "done"
+    if by == holder and not (after == "discarded" or passes_its_own_work or (by == HUMAN and before not in LEASED)):
         return None
-    if by != holder and (before in LEASED or after == "blocked"):
-        return "stop", {"blocked": "stopped", "queued": "taken_back"}.get(after) or DECISIONS[after]
-    if is_sent_back(facts, by, holder):
-        return "decision", "sent_back"
-    return "decision", "released" if before in LEASED and after == "queued" else DECISIONS.get(after, "resumed")
+    if before == "queued" and after == "blocked":
+        return "stop", "stopped"
+    return "decision", "sent_back" if is_sent_back(facts, by, holder) else ACTIONS[after]
 
 
 def of_line(subject: Subject, position: int, line: list[Any], holder: str) -> Iterator[Row]:
@@ -62,8 +71,8 @@ def of_line(subject: Subject, position: int, line: list[Any], holder: str) -> It
         found.append(("edit", "edited", {"changes": views.log_line(line)["changes"]}))
     if "rulings" in facts:
         found.append(("decision", "ruled", {"changes": facts["rulings"]}))
-    if "to" in facts and (move := _move(facts, by, holder)):
-        found.append((*move, {"from": facts["from"], "to": facts["to"]}))
+    if meaning := _meaning(facts, by, holder):
+        found.append((*meaning, {side: facts[side] for side in ("from", "to") if side in facts}))
     for kind, action, said in found:
         texts = {"title": subject.title, "note": _cut(note)}
         for change in said.get("changes", ()):
@@ -77,6 +86,12 @@ def of_line(subject: Subject, position: int, line: list[Any], holder: str) -> It
 def of_deletion(subject: Subject, deleted: dict[str, Any]) -> Row:
     action, facts = "pruned" if "pruned" in deleted else "deleted", {"from": deleted["status"]}
     return _row(subject, f"{subject.number}-{deleted['ts']}", deleted["ts"], HUMAN, "deletion", action, facts, None)
+
+
+def of_loss(subject: Subject, ts: int, before: str, after: str) -> Row:
+    """Redis has gone back to an earlier version of a mission, and the copy follows it."""
+    facts, texts = {"from": before, "to": after}, {"title": subject.title}
+    return _row(subject, f"{subject.number}-lost-{ts}", ts, SYSTEM, "history", "rolled_back", facts, texts)
 
 
 def of_report(entry: dict[str, Any]) -> Row:

@@ -8,7 +8,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from hub.base.errors import Refusal
 from hub.history import auditing, transcribing
-from hub.history.names import project_ids
+from hub.history.auditing import Subject
+from hub.history.names import read_projects
 from hub.history.rows import Rows
 from hub.history.transcribing import Known, Transcriber
 from hub.history.walks import Walks
@@ -42,6 +43,7 @@ class Batch:
         self._expected, self._taken = expected, taken
         self._walk: dict[str, Any] = taken.get("walk", NO_WALK)
         self._transcriber = Transcriber(database, taken["batch"], self._write)
+        self._project_ids: dict[int, str] = {}
         self._done: set[int] = set()
         self._closed: list[tuple[int, int]] = []
         self.has_left_some = False
@@ -52,6 +54,7 @@ class Batch:
         steps = range(walk["after"] + 1, min(walk["after"] + BATCH, walk["last"]) + 1)
         numbers = list(dict.fromkeys([*marked, *steps]))
         self._transcriber.rows.audit += map(auditing.of_report, audit)
+        await self._copy_projects({entry["project"] for entry in audit if "project" in entry})
         has_room = True
         try:
             while numbers and self._transcriber.bytes < BATCH_BYTES:
@@ -74,6 +77,11 @@ class Batch:
     async def _write(self, rows: Rows) -> None:
         await self._connection.run_sync(rows.write)
 
+    async def _copy_projects(self, keys: set[int]) -> None:
+        for key, project in (await read_projects(self._database, keys - self._project_ids.keys())).items():
+            self._project_ids[key] = project["id"]
+            self._transcriber.rows.projects.append({"key": key, "record": orjson.dumps(project)})
+
     async def _copy_some(self, numbers: list[int]) -> int:
         """Copy the first of these missions, and return how many."""
         known = await self._connection.run_sync(transcribing.known, numbers)
@@ -87,13 +95,13 @@ class Batch:
         found = dict(zip(numbers, map(_parsed, await self._database.run_raw(READ, {"wanted": wanted})), strict=False))
 
         live = {number: read["record"] for number, read in found.items() if "record" in read}
-        names = await project_ids(self._database, (record.get("project", 0) for record in live.values()))
+        await self._copy_projects({record.get("project", 0) for record in live.values()})
         rows_of_words = [id for number in live.keys() & trusted.keys() for id in trusted[number].rows_of_words(number)]
         stored_words = await self._connection.run_sync(words.read, rows_of_words)
 
         for number, read in found.items():
             try:
-                await self._copy_one(number, read, known.get(number), number in trusted, names, stored_words)
+                await self._copy_one(number, read, known.get(number), number in trusted, stored_words)
             except (LookupError, TypeError, ValueError) as error:
                 logger.error("t-%d was passed over; run `bureau doctor`: %r", number, error)
             self._done.add(number)
@@ -106,7 +114,6 @@ class Batch:
         read: dict[str, Any],
         old: Known | None,
         is_trusted: bool,
-        names: dict[int, str],
         stored_words: dict[int, set[str]],
     ) -> None:
         transcriber, walk = self._transcriber, self._walk
@@ -115,8 +122,15 @@ class Batch:
         if record := read.get("record"):
             if old and not is_trusted:
                 transcribing.clear(transcriber.rows, number, old)
+                if old.batch > walk["fork"] and (
+                    old.revision > record["revision"] or old.log_total > read["log_total"]
+                ):
+                    subject = Subject(number, record["project"], self._project_ids[record["project"]], record["title"])
+                    transcriber.rows.audit.append(
+                        auditing.of_loss(subject, self._taken["batch"], old.digest.status, record["status"])
+                    )
             changed_at = await transcriber.mission(
-                read, old if is_trusted else None, names[record["project"]], stored_words
+                read, old if is_trusted else None, self._project_ids[record["project"]], stored_words
             )
             if record["status"] in CLOSED:
                 self._closed.append((number, changed_at))

@@ -69,7 +69,7 @@ class Carrier:
 
     async def audit(self, until: int) -> AsyncIterator[Record]:
         """The audit up to a time, newest first."""
-        if not self.has_database:
+        if "identity" not in (await self._standing.progress())["expected"]:
             return
         await self._copier.catch_up()
         expected = (await self._standing.progress())["expected"]

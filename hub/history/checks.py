@@ -86,7 +86,7 @@ class Checks:
         health = await self._monitor.health()
         if health["state"] in ("away", "mismatch"):
             yield f"history: {health['problem']}"
-        elif health["state"] != "none":
+        elif await self._has_begun():
             async for problem in self._each_mission():
                 yield problem
             for name, (should, does) in (await self._miscounts()).items():
@@ -94,7 +94,7 @@ class Checks:
 
     async def repair(self) -> AsyncIterator[str]:
         """Yields the problems that it has mended. No mission is given up."""
-        if (await self._monitor.health())["state"] in ("none", "away", "mismatch"):
+        if (await self._monitor.health())["state"] in ("away", "mismatch") or not await self._has_begun():
             return
         if before := [problem async for problem in self._each_mission()]:
             await self._copier.catch_up()
@@ -110,6 +110,9 @@ class Checks:
         for name, (should, does) in (await self._miscounts()).items():
             await self._database.run(MEND_COUNT, {"name": name, "change": should - does})
             yield _miscounted(name, should, does)
+
+    async def _has_begun(self) -> bool:
+        return "identity" in (await self._standing.progress())["expected"]
 
     async def _each_mission(self) -> AsyncIterator[str]:
         expected = (await self._standing.progress())["expected"]

@@ -45,7 +45,7 @@ class Copier:
     async def single_pass(self, *, archives: bool = True) -> bool:
         """Returns whether more is left to do."""
         # Before the database is asked, so that Redis notes its changes even while that is away.
-        await self._standing.progress()
+        await self._standing.begin()
         try:
             async with self._sql.writing() as (connection, mark):
                 return await self._pass(connection, mark, archives)
@@ -60,13 +60,13 @@ class Copier:
         while True:
             await self.single_pass(archives=archives)
             progress = await self._standing.progress()
-            if not progress["waiting"] or progress["now"] - progress["lag_ms"] > start:
+            if not progress["waiting"] or progress["oldest"] > start:
                 return
 
     async def _pass(self, connection: AsyncConnection, mark: Mark, archives: bool) -> bool:
         progress = await self._standing.progress()
         expected = progress["expected"]
-        self._must_match(expected, mark)
+        await self._must_match(expected, mark)
         if mark.batch not in (expected["confirmed"], progress.get("sealed")):
             why = "redis_was_behind" if mark.batch > expected["confirmed"] else "database_was_behind"
             await self._walks.begin(connection, mark, expected, why)
@@ -85,12 +85,13 @@ class Copier:
         )
         return more_may_leave or batch.has_left_some
 
-    def _must_match(self, expected: Expected, mark: Mark) -> None:
+    async def _must_match(self, expected: Expected, mark: Mark) -> None:
         found, before = mismatch(expected, mark), self._reported
         self._reported = found
         if found:
             if found != before:
                 logger.error("nothing is copied, since %s", refusal_for(found).message)
+                await self._standing.keep_ids_above(mark)
             raise refusal_for(found)
 
     async def _let_leave(self, connection: AsyncConnection, mark: Mark) -> bool:

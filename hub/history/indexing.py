@@ -7,7 +7,7 @@ from typing import Any
 from hub.base.words import terms_of_text
 from hub.history.digests import Digest
 from hub.missions.models import CLOSED
-from hub.missions.search import status_facet
+from hub.missions.search import rarities, status_facet
 from hub.sql.words import BRIEF, FURTHER, NOTES, PIECES, TERMS_IN_A_ROW, TITLE, facet
 
 # The first row has the title, the facets, and the first terms of the brief and of the notes. The rest of the brief is
@@ -22,9 +22,14 @@ def _says_something(note: str) -> bool:
     return not _STOCK_NOTE.fullmatch(note)
 
 
+def is_left_for_later(record: dict[str, Any]) -> bool:
+    return "undecided" in record and record["status"] in ("done", "failed")
+
+
 def _facets(record: dict[str, Any]) -> list[str]:
     names = ("project", "created_by", "parent", *(["assignee"] if record["status"] in CLOSED else []))
-    return [status_facet(record["status"]), *(facet(name, record[name]) for name in names if name in record)]
+    facets = [status_facet(record["status"]), *(facet(name, record[name]) for name in names if name in record)]
+    return facets + rarities(record["gate"], is_left_for_later(record))
 
 
 class Indexing:

@@ -22,6 +22,7 @@ class Rows:
         self.cleared_lists: list[Row] = []
         self.cleared_words: list[tuple[int, int]] = []
 
+        self.projects: list[Row] = []
         self.missions: list[Row] = []
         self.documents: list[Row] = []
         self.entries: list[Row] = []
@@ -31,6 +32,7 @@ class Rows:
 
     def write(self, connection: Connection) -> None:
         self._clear(connection)
+        _upsert(connection, tables.projects, self.projects)
         _upsert(connection, missions, self.missions)
         _upsert(connection, documents, self.documents)
         _upsert(connection, entries, self.entries)
@@ -94,6 +96,6 @@ def add_to_audit(connection: Connection, rows: list[Row]) -> None:
 
 def wipe(connection: Connection) -> None:
     """Drop a hub's history. The last ids stay, so that whichever hub comes next gives none of them again."""
-    for table in (missions, documents, entries, blocks, figures, audit, words.words):
+    for table in (tables.projects, missions, documents, entries, blocks, figures, audit, words.words):
         connection.execute(table.delete())
     connection.execute(tables.mark.update().values(identity=None, batch=0))

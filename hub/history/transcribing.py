@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 from hub.history import auditing
 from hub.history.auditing import Subject
 from hub.history.digests import Digest
-from hub.history.indexing import Indexing
+from hub.history.indexing import Indexing, is_left_for_later
 from hub.history.rows import Rows
 from hub.missions import whole
 from hub.missions.models import ATTACHMENTS
@@ -99,14 +99,13 @@ class Transcriber:
             "held": orjson.dumps(sorted(read["held"])) if "held" in read or not old else old.held,
             "images": orjson.dumps(read["images"]) if "images" in read else old and old.images,
             "digest": orjson.dumps(digest),
-            "project_id": project_id,
         }
         size = len(document["record"]) + len(document["images"] or b"") + sum(digest.sizes.values())
         row = {name: record[name] for name in ("number", "project", "created_at", "revision", "status", "gate")}
         row |= {name: record[name] for name in ("created_by", "view_token")}
         row |= {name: record.get(name) for name in ("assignee", "parent")}
         row |= {"batch": self._batch, "moved_at": moved_at, "log_total": log_total, "size": size}
-        row["left_for_later"] = "undecided" in record and record["status"] in ("done", "failed")
+        row["left_for_later"] = is_left_for_later(record)
         self.rows.documents.append(document)
         self.rows.missions.append(row)
         self.rows.figures.update(digest.figures())

@@ -1,6 +1,6 @@
 """Makes Redis and the database agree after one of them has gone back in time.
 
-A walk visits every mission's number, in the copier's batches. It is {after, last, fork, suspect, drops?, projects?}:
+A walk visits every mission's number, in the copier's batches. It is {after, last, fork, suspect, drops?}:
 
 - A mission in Redis is copied. Rows from batches up to `suspect` may be of another past, so it is copied afresh.
 - A mission that only the database has is taken back into Redis if it was copied after `fork`, the last batch of which
@@ -14,6 +14,7 @@ The first filling of a database is such a walk too.
 import logging
 import os
 
+import orjson
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -31,6 +32,7 @@ from hub.storage.scripts import Script
 
 REJOIN = Script("history/rejoin")
 RECOVER = Script("history/recover")
+RECOVER_PROJECT = Script("history/recover_project")
 FORGET = Script("history/forget")
 
 NOTES = {
@@ -53,7 +55,10 @@ class Walks:
     async def begin(self, connection: AsyncConnection, mark: Mark, expected: Expected, why: str) -> None:
         """`why` is a key of NOTES."""
         # If this process was frozen and has lost the lock, its mark is stale, and this fails.
-        await connection.execute(select(1))
+        projects = (await connection.scalars(select(tables.projects.c.record))).all()
+        await self._standing.keep_ids_above(mark)
+        for record in projects:
+            await self._database.run(RECOVER_PROJECT, {"project": orjson.loads(record)})
         logger.warning(NOTES[why])
         is_by_hand = why in ("started_over", "repaired")
         await self._database.run(
@@ -61,7 +66,6 @@ class Walks:
             {
                 "confirmed": expected["confirmed"],
                 "has": mark.batch,
-                "last": mark.last_ids(),
                 "fork": 0 if why == "repaired" else min(mark.batch, expected["confirmed"]),
                 # When Redis is behind, an archived mission with no copy has been deleted since.
                 "drops": why in ("started_over", "redis_was_behind"),
@@ -75,13 +79,11 @@ class Walks:
             expected, lambda each: copies.find(each, tables.missions.c.number == number), []
         )
         if not found:
-            logger.error(
-                "t-%d has left Redis, and is not in the history database%s", number, "; it is forgotten" * drops
-            )
+            logger.error("t-%d has left Redis, and is not in the history database", number)
             if drops:
                 await self._database.run(FORGET, {"number": number})
             return
-        settings = self._lifetimes | {"project_id": found[0].project_id, "seed": os.urandom(16).hex()}
+        settings = self._lifetimes | {"seed": os.urandom(16).hex()}
         while True:
             try:
                 if await self._database.run(RECOVER, settings | await self._archive.gather(found[0], expected, "new")):

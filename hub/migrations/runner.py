@@ -47,8 +47,7 @@ async def upgrade(
         return
     logger.info("upgrading the stored data to format %d", FORMAT)
     while at:
-        await MIGRATIONS[at["format"]][at["step"]](
-            database, lifetimes(settings) | {"at": at, "seed": os.urandom(16).hex()}
-        )
+        if migration := MIGRATIONS[at["format"]]:
+            await migration[at["step"]](database, lifetimes(settings) | {"at": at, "seed": os.urandom(16).hex()})
         at = await database.run(NEXT, {"steps": steps})
     logger.info("the stored data has format %d", FORMAT)

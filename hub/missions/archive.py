@@ -5,6 +5,7 @@ any mission. A write first puts the whole mission back.
 """
 
 from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
 from typing import Any
 
 import orjson
@@ -78,6 +79,16 @@ class Archive:
         room = level or ("boss" if arguments.get("agent") == HUMAN else "more")
 
         async def put_back(wanted: dict[str, Any]) -> bool:
+            if "for_a_replay" not in wanted:
+                return await bring(wanted, room)
+            # The write was made long ago, so no refusal may say that nothing was written.
+            try:
+                return await bring(wanted, "boss")
+            except Refusal as refusal:
+                cause = f"this call was carried out before, and its mission cannot be read now ({refusal.code})"
+                raise Unavailable(cause, may_have_happened=True) from None
+
+        async def bring(wanted: dict[str, Any], room: str) -> bool:
             found = await self._standing.read(wanted["expected"], lambda each: _copies_of(each, wanted), [])
             if found:
                 await self.write(PUT_BACK, await self.gather(found[0], wanted["expected"], room), level=room)
@@ -95,14 +106,11 @@ class Archive:
         not_found = None
         for _ in range(ATTEMPTS):
             try:
-                return await self._database.run(script, arguments, *blobs)
+                return await self._standing.with_ids_checked(partial(self._database.run, script, arguments, *blobs))
             except Refusal as refusal:
-                if refusal.code not in ("archived", "ids_unchecked"):
+                if refusal.code != "archived":
                     raise
                 details = refusal.details
-            if "server" in details:
-                await self._standing.check_ids(details["server"])
-                continue
             # The database may lack that version because the mission has changed since. If so, the script now says so.
             version = details["wanted"].get("number"), details["wanted"].get("stamp")
             if version == not_found:

@@ -31,7 +31,6 @@ class Copy(NamedTuple):
     record: bytes
     images: bytes | None
     held: bytes
-    project_id: str
 
     def lent(self) -> dict[str, Any]:
         """What a script is given of it: see lending.lua."""
@@ -44,7 +43,7 @@ class Copy(NamedTuple):
 
 def find(connection: Connection, which: ColumnElement[bool]) -> list[Copy]:
     first = (missions.c[name] for name in ("number", "batch", "status", "view_token", "log_total", "size"))
-    rest = (documents.c[name] for name in ("record", "images", "held", "project_id"))
+    rest = (documents.c[name] for name in ("record", "images", "held"))
     query = select(*first, *rest).join(documents, documents.c.number == missions.c.number).where(which)
     return [Copy(*row) for row in connection.execute(query)]
 

@@ -57,7 +57,6 @@ class Listing:
     async def scope(self, caller: Caller, project: str | None) -> tuple[Expected, list[int] | None]:
         """What the database must be, and the keys of the projects that a filter and a wall leave; None for all."""
         self._sql.must_be_set()
-        await self._standing.progress(caller)
         scope = await self._database.run(SCOPE, caller.reading() | {"filter": {"project": project} if project else {}})
         return scope["expected"], list(scope["projects"]) if "projects" in scope else None
 

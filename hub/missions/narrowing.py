@@ -5,11 +5,19 @@ from typing import Any, get_args
 from sqlalchemy import ColumnElement, Connection, func, literal, literal_column, select
 
 from hub.missions.models import CLOSED, LAST_NUMBER, LAST_TIME, Status
+from hub.sql.engines import is_sqlite
 from hub.sql.tables import BLOCK, blocks, missions
+
+# A value that so many missions have counts as common.
+COUNTED = 5000
 
 
 def conditions(filter: dict[str, Any], projects: list[int] | None) -> list[ColumnElement[bool]]:
     """Narrow the rows to those that may match a filter. `filters.matches` in filter.lua has the last word."""
+    return _indexed(filter, projects) + _in_time(filter)
+
+
+def _indexed(filter: dict[str, Any], projects: list[int] | None) -> list[ColumnElement[bool]]:
     equal = ("assignee", "created_by", "parent")
     found = [missions.c[name] == filter[name] for name in equal if name in filter]
     if projects is not None:
@@ -21,6 +29,11 @@ def conditions(filter: dict[str, Any], projects: list[int] | None) -> list[Colum
         found.append(missions.c.gate == literal(filter["gate"], literal_execute=True))
     if "left_for_later" in filter:
         found.append(missions.c.left_for_later == literal_column("true" if filter["left_for_later"] else "false"))
+    return found
+
+
+def _in_time(filter: dict[str, Any]) -> list[ColumnElement[bool]]:
+    found = []
     if "since" in filter:
         found.append(missions.c.created_at >= filter["since"])
     if "until" in filter:
@@ -41,6 +54,17 @@ def numbers_in_time(connection: Connection, filter: dict[str, Any]) -> range:
     return range(0) if first is None else range(first * BLOCK, (last + 1) * BLOCK)
 
 
+def _by_the_rarest(connection: Connection, narrowed: list[ColumnElement[bool]]) -> list[ColumnElement[bool]]:
+    """SQLite does not know which values are rare, so this finds out, and hides the other conditions from its indexes."""
+
+    def how_many(condition: ColumnElement[bool]) -> int:
+        some = select(1).where(condition).limit(COUNTED).subquery()
+        return connection.scalar(select(func.count()).select_from(some)) or 0
+
+    rarest = min(narrowed, key=how_many)
+    return [each if each is rarest else func.coalesce(each, False) for each in narrowed]
+
+
 def merged(
     connection: Connection, filter: dict[str, Any], question: dict[str, Any], after: int, count: int, newest_first: bool
 ) -> list[int]:
@@ -57,7 +81,9 @@ def merged(
     ends = (after, live[-1] if len(live) == count else 0)
     above, below = reversed(ends) if newest_first else ends
     low, high = max(low, above + 1), min(high, below - 1) if below else high
-    narrowed = conditions(filter | {"status": statuses}, question.get("projects"))
-    query = select(missions.c.number).where(*narrowed, missions.c.number.between(low, high))
+    narrowed = _indexed(filter | {"status": statuses}, question.get("projects"))
+    if is_sqlite(connection) and len(narrowed) > 1:
+        narrowed = _by_the_rarest(connection, narrowed)
+    query = select(missions.c.number).where(*narrowed, *_in_time(filter), missions.c.number.between(low, high))
     query = query.order_by(missions.c.number.desc() if newest_first else missions.c.number).limit(count)
     return sorted({*live, *connection.scalars(query)}, reverse=newest_first)[:count]

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from hub.base.errors import Invalid
 from hub.base.words import bare, terms_of_query, terms_of_text
@@ -18,7 +18,7 @@ from hub.missions import copies, narrowing
 from hub.missions.copies import Copy, Reader
 from hub.missions.models import CLOSED, LAST_NUMBER, MissionFilter, mission_number
 from hub.sql.tables import missions
-from hub.sql.words import BRIEF, FURTHER, NOTES, PIECES, TERMS_IN_A_ROW, TITLE, Query, facet, words
+from hub.sql.words import BRIEF, FURTHER, NOTES, PIECES, TERMS_IN_A_ROW, TITLE, Query, facet, newest, words
 
 PAGE = 50
 MOST_TERMS = 32
@@ -47,6 +47,12 @@ def status_facet(status: str) -> str:
     return facet("status", status if status in CLOSED else "open")
 
 
+def rarities(gate: str | None, is_left_for_later: bool | None) -> list[str]:
+    """Facets for the two filters that have one usual value, which needs none."""
+    rare = {"critic": gate == "critic", "left_for_later": is_left_for_later}
+    return [facet("rarity", name) for name, holds in rare.items() if holds]
+
+
 def _facets(filter: dict[str, Any], projects: list[int] | None) -> list[list[str]]:
     groups = [[facet(name, filter[name])] for name in ("created_by", "parent") if name in filter]
     if projects is not None:
@@ -55,6 +61,7 @@ def _facets(filter: dict[str, Any], projects: list[int] | None) -> list[list[str
         groups.append(sorted(set(map(status_facet, filter["status"]))))
     if "assignee" in filter:
         groups.append([facet("assignee", filter["assignee"]), status_facet("claimed")])
+    groups += ([rarity] for rarity in rarities(filter.get("gate"), filter.get("left_for_later")))
     if filter.get("needs_boss") or "reserved_for" in filter:
         groups.append([status_facet("queued")])
     return [[*group, FURTHER] for group in groups]
@@ -102,15 +109,15 @@ class Search(NamedTuple):
     ) -> tuple[list[int], int]:
         """Some of the newest missions of a rank, and the number below which others may be."""
         query = Query(self._groups(rank) + _facets(filter, projects), self._groups(rank - 1))
-        matching = select(words.c.rowid).where(query.condition(connection))
-        matching = matching.where(words.c.rowid >= span.start * PIECES, words.c.rowid < span.stop * PIECES)
-        if conditions := narrowing.conditions(filter, projects):
-            # As a value rather than a join, so that the engine goes by the index of words, in its order.
-            own_row = select(1).where(missions.c.number == words.c.rowid // PIECES, *conditions).scalar_subquery()
-            matching = matching.where(own_row == 1)
-        ids = connection.scalars(matching.order_by(words.c.rowid.desc()).limit(count)).all()
+        conditions = narrowing.conditions(filter, projects)
+
+        def passes_the_filter(id: ColumnElement[int]) -> list[ColumnElement[bool]]:
+            # As a value rather than a join, so that the engine goes by the words.
+            own_row = select(1).where(missions.c.number == id // PIECES, *conditions).scalar_subquery()
+            return [own_row == 1] if conditions else []
+
+        ids, below = newest(connection, query, span, count, passes_the_filter)
         numbers = list(dict.fromkeys(id // PIECES for id in ids))
-        below = numbers[-1] if len(ids) == count else 0
         if rank > 1:
             large = select(missions.c.number).where(missions.c.number.in_(numbers), missions.c.size > TERMS_IN_A_ROW)
             shown = {each for each in connection.scalars(large).all() if self._has_rank(connection, each, rank - 1)}

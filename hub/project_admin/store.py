@@ -1,5 +1,6 @@
 from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import orjson
@@ -16,6 +17,7 @@ from hub.project_admin import effects
 from hub.project_admin.effects import Effects, Ties
 from hub.projects import models
 from hub.projects.models import CountedProject, NewProject, ProjectChange, Rename
+from hub.sql.standing import Standing
 from hub.storage.database import Database
 from hub.storage.scripts import Script
 from hub.tokens.models import Token
@@ -29,7 +31,9 @@ LIST = Script("project_admin/list")
 
 
 class ProjectAdmin:
-    def __init__(self, database: Database, settings: Settings, moves: Moves) -> None:
+    def __init__(self, database: Database, settings: Settings, standing: Standing, moves: Moves) -> None:
+        self._standing = standing
+        self._has_database = bool(settings.database_url) or None
         self._database = database
         self._moves = moves
         self._lifetimes = lifetimes(settings)
@@ -39,7 +43,7 @@ class ProjectAdmin:
             "proposal": new.proposal and mission_number(new.proposal),
             "if_revision": new.if_revision,
         }
-        closing |= {"agent": HUMAN, "note": new.note}
+        closing |= {"agent": HUMAN, "note": new.note, "has_database": self._has_database}
         project, *old_notes = await self._write(CREATE, caller, {"project": new.record()} | closing | self._lifetimes)
         return {"created": True, "project": models.project(project), **_old_notes(*old_notes)}
 
@@ -72,7 +76,8 @@ class ProjectAdmin:
         return Page(read, paging.limit)
 
     async def _write(self, script: Script, caller: Caller, arguments: dict[str, Any]) -> Any:
-        reply = orjson.loads(await self._moves.run(script, caller.writing(None) | arguments))
+        run = partial(self._moves.run, script, caller.writing(None) | arguments)
+        reply = orjson.loads(await self._standing.with_ids_checked(run))
         # The write has happened. If this cannot finish a move that it began, the sweeper will.
         with suppress(Unavailable):
             await self._moves.finish()

@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import asyncpg
@@ -18,7 +19,8 @@ from hub.sql import engines, tables
 
 Result = TypeVar("Result")
 
-# After a read has failed, others fail at once for this long, and then one at a time tries again.
+# After a read has failed, others fail at once for this long. Then one at a time tries again, and its caller waits for
+# it no longer than this either.
 REST_S = 0.5
 CLOSE_S = 1
 
@@ -92,15 +94,12 @@ class Sql:
         # In a task of its own, since cancelling a query waits for the server too.
         reading = asyncio.create_task(transact())
         self._reads.add(reading)
-        reading.add_done_callback(self._forget)
-        try:
-            return await asyncio.wait_for(asyncio.shield(reading), engines.READ_S)
-        except FAULTS as error:
-            reading.cancel()
-            raise self._failed(error) from None
-        finally:
-            if reading.done() and not (reading.cancelled() or isinstance(reading.exception(), FAULTS)):
-                self._answered()
+        limit = asyncio.get_running_loop().call_later(engines.READ_S, self._give_up, reading)
+        reading.add_done_callback(partial(self._finished, limit))
+        await asyncio.wait([reading], timeout=REST_S if self._outage else engines.READ_S)
+        if not reading.done() or reading.cancelled() or isinstance(reading.exception(), FAULTS):
+            raise HistoryUnavailable
+        return reading.result()
 
     @asynccontextmanager
     async def writing(self) -> AsyncIterator[tuple[AsyncConnection, Mark]]:
@@ -122,10 +121,19 @@ class Sql:
                     await asyncio.gather(*self._reads, return_exceptions=True)
                     await self._engine.dispose()
 
-    def _forget(self, reading: asyncio.Task[object]) -> None:
+    def _give_up(self, reading: asyncio.Task[object]) -> None:
+        reading.cancel()
+        self._failed(TimeoutError())
+
+    def _finished(self, limit: asyncio.TimerHandle, reading: asyncio.Task[object]) -> None:
+        limit.cancel()
         self._reads.discard(reading)
-        if not reading.cancelled():
-            reading.exception()
+        if reading.cancelled():
+            return
+        if isinstance(error := reading.exception(), FAULTS):
+            self._failed(error)
+        else:
+            self._answered()
 
     def _failed(self, error: Exception) -> HistoryUnavailable:
         cause = str(getattr(error, "orig", error)).partition("\n")[0] or "no answer in time"

@@ -1,9 +1,11 @@
 """What differs between SQLite and PostgreSQL: how to connect, and how a transaction begins."""
 
 import os
+import re
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl
 
 import aiosqlite
 import asyncpg
@@ -22,21 +24,42 @@ WRITE_S = 60
 LOCK = int.from_bytes(b"bureau")
 
 SQLITE = "sqlite:///"
+SSL_MODES = ("disable", "allow", "prefer", "require", "verify-ca", "verify-full")
+OF_OTHER_CLIENTS = ("connect_timeout=", "keepalives", "tcp_user_timeout=")
+
+_HOST = r"(?:\[[0-9A-Fa-f:.]+\]|[\w.%-]*)(?::\d{1,5})?"
+_POSTGRESQL = re.compile(
+    rf"postgres(?:ql)?://(?:[^@/?#\[\]]*@)?{_HOST}(?:,{_HOST})*(?:/[^@?#]*)?(?:\?(?P<options>\w+=[^&#]*(?:&\w+=[^&#]*)*))?"
+)
 
 
 def check(url: str) -> None:
-    is_a_file = url.startswith(SQLITE) and url != SQLITE and ":memory:" not in url and "?" not in url
-    if not (is_a_file or url.startswith(("postgresql://", "postgres://"))):
+    """No message may quote the address, which holds a password."""
+    if url.startswith(SQLITE) and url != SQLITE and ":memory:" not in url:
+        return
+    if not (address := _POSTGRESQL.fullmatch(url)):
         raise CannotStart(
-            "BUREAU_DATABASE_URL: must look like postgresql://user:password@host:5432/name or sqlite:////path/history.db"
+            "BUREAU_DATABASE_URL: must look like postgresql://user:password@host:5432/name or "
+            "sqlite:////path/history.db; a password with @ / ? or # in it goes in BUREAU_DATABASE_PASSWORD"
         )
+    if dict(parse_qsl(address["options"] or "")).get("sslmode", "prefer") not in SSL_MODES:
+        raise CannotStart(f"BUREAU_DATABASE_URL: sslmode must be one of {', '.join(SSL_MODES)}")
+
+
+def _for_asyncpg(url: str) -> str:
+    """It would send these options of other clients to the server, which refuses them."""
+    address, _, options = url.partition("?")
+    kept = [pair for pair in options.split("&") if pair and not pair.startswith(OF_OTHER_CLIENTS)]
+    return f"{address}?{'&'.join(kept)}" if kept else address
 
 
 def create(url: str, password: str | None) -> AsyncEngine:
     # Parameters are hidden from errors, since they hold users' text and the missions' secret links.
     pooled = partial(create_async_engine, pool_size=CONNECTIONS, max_overflow=0, hide_parameters=True)
     if not url.startswith(SQLITE):
-        connect = partial(asyncpg.connect, url, password=password, timeout=READ_S, command_timeout=WRITE_S)
+        connect = partial(
+            asyncpg.connect, _for_asyncpg(url), password=password, timeout=READ_S, command_timeout=WRITE_S
+        )
         return pooled("postgresql+asyncpg://", async_creator=connect, pool_pre_ping=True)
 
     path = Path(url.removeprefix(SQLITE)).expanduser().absolute()
@@ -58,9 +81,7 @@ async def _open_file(path: Path) -> aiosqlite.Connection:
         path.touch(0o600)  # noqa: ASYNC240
     connection = await aiosqlite.connect(path, isolation_level=None, timeout=READ_S)
     try:
-        await connection.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
-        )
+        await connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
     except BaseException:
         await connection.close()
         raise

@@ -5,14 +5,14 @@ same (see lua/ledger.lua), so a restore or a mix-up of either is seen at once.
 """
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, Literal, NotRequired
 
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
 from hub.access.callers import BOSS, Caller
-from hub.base.errors import HistoryUnavailable
+from hub.base.errors import HistoryUnavailable, Refusal
 from hub.sql.connection import Mark, Result, Sql
 from hub.storage.database import Database
 from hub.storage.scripts import Script
@@ -37,6 +37,9 @@ PROBLEMS: dict[Mismatch, str] = {
 }
 
 
+REDIS_IS_BEHIND = "Redis is behind the history database; a sweeper takes back what it lacks, so see that one runs"
+
+
 class Expected(TypedDict):
     identity: NotRequired[str]
     confirmed: int
@@ -48,6 +51,7 @@ class Progress(TypedDict):
     sealed: NotRequired[int]
     walk: NotRequired[dict[str, Any]]
     waiting: int
+    oldest: int
     lag_ms: int
     now: int
 
@@ -70,47 +74,70 @@ def refusal_for(found: Mismatch) -> HistoryUnavailable:
     return HistoryUnavailable(f"the database in BUREAU_DATABASE_URL {PROBLEMS[found]}", is_mismatch=True)
 
 
+def is_filling(progress: Progress) -> bool:
+    return "walk" in progress or "identity" not in progress["expected"]
+
+
 class Standing:
     def __init__(self, database: Database, sql: Sql) -> None:
         self._database = database
         self._sql = sql
 
-    async def begin(self) -> None:
+    async def begin(self) -> Expected:
         """Make Redis note every change for the database, if it does not yet."""
-        await self._database.run(BEGIN, {"identity": secrets.token_hex(16)})
+        expected: Expected = await self._database.run(BEGIN, {"identity": secrets.token_hex(16)})
+        return expected
 
     async def progress(self, caller: Caller = BOSS) -> Progress:
         """Refused if the caller's token has been revoked."""
         progress: Progress = await self._database.run(PROGRESS, caller.reading())
-        if self._sql.is_set and "identity" not in progress["expected"]:
-            await self.begin()
-            progress = await self._database.run(PROGRESS, caller.reading())
         return progress
 
     async def caveat(self, caller: Caller) -> FromHistory:
         progress = await self.progress(caller)
-        return {"incomplete": True} if "walk" in progress or progress["lag_ms"] > BEHIND_MS else {}
+        return {"incomplete": True} if is_filling(progress) or progress["lag_ms"] > BEHIND_MS else {}
 
     async def read(self, expected: Expected, work: Callable[[Connection], Result], empty: Any) -> Result:
         """`expected` must have been read from Redis before this. A database that is not yet set up gives `empty`."""
 
-        def checked(connection: Connection, mark: Mark) -> Result:
+        def checked(connection: Connection, mark: Mark) -> tuple[int, Result]:
             if found := mismatch(expected, mark):
                 raise refusal_for(found)
-            return work(connection) if mark.identity else empty
+            return mark.batch, work(connection) if mark.identity else empty
 
-        return await self._sql.read(checked)
+        batch, result = await self._sql.read(checked)
+        if batch > expected["confirmed"]:
+            # Usually the copy has just moved on. Redis then knows of that batch, unless it has lost it.
+            progress = await self.progress()
+            if batch > max(progress["expected"]["confirmed"], progress.get("sealed", 0)):
+                raise HistoryUnavailable(REDIS_IS_BEHIND, is_mismatch=True)
+        return result
 
-    async def check_ids(self, server: str) -> None:
+    async def with_ids_checked(self, run: Callable[[], Awaitable[Result]]) -> Result:
+        """Run a script that may give out an id: see `ids_must_be_checked` in lua/ledger.lua."""
+        while True:
+            try:
+                return await run()
+            except Refusal as refusal:
+                if refusal.code != "ids_unchecked":
+                    raise
+                server = refusal.details["server"]
+            await self._check_ids(server)
+
+    async def keep_ids_above(self, mark: Mark) -> None:
+        await self._database.run(CHECK_IDS, {"last": mark.last_ids()})
+
+    async def _check_ids(self, server: str) -> None:
         """Let a Redis server give out ids, after raising its counters past those of the database, whoever's that is."""
-        has_history = (await self.progress())["expected"]["confirmed"]
+        has_history = (await self.begin())["confirmed"]
         try:
             mark = await self._sql.read(lambda _, mark: mark)
         except HistoryUnavailable:
             if has_history:
                 raise HistoryUnavailable(
-                    "Redis has restarted or failed over, and no mission is filed until the history database, which is "
-                    "away, has confirmed that its id is new"
+                    "Redis has restarted or failed over, and no mission or project is made until the history database, "
+                    "which is away, has confirmed that its id is new"
                 ) from None
+            # A new hub is not kept waiting for its database. If that turns out to have ids, the sweeper passes them.
             mark = Mark()
         await self._database.run(CHECK_IDS, {"server": server, "last": mark.last_ids()})

@@ -73,7 +73,6 @@ documents = Table(
     _key("number"),
     # `digest` is what the copier remembers of the mission: see history/digests.py.
     *_required(LargeBinary, "record", "held", "digest"),
-    *_required(Text, "project_id"),
     Column("images", LargeBinary),
 )
 
@@ -88,6 +87,9 @@ entries = Table(
     *_required(Number, "start"),
     *_required(LargeBinary, "content"),
 )
+
+# The record of each project that a mission or the audit names, without its repo. Only a recovery reads it.
+projects = Table("bureau_projects", metadata, _key("key"), *_required(LargeBinary, "record"))
 
 # When the missions in each block of numbers were filed. It turns a range of times into a range of numbers.
 BLOCK = 1000

@@ -8,11 +8,11 @@ A mission has one row, and more only if its brief or its notes have more distinc
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, column, table
+from sqlalchemy import ColumnElement, Connection, FromClause, Text, bindparam, cast, column, func, select, table
 from sqlalchemy.dialects.postgresql import TSQUERY, TSVECTOR, insert
 
 from hub.sql.engines import is_sqlite
@@ -27,7 +27,10 @@ TERMS_IN_A_ROW = 10_000
 TITLE, BRIEF, NOTES = "t", "b", "n"
 # Stands in the further rows for the values of all filters, which only the first row has.
 FURTHER = "x"
-FACETS = {"project": "p", "status": "s", "assignee": "a", "created_by": "c", "parent": "g"}
+FACETS = {"project": "p", "status": "s", "assignee": "a", "created_by": "c", "parent": "g", "rarity": "r"}
+
+# How many missions PostgreSQL reads through, newest first, before it turns to its index.
+SKIMMED = 5000
 
 
 @lru_cache(maxsize=1024)
@@ -41,7 +44,7 @@ class Query(NamedTuple):
     wanted: list[list[str]]
     unless: list[list[str]]
 
-    def condition(self, connection: Connection) -> ColumnElement[Any]:
+    def condition(self, connection: Connection, rows: FromClause = words) -> ColumnElement[Any]:
         # A token has only letters, digits and marks, so it needs no escaping.
         quote, both, either, but_not = (
             ('"', " AND ", " OR ", " NOT ") if is_sqlite(connection) else ("'", "&", "|", "&!")
@@ -54,7 +57,39 @@ class Query(NamedTuple):
         query = joined(self.wanted) + (but_not + joined(self.unless) if self.unless else "")
         if is_sqlite(connection):
             return column("bureau_words").op("MATCH", is_comparison=True)(query)
-        return words.c.words.op("@@", is_comparison=True)(cast(cast(query, Text), TSQUERY))
+        return rows.c.words.op("@@", is_comparison=True)(cast(cast(query, Text), TSQUERY))
+
+
+def newest(
+    connection: Connection, query: Query, numbers: range, count: int, also: Callable[[Any], list[ColumnElement[bool]]]
+) -> tuple[list[int], int]:
+    """The ids of up to `count` rows that match, newest first, and the number below which others may be, or 0.
+
+    `also` gives further conditions on a row's id.
+    """
+
+    def among(rows: FromClause, numbers: range, *conditions: ColumnElement[bool]) -> list[int]:
+        within = rows.c.rowid >= numbers.start * PIECES, rows.c.rowid < numbers.stop * PIECES
+        matching = select(rows.c.rowid).where(*within, *conditions, *also(rows.c.rowid))
+        return list(connection.scalars(matching.order_by(rows.c.rowid.desc()).limit(count)))
+
+    if is_sqlite(connection):
+        ids = among(words, numbers, query.condition(connection))
+        return ids, ids[-1] // PIECES if len(ids) == count else 0
+
+    # PostgreSQL's index has no order, so it suits only words that are rare, while reading rows in order suits only those
+    # that are common. Its planner often takes one for the other, so the newest rows are skimmed to find out.
+    top = connection.scalar(select(func.max(words.c.rowid)).where(words.c.rowid < numbers.stop * PIECES)) or 0
+    window = range(max(numbers.start, top // PIECES - SKIMMED), top // PIECES + 1)
+    in_order = words.select().where(words.c.rowid.between(window.start * PIECES, top)).order_by(words.c.rowid.desc())
+    skimmed = in_order.offset(0).subquery()
+    ids = among(skimmed, window, query.condition(connection, skimmed))
+    is_common = len(ids) > SKIMMED / 400
+    if len(ids) < count and not is_common and window.start > numbers.start:
+        connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
+        indexed = select(words.c.rowid).where(query.condition(connection)).cte().prefix_with("MATERIALIZED")
+        ids, window = among(indexed, numbers), numbers
+    return ids, ids[-1] // PIECES if len(ids) == count else window.start
 
 
 def read(connection: Connection, ids: Iterable[int]) -> dict[int, set[str]]:

@@ -48,6 +48,8 @@ local function leave(copy)
     missions.remove(mission)
     redis.call('UNLINK', log.key(number))
     some_left = true
+    -- An export may be half way through its lists.
+    if maintenance.stage ~= 'importing' then maintenance.note_change('missions', number) end
   end
 end
 

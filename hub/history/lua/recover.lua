@@ -4,12 +4,10 @@
 -- @args missions/returning missions/settings
 -- @arg record Its record.
 -- @arg sizes How many entries or fields each part must have.
--- @arg project_id The id that its project had.
 -- @arg seed Random text, from which links are made.
 local call = require 'storage/call'
 local archive = require 'missions/archive'
 local dependencies = require 'missions/dependencies'
-local ledger = require 'sql/ledger'
 local log = require 'missions/log'
 local marks = require 'sql/marks'
 local missions = require 'missions/records'
@@ -17,20 +15,13 @@ local move = require 'missions/move'
 local projects = require 'projects/records'
 local returning = require 'missions/returning'
 local statuses = require 'missions/statuses'
-local stream = require 'events/stream'
 
 local args, mission = call.args, call.args.record
 
--- A key that was given out after Redis lost its data may now be another project's, so such a project goes by its id.
-local function its_project()
-  local walk = ledger.record('walk') or {}
-  local project = mission.project <= (walk.projects or math.huge) and projects.load(mission.project)
-  local may_hold_it = project and (statuses[mission.status].closed or not project.deleted)
-  project = may_hold_it and project or projects.find(args.project_id)
-  if project then return project end
-  project = { id = args.project_id, label = args.project_id, capacity = 1 }
-  stream.emit('project.created', projects.add(project))
-  return project
+local function close_as(status, why)
+  local facts = { from = mission.status, to = status }
+  move.to(mission, status)
+  log.append(mission.number, 'system', why, facts)
 end
 
 if missions.load(args.number) or redis.call('HEXISTS', marks.DELETIONS, args.number) == 1 then
@@ -42,12 +33,12 @@ if not returning.is_ready(mission, args.sizes) then return 'false' end
 -- If the database's version is the older, the outline still says where the mission was, and how it ended.
 local outline = archive.outline(args.number)
 local newer = outline and outline.stamp > args.stamp and outline
-mission.project = newer and newer.project or its_project().key
+if newer then mission.project = newer.project end
 returning.finish(mission)
 if newer and newer.status ~= mission.status then
-  local facts = { from = mission.status, to = newer.status }
-  move.to(mission, newer.status)
-  log.append(mission.number, 'system', 'it ended ' .. newer.status .. '; its last log lines were lost', facts)
+  close_as(newer.status, 'it ended ' .. newer.status .. '; its last log lines were lost')
+elseif projects.load(mission.project).deleted and not statuses[mission.status].closed then
+  close_as('discarded', 'its project was deleted while Redis had lost this mission')
 end
 dependencies.set(mission, { parent = mission.parent })
 missions.save(mission)

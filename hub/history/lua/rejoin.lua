@@ -2,7 +2,6 @@
 -- Accepts the database as it is, and begins a walk that makes the two stores agree: see history/walks.py.
 -- @arg confirmed The last batch that Redis knew the database to have, when the caller looked.
 -- @arg has The last batch that the database has.
--- @arg last {mission, project}, the last ids that the database has seen.
 -- @arg fork The last batch of which Redis has lost nothing.
 -- @arg drops The walk is to forget archived missions that the database does not have.
 -- @arg entry For the audit: {action, actor, note}.
@@ -19,13 +18,11 @@ local earlier = ledger.record('walk') or { fork = 0, suspect = 0 }
 local is_still_recovering = earlier.fork < earlier.suspect
 ledger.set('walk', {
   after = 0,
-  last = math.max(counters.read('mission'), args.last.mission),
+  last = counters.read('mission'),
   fork = is_still_recovering and math.min(earlier.fork, args.fork) or args.fork,
   suspect = args.has,
   drops = args.drops or earlier.drops,
-  projects = is_still_recovering and earlier.projects or ledger.number('projects'),
 })
-ledger.keep_ids_above(args.last)
 ledger.set('confirmed', args.has)
 ledger.set('stamp', math.min(ledger.number('stamp'), args.has))
 ledger.set('sealed', nil)

@@ -24,9 +24,5 @@ end
 for _, each in ipairs(args.closed) do
   redis.call('ZADD', LEAVING, string.format('%d', math.min(each[2], call.now)), each[1])
 end
-local last = { mission = counters.read('mission'), project = counters.read('project') }
-ledger.set(
-  'sealed',
-  { batch = args.batch, numbers = args.numbers, audit = args.audit, walked = args.walked, projects = last.project }
-)
-return cjson.encode(last)
+ledger.set('sealed', { batch = args.batch, numbers = args.numbers, audit = args.audit, walked = args.walked })
+return cjson.encode({ mission = counters.read('mission'), project = counters.read('project') })

@@ -27,13 +27,13 @@ local function confirm(sealed)
     ledger.set('walk', walk.after < walk.last and walk or nil)
   end
   ledger.set('confirmed', sealed.batch)
-  ledger.set('projects', sealed.projects)
   ledger.set('sealed', nil)
 end
 
 local sealed = ledger.record('sealed')
 if sealed and sealed.batch == args.has then confirm(sealed) end
 if ledger.number('confirmed') ~= args.has then call.refuse(409, 'copy_overtaken', 'copy_overtaken') end
+if math.abs(call.now - ledger.number('looked')) > ledger.LOOKED_MS then ledger.set('looked', call.now) end
 
 local flat = redis.call('ZRANGE', marks.MISSIONS, 0, args.count - 1, 'WITHSCORES')
 local audit, walk = redis.call('LRANGE', marks.AUDIT, 0, args.count - 1), ledger.record('walk')

@@ -128,10 +128,13 @@ local function default_note(mission, change, from, edited)
   if change.artifacts or not (change.lease_minutes or change.verdicts or change.rulings) then return 'updated' end
 end
 
--- Returns the position of the change's own line, if it has one.
-local function write_log(mission, actor, change, from, edited, fails_review)
+-- Returns the position of the change's own line, if it has one. `meaning` has what the change meant: see `log`.
+local function write_log(mission, actor, change, from, edited, meaning)
   local note, moved = change.note or default_note(mission, change, from, edited), mission.status ~= from
-  local facts = moved and { from = from, to = mission.status, sent_back = fails_review or nil } or edited[1] and {}
+  local facts = (moved or edited[1] or next(meaning)) and meaning
+  if moved then
+    facts.from, facts.to = from, mission.status
+  end
   if edited[1] then facts.changes = { unpack(edited) } end
   return note and log.append(mission.number, actor.by, note, facts, change.activity)
 end
@@ -167,6 +170,11 @@ function changes.make_quietly(mission, actor, change)
   local stops, revision = stops_the_holder(mission, actor, change, to), actor.boss and missions.revision(mission)
   local sends_back = statuses[from].parked and to == 'queued' and actor.name ~= mission.holder
   local fails_review, went_round = rounds.fails_review(mission, actor, to), rounds.count(mission, actor, to)
+  local meaning = {
+    sent_back = fails_review or nil,
+    stopped = stops or nil,
+    released = rounds.is_released(mission, to) or (change.release and mission.reserved_for and true) or nil,
+  }
   local left_project = project and mission.project
   if project then
     if missions.requires_review(mission) then mission.require_review = true end
@@ -180,11 +188,11 @@ function changes.make_quietly(mission, actor, change)
     mission.waiting_on, mission.failed_on = dependencies.unfinished(mission)
   end
   if clears_for_the_boss(mission, actor, change) then
-    event, mission.cleared_by = 'task.review', actor.by
+    event, mission.cleared_by, meaning.passed_on = 'task.review', actor.by, true
   end
 
   if ruled then log.append(mission.number, actor.by, ruled.note, { rulings = ruled.rulings }) end
-  local line = write_log(mission, actor, change, from, edited, fails_review)
+  local line = write_log(mission, actor, change, from, edited, meaning)
   if stops or sends_back then move.stop(mission, actor.by, change.note and line, not stops) end
   if fails_review then rounds.note_send_back(mission, actor, change.note and line) end
   local asked = rounds.note_what_was_said(mission, actor, change, event, line)

@@ -1,9 +1,8 @@
 #!lua
 -- Files a mission.
--- @args access/writer missions/settings
+-- @args access/writer missions/settings sql/ledger
 -- @arg mission {title, body, priority, project?, gate?, require_review?}, and what `dependencies.set` takes.
 -- @arg shown_images? See `evidence`.
--- @arg has_database? The hub has a history database, which may know ids that Redis has lost.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local actors = require 'missions/actors'
@@ -26,15 +25,8 @@ local function require_review(project)
   return given.require_review or implied or nil
 end
 
--- A Redis that has restarted or failed over may be behind the database, and would then give out an id again.
-local function ids_must_be_checked()
-  if args.has_database and redis.call('HGET', ledger.KEY, 'server') ~= ledger.server() then
-    call.refuse(503, 'ids_unchecked', 'ids_unchecked', { server = ledger.server() })
-  end
-end
-
 return write_and_reply(function()
-  ids_must_be_checked()
+  ledger.ids_must_be_checked()
   local project = projects.chosen_or_default(given.project)
   if given.gate == 'critic' then rules.may_set_critic_gate(args.agent and actors.named(args.agent) or {}) end
   if given.depends_on then dependencies.check(nil, given.depends_on) end

@@ -1,6 +1,7 @@
 -- A mission's log is a list of [time, by, note, activity?, facts?], so a write does not slow down as it grows.
--- facts: {from?, to?, changes?, sent_back?, rulings?}: the statuses between which the line moved the mission, its edits
--- (see `edits`), whether it failed a review, and its verdicts, as edits of the items. The audit is made from these.
+-- facts: {from?, to?, changes?, rulings?}: the statuses between which the line moved the mission, its edits (see
+-- `edits`), and its verdicts, as edits of the items. They may also say what it meant, with the flags `sent_back`,
+-- `stopped`, `released` and `passed_on`. The audit is made from these.
 local call = require 'storage/call'
 local lists = require 'storage/lists'
 local marks = require 'sql/marks'

@@ -2,6 +2,7 @@
 -- A replay shows the mission as that write left it, so a claim's replay never shows a later holder's lease.
 local idempotent = require 'storage/idempotent'
 local call = require 'storage/call'
+local archive = require 'missions/archive'
 local dependencies = require 'missions/dependencies'
 local log = require 'missions/log'
 local missions = require 'missions/records'
@@ -27,8 +28,9 @@ end
 
 local function replay(remembered)
   local record = remembered.record
-  local current = missions.find(record.number)
+  local current = missions.visible(record.number)
     or call.refuse(404, 'not_found', 'not_found: this call was carried out before, and its mission is gone since')
+  if current.stamp then archive.ask_for({ number = current.number, stamp = current.stamp, for_a_replay = true }) end
   record.view_token = current.view_token
   -- The sizes are taken from the current record, since a later verdict may have added a comment.
   record.items_bytes, record.artifacts_bytes = current.items_bytes, current.artifacts_bytes

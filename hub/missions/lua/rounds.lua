@@ -23,6 +23,11 @@ function rounds.fails_review(mission, actor, to)
   return statuses.is_up_for_review(mission) and to == 'queued' and actor.name ~= mission.holder
 end
 
+-- Whether the change puts back a blocked mission that asked nothing.
+function rounds.is_released(mission, to)
+  return mission.status == 'blocked' and to == 'queued' and not ASKED_BY_AN_AGENT[mission.blocked_for]
+end
+
 -- `line` is the position of the note that sent it back, if there is one.
 function rounds.note_send_back(mission, actor, line)
   mission.send_backs = (mission.send_backs or 0) + 1

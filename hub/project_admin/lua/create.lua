@@ -1,6 +1,6 @@
 #!lua
 -- Creates a project. Answers [the project, the folder to which a deleted project's notes have moved?].
--- @args access/writer brain/clashes missions/settings
+-- @args access/writer brain/clashes missions/settings sql/ledger
 -- @arg project {id, label, capacity, entity?, repo?, require_review?}
 -- @arg proposal? The number of a mission to close with it.
 -- @arg if_revision? Refuse unless that mission is at this revision.
@@ -10,6 +10,7 @@ local idempotent = require 'storage/idempotent'
 local actors = require 'missions/actors'
 local changes = require 'missions/change'
 local leases = require 'missions/leases'
+local ledger = require 'sql/ledger'
 local marks = require 'sql/marks'
 local missions = require 'missions/records'
 local plan_vacating = require 'project_admin/vacate'
@@ -40,6 +41,7 @@ return idempotent(function()
     call.refuse(409, 'exists', 'project "' .. project.id .. '" already exists; give another id')
   end
   space.must_have('new')
+  ledger.ids_must_be_checked()
   local vacate = plan_vacating(project.id)
   -- This is the last step that may refuse, so it must be the first that writes.
   if call.args.proposal then close_proposal(call.args.proposal) end

@@ -5,14 +5,14 @@
 --   stamp      the newest batch that holds a mission which has left Redis; the database must not be older
 --   highest    the highest number of a mission that has left Redis
 --   moves      how often a mission has left or returned, so that a count of the outlines can tell if it was disturbed
---   projects   how many projects there were when the confirmed batch was sealed
+--   looked     when a sweeper last looked for changes, to within LOOKED_MS
 --   walk       JSON, while every mission is being compared with its copy: see history/walks.py
 --   server     the Redis server on which the counters were last compared with the database's
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local maintenance = require 'storage/maintenance'
 
-local ledger = { KEY = call.prefix .. 'copy' }
+local ledger = { KEY = call.prefix .. 'copy', LOOKED_MS = 2000 }
 
 function ledger.number(field)
   return tonumber(redis.call('HGET', ledger.KEY, field)) or 0
@@ -49,6 +49,7 @@ function ledger.begin(identity)
   if redis.call('HSETNX', ledger.KEY, 'identity', identity) == 0 then return end
   redis.call('SET', maintenance.COPY_CLOCK, 0)
   maintenance.copy_clock = 0
+  ledger.set('looked', call.now)
   local last = counters.read('mission')
   if last > 0 then ledger.set('walk', { after = 0, last = last, fork = 0, suspect = 0 }) end
 end
@@ -65,6 +66,14 @@ local server
 function ledger.server()
   server = server or redis.call('INFO', 'server'):match('\nrun_id:(%x+)') or 'unknown'
   return server
+end
+
+-- A Redis that has restarted or failed over may be behind the database, and would then give out an id again.
+-- @arg has_database? The hub has a history database, which may know ids that Redis has lost.
+function ledger.ids_must_be_checked()
+  if call.args.has_database and redis.call('HGET', ledger.KEY, 'server') ~= ledger.server() then
+    call.refuse(503, 'ids_unchecked', 'ids_unchecked', { server = ledger.server() })
+  end
 end
 
 -- last: {mission, project}, the highest that the database has seen

@@ -45,10 +45,11 @@ def upgrade() -> None:
     _table(
         "documents",
         {"number": Number},
-        {LargeBinary: "record held digest", Text: "project_id"},
+        {LargeBinary: "record held digest"},
         {LargeBinary: "images"},
     )
     _table("entries", {"number": Number, "list": Text, "stop": Number}, {Number: "start", LargeBinary: "content"}, {})
+    _table("projects", {"key": Number}, {LargeBinary: "record"}, {})
     _table("blocks", {"block": Number}, {Number: "earliest latest"}, {})
     _table(
         "figures",
