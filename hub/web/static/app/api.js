@@ -26,7 +26,7 @@ export class Refusal extends Error {
     this.code = body?.code;
     this.body = body;
     // Passing means temporary: the same call may succeed later, and this one may even have gone through.
-    this.isPassing = !body || ((status ?? 0) >= 500 && body.code !== "store_full");
+    this.isPassing = !body || ((status ?? 0) >= 500 && !["store_full", "no_database"].includes(body.code ?? ""));
   }
 }
 
@@ -35,6 +35,10 @@ export const isPassing = (error) => error instanceof Refusal && error.isPassing;
 
 /** @param {unknown} error @param {...string} codes @returns {error is Refusal} */
 export const hasCode = (error, ...codes) => error instanceof Refusal && codes.includes(error.code ?? "");
+
+// The hub is there, but the call needs the history database, which is not.
+/** @param {unknown} error @returns {boolean} */
+export const isHistoryAway = (error) => hasCode(error, "history_unavailable");
 
 // Emits "unauthorized" when the sign-in has ended, and "written" after a write that may have changed something. While
 // the hub is closed because it has lost its data, `loss` holds the hub's explanation.

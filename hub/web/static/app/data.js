@@ -5,11 +5,15 @@
 //
 // A query is read again when an event outdates it, after any write from this tab, and after a gap in the event stream.
 // A read that fails is retried until it works. While events do not arrive, every query is polled instead.
-import { calls, Refusal } from "./api.js";
+// While the history database is away, only the queries that need it have an `error`, and they too keep trying.
+import { calls, isHistoryAway, Refusal } from "./api.js";
 import { follow } from "./stream.js";
 
 const RETRY_MS = 1000;
 const POLL_MS = 4000;
+const HISTORY_RETRY_MS = 2000;
+// A change reaches the history database within about a second.
+const LAG_MS = 1500;
 // Trouble that is over sooner than this gets no banner.
 const GRACE_MS = 1500;
 
@@ -25,7 +29,7 @@ export class LiveQuery {
   // What the last read gave; undefined before the first.
   /** @type {T | undefined} */
   value;
-  // The hub's final refusal of the last read, such as a 404.
+  // The hub's refusal of the last read, such as a 404. A lost connection is not one: see `isFailing`.
   /** @type {Refusal | undefined} */
   error;
   isOutdated = true;
@@ -42,12 +46,14 @@ export class LiveQuery {
   heardWhileReading;
 
   /** @param {Data} data @param {() => Promise<T>} read @param {QueryOptions<T>} options */
-  constructor(data, read, { on, apply, pause = 400, every, isOptional = false } = {}) {
+  constructor(data, read, { on, apply, meanwhile, pause = 400, every, isOptional = false, lags = false } = {}) {
     this.data = data;
     this.read = read;
     this.on = on;
     this.apply = apply;
+    this.meanwhile = meanwhile;
     this.pause = pause;
+    this.lags = lags;
     this.isOptional = isOptional;
     this.timer = every && setInterval(() => this.outdate(), every);
   }
@@ -61,6 +67,17 @@ export class LiveQuery {
   }
 
   outdate() {
+    this.readSoon();
+    if (this.lags) this.readAgainIn(LAG_MS);
+  }
+
+  /** @param {number} ms */
+  readAgainIn(ms) {
+    clearTimeout(this.again);
+    this.again = setTimeout(() => this.readSoon(), ms);
+  }
+
+  readSoon() {
     this.isOutdated = true;
     // The first read waits until the event stream has opened or failed. Otherwise a change made after the read, but
     // before the stream opened, would be missed.
@@ -103,9 +120,10 @@ export class LiveQuery {
     Object.assign(this, { isOutdated: false, isReading: true });
     this.heardWhileReading = this.apply && [];
     try {
-      const value = await this.read();
+      const { value, error } = await this.readWhatThereIs();
       for (const event of this.heardWhileReading ?? []) this.apply?.(value, ...event);
-      Object.assign(this, { value, error: undefined, isFailing: false, gaps });
+      Object.assign(this, { value, error, isFailing: false, gaps });
+      if (error || value?.incomplete) this.readAgainIn(HISTORY_RETRY_MS);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       Object.assign(this, error.isPassing ? { isFailing: true, isOutdated: true } : { error, isFailing: false, gaps });
@@ -114,8 +132,19 @@ export class LiveQuery {
     }
   }
 
+  /** @returns {Promise<{value: any, error?: Refusal}>} */
+  async readWhatThereIs() {
+    try {
+      return { value: await this.read() };
+    } catch (error) {
+      if (!(error instanceof Refusal && isHistoryAway(error))) throw error;
+      return { value: await this.meanwhile?.(), error };
+    }
+  }
+
   close() {
     clearInterval(this.timer);
+    clearTimeout(this.again);
     this.data.queries.delete(this);
   }
 }

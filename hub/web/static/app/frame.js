@@ -1,9 +1,11 @@
 // What surrounds every page: the navigation, the banners and the toast.
 import boardroom from "../boardroom/page.js";
 import office from "../office/page.js";
-import { calls, request } from "./api.js";
+import { calls, isHistoryAway, request } from "./api.js";
+import { banners, warning } from "./banners.js";
 import { h } from "./dom.js";
 import { count } from "./format.js";
+import { refusalOf } from "./history.js";
 import { icon } from "./icons.js";
 import { kept } from "./kept.js";
 import agent from "./pages/agent.js";
@@ -75,39 +77,10 @@ function navigation(app) {
 function content({ shown }) {
   if (shown.isReady) return shown.page?.view();
   if (!shown.problem) return null;
+  if (isHistoryAway(shown.problem)) return h("div.page", refusalOf(shown.problem, "This page"));
   return shown.problem.status === 404
     ? empty("There is nothing here", h("p", "It does not exist, or this token may not see it."))
     : empty("This page did not load", h("p", shown.problem.message));
-}
-
-const TROUBLE = {
-  offline: "Disconnected from the hub. What you see may be out of date, and will catch up by itself.",
-  polling:
-    "Live updates are not getting through, perhaps held back by a proxy. This page checks every few seconds instead.",
-};
-
-const MEMORY = {
-  filling: "At 80% the hub stops taking new work.",
-  no_new_work: "The hub takes no new work. Work in hand goes on.",
-  full: "The hub takes only renewals, results and decisions.",
-};
-
-// As in the hub's own messages, backticks mark a command.
-const withCommands = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
-
-const warning = (tone, text) => h("p.banner", { class: tone, role: "alert" }, withCommands(text));
-
-const banner = (trouble) => trouble && warning(trouble, calls.loss || TROUBLE[trouble]);
-
-/** @param {Memory | undefined} memory */
-function memoryBanner(memory) {
-  if (!memory?.limit_bytes || !MEMORY[memory.state]) return null;
-  const share = Math.min(100, Math.floor((100 * memory.used_bytes) / memory.limit_bytes));
-  const advice = "To make room, delete closed missions with `bureau prune`, or raise Redis's limit.";
-  return warning(
-    memory.state === "filling" ? "polling" : "offline",
-    `Redis is ${share}% full. ${MEMORY[memory.state]} ${advice}`,
-  );
 }
 
 // The page that is shown while the hub cannot be asked who is signed in.
@@ -125,13 +98,7 @@ export function frame(app) {
     { key: "frame" },
     h("a.skip", { href: "#main", onclick: skip }, "Skip to content"),
     navigation(app),
-    h(
-      "div.content",
-      app.me.banner && h("p.banner", app.me.banner),
-      banner(app.data.trouble),
-      memoryBanner(app.memory),
-      h("main", { id: "main", key: app.shown.key, tabindex: -1 }, content(app)),
-    ),
+    h("div.content", banners(app), h("main", { id: "main", key: app.shown.key, tabindex: -1 }, content(app))),
     toast(app),
   );
 }

@@ -13,11 +13,12 @@ import { steadily } from "./steady.js";
 
 const CLOCK_MS = 5000;
 const MEMORY_MS = 15_000;
+const DATABASE_MS = 5000;
 const TOAST_MS = 6000;
 const RETRY_MS = 1000;
 
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
-let toastTimer, counts, projects, unread, memory;
+let toastTimer, counts, projects, unread, memory, database;
 
 /** @type {Shell} */
 const app = {
@@ -42,6 +43,11 @@ const app = {
   // How full Redis is; undefined for anyone but the boss.
   get memory() {
     return memory?.value;
+  },
+
+  // The state of the history database; undefined for a token with a wall.
+  get database() {
+    return database?.value;
   },
 
   // Whether this token may manage missions that it does not hold.
@@ -92,6 +98,7 @@ const app = {
     const mail = { on: (type, record) => type === "message.posted" && record.for_boss, every: CLOCK_MS };
     unread = me.boss ? app.data?.query(() => get("/api/messages/unread"), mail) : undefined;
     memory = me.boss ? app.data?.query(() => get("/api/hub/memory"), { every: MEMORY_MS }) : undefined;
+    database = me.walled ? undefined : app.data?.query(() => get("/api/hub/history"), { every: DATABASE_MS });
     if (me.signed_in) show();
     app.redraw();
   },
@@ -110,7 +117,7 @@ function draw() {
   document.title = `${number}${shown?.isReady ? `${shown.page?.title} · ` : ""}Bureau`;
   if (shown?.isReady && !shown.hasArrived) {
     shown.hasArrived = true;
-    if (!root.contains(document.activeElement) || document.activeElement?.closest(".side"))
+    if (!root.contains(document.activeElement) || document.activeElement?.closest(".side nav"))
       root.querySelector("main")?.focus({ preventScroll: true });
     root.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
     returnTo(app.remembered.place);

@@ -1,7 +1,7 @@
 // The small pieces that every page is made of.
 import { hash, Refusal, sleep } from "./api.js";
 import { h } from "./dom.js";
-import { agentName, ago, words } from "./format.js";
+import { agentName, ago, date, words } from "./format.js";
 
 const SHOWN_WITHIN_MS = 2000;
 
@@ -9,10 +9,15 @@ const SHOWN_WITHIN_MS = 2000;
 export const badge = (kind, label = words(kind)) => h("span.badge", { class: kind }, label);
 /** @param {string} ts */
 export const time = (ts) => h("time", { datetime: ts, title: new Date(ts).toLocaleString() }, ago(ts));
+/** @param {Mission} task */
+export const filed = ({ created_at: ts }) =>
+  h("time.end", { datetime: ts, title: `Filed ${new Date(ts).toLocaleString()}` }, date(ts));
+/** @param {Status} from @param {Status} to */
+export const move = (from, to) => h("span.move", badge(from), " → ", badge(to));
 /** @param {string} id @param {...Child} text */
 export const missionLink = (id, ...text) => h("a", { href: `/missions/${id}` }, text.length ? text : id);
-/** @param {string} title @param {...Child} tools */
-export const heading = (title, ...tools) => h("header.top", h("h1", title), h("div.tools", tools));
+/** @param {Child} title @param {...Child} tools */
+export const heading = (title, ...tools) => h("header.top", h("h1", [title]), h("div.tools", tools));
 /** @param {string} title @param {...Child} more */
 export const empty = (title, ...more) => h("div.empty", h("strong", title), more);
 /** @param {string} label @param {...Child} value */

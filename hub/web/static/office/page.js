@@ -3,6 +3,7 @@ import { get } from "../app/api.js";
 import { isAbout } from "../app/data.js";
 import { h } from "../app/dom.js";
 import { count, counted } from "../app/format.js";
+import { gapIn } from "../app/history.js";
 import { staffOf } from "../app/staff.js";
 import { heading } from "../app/widgets.js";
 import { callers } from "./callers.js";
@@ -47,7 +48,9 @@ export default function office(app) {
   const staff = staffOf(app);
   const lists = Object.entries(LISTS).map(([name, filter]) => {
     const read = () => get("/api/tasks", { ...filter, summary: 1 });
-    return { name, query: app.query(read, { on: outdates(filter), pause: PAUSE_MS }) };
+    // What was shipped may need the history database, and the floor does not wait for that.
+    const isOptional = name === "shipped";
+    return { name, query: app.query(read, { on: outdates(filter), pause: PAUSE_MS, isOptional }) };
   });
   /** @type {Scene | undefined} */
   let scene;
@@ -57,7 +60,7 @@ export default function office(app) {
     close: () => scene?.close(),
 
     view() {
-      const tasks = Object.fromEntries(lists.map(({ name, query }) => [name, query.value.tasks]));
+      const tasks = Object.fromEntries(lists.map(({ name, query }) => [name, query.value?.tasks ?? []]));
       const { people, notes } = survey(staff.agents(), { ...tasks, held: staff.held() });
       const door = app.me.boss ? "Needs you" : "For the boss";
       const shown = { people: seated(people), notes, counts: app.counts, door };
@@ -70,6 +73,7 @@ export default function office(app) {
         "div.page.wide",
         heading("Office", h("span.muted", headcount(shown.people.length, people.length))),
         callers(app, door, people, notes),
+        lists.map(({ query }) => gapIn(query, "The notes on the shipped wall")),
         legend(),
         h("div.stage", { role: "group", "aria-label": "The office", mount }),
       );

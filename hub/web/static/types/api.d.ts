@@ -50,6 +50,7 @@ interface Mission {
   omitted?: string[];
   cites_images?: boolean;
   view_token: string;
+  snippet?: string;
 }
 
 interface FullMission extends Mission {
@@ -101,6 +102,7 @@ interface Action {
 interface MissionList {
   tasks: Mission[];
   next_cursor?: string | null;
+  incomplete?: boolean;
 }
 
 interface Counts {
@@ -261,6 +263,12 @@ interface BrainStatus {
   push_problem: string | null;
 }
 
+interface Passage {
+  file: string;
+  heading: string | null;
+  text: string;
+}
+
 interface Commit {
   hash: string;
   author: string;
@@ -285,6 +293,49 @@ interface Memory {
   used_bytes: number;
   limit_bytes: number | null;
   state: "ok" | "filling" | "no_new_work" | "full";
+}
+
+interface HistoryState {
+  state: "none" | "ok" | "filling" | "behind" | "away" | "mismatch";
+  problem: string | null;
+  lag_ms: number | null;
+}
+
+interface AuditEntry {
+  ts: string;
+  actor: string;
+  kind: string;
+  action: string;
+  project: string | null;
+  subject: string | null;
+  title: string | null;
+  note: string | null;
+  from: Status | null;
+  to: Status | null;
+  changes: FieldChange[];
+  deleted: boolean;
+}
+
+interface Audit {
+  entries: AuditEntry[];
+  next_cursor: string | null;
+  incomplete?: boolean;
+}
+
+type Figures = Record<
+  "done" | "failed" | "send_backs" | `${"queued" | "working" | "waiting"}_${"ms" | "count"}`,
+  number
+>;
+
+interface Insights {
+  since: string;
+  until: string;
+  step: "hour" | "day" | "week";
+  total: Figures;
+  by_time: (Figures & { ts: string })[];
+  by_project: (Figures & { project: string })[];
+  by_agent: (Figures & { agent: string | null })[];
+  incomplete?: boolean;
 }
 
 // The record that comes with an event. It has only the fields of its own subject, so check the event's type first.
@@ -346,7 +397,7 @@ interface Replies {
   "GET /api/v1/rooms/{id}": { room: FullRoom };
   "GET /api/knowledge": BrainFile & BrainListing;
   "POST /api/knowledge": { file: string };
-  "GET /api/knowledge/search": { results: { file: string; heading: string | null; text: string }[] };
+  "GET /api/knowledge/search": { results: Passage[] };
   "GET /api/knowledge/named": { file: string | null };
   "GET /api/knowledge/history": FileHistory;
   "GET /api/knowledge/status": BrainStatus;
@@ -354,6 +405,9 @@ interface Replies {
   "GET /api/feed": { log: FeedEvent[]; verbs: Record<string, string> };
   "GET /api/history": { hours: Hour[] };
   "GET /api/hub/memory": Memory;
+  "GET /api/hub/history": HistoryState;
+  "GET /api/audit": Audit;
+  "GET /api/insights": Insights;
 }
 
 type Method = "GET" | "POST" | "PATCH" | "DELETE";

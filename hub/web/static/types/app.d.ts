@@ -10,6 +10,7 @@ interface App {
   readonly projects: Project[];
   readonly unread: Unread | undefined;
   readonly memory: Memory | undefined;
+  readonly database: HistoryState | undefined;
   readonly leads: boolean;
   readonly remembered: Remembered;
   query<T>(read: () => Promise<T>, options: QueryOptions<T> & { isOptional: true }): Query<T | undefined>;
@@ -59,12 +60,14 @@ interface Remembered {
   children?: number;
   later?: number;
   limit?: number;
+  passages?: number;
   rows?: number;
+  tables?: Record<string, { by?: string; isWhole: boolean }>;
 }
 
 // A query as a page sees it. A view is drawn only once its queries have values, so `value` is typed as present unless
 // the query is optional. Code that can run sooner, such as `on`, must still allow for undefined.
-type Query<T> = Omit<import("../app/data.js").LiveQuery<T>, "value" | "apply"> & { value: T };
+type Query<T> = Omit<import("../app/data.js").LiveQuery<T>, "value" | "apply" | "meanwhile"> & { value: T };
 
 // Whether an event outdates a query.
 type Outdates = (type: string, record: EventRecord) => unknown;
@@ -78,8 +81,12 @@ interface QueryOptions<T> {
   pause?: number;
   // For what changes with no event: how often to read it, in milliseconds.
   every?: number;
-  // The page is shown without waiting for it.
+  // The page is shown without waiting for it, and also when the hub refuses it.
   isOptional?: boolean;
+  // What to read instead while the history database is away. The query then has both a value and an error.
+  meanwhile?(): Promise<T>;
+  // It reads the history database, which gets a change after its event, so it is read once more a little later.
+  lags?: boolean;
 }
 
 // An element as `h` describes it.
@@ -134,6 +141,22 @@ interface ShownFile extends Partial<BrainFile> {
   isAttachment?: boolean;
   isMissing?: boolean;
   problem?: string;
+}
+
+// One of the things that Insights shows. `of` gives null for a mean of nothing.
+interface Measure {
+  name: string;
+  label: string;
+  isMean?: boolean;
+  of(figures: Figures): number | null;
+  inWords(value: number): string;
+}
+
+// An hour, a day or a week of Insights, as `stepsOf` gives it.
+interface Step extends Figures {
+  ts: string;
+  label: string;
+  short: string;
 }
 
 // What the pages keep on elements: dom.js the first two, drafts.js the third, and steady.js the others.

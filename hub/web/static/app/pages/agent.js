@@ -3,6 +3,7 @@ import { get } from "../api.js";
 import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { agentName, reservedFor, since, span } from "../format.js";
+import { gapIn } from "../history.js";
 import { UNANNOUNCED_MS } from "../staff.js";
 import { fleet, removeButton, roles, state, verb } from "../staff-widgets.js";
 import { badge, empty, fact, missionLink, reasonBadge, showMore, time } from "../widgets.js";
@@ -11,12 +12,13 @@ const STEP = 20;
 const PAUSE_MS = 1000;
 
 // `by` is the filter that takes the agent's name. `none` is shown for an empty list; without it, the list is hidden.
-/** @type {Record<string, {label: string, by: string, status: string, none?: string}>} */
+// The page does not wait for an optional list, which may need the history database.
+/** @type {Record<string, {label: string, by: string, status: string, none?: string, isOptional?: boolean}>} */
 const LISTS = {
   held: { label: "Holds", by: "assignee", status: "claimed,in_progress", none: "It holds no mission." },
   parked: { label: "Waiting for a decision", by: "assignee", status: "blocked,review" },
   reserved: { label: "Reserved for it", by: "reserved_for", status: "queued", none: "Nothing is reserved for it." },
-  closed: { label: "Finished", by: "assignee", status: "done,failed" },
+  closed: { label: "Finished", by: "assignee", status: "done,failed", isOptional: true },
 };
 
 /** @param {Mission} task */
@@ -74,20 +76,21 @@ export default function agentPage(app, asked) {
   const rows = (key) => app.remembered[key] ?? STEP;
   /** @type {Record<string, Query<MissionList>>} */
   const lists = {};
-  for (const [key, { by, status }] of Object.entries(LISTS)) {
+  for (const [key, { by, status, isOptional }] of Object.entries(LISTS)) {
     const read = () => get("/api/tasks", { [by]: name, status, summary: 1, order: "newest", limit: rows(key) });
-    lists[key] = app.query(read, { on: isAbout("task", "project"), pause: PAUSE_MS });
+    lists[key] = app.query(read, { on: isAbout("task", "project"), pause: PAUSE_MS, isOptional });
   }
 
   /** @param {[string, (typeof LISTS)[string]]} entry */
   function list([key, { label, none }]) {
-    const { tasks, next_cursor: hasMore } = lists[key].value;
-    if (!tasks.length && !none) return null;
+    const { tasks, next_cursor: hasMore } = lists[key].value ?? { tasks: [] };
+    const gap = gapIn(lists[key], "Its finished missions");
+    if (!(tasks.length || none || gap)) return null;
     return h(
       "section",
       { key, "aria-label": label },
       h("h2", label),
-      tasks.length ? h("ul.errands", tasks.map(line)) : h("p.muted", none),
+      gap ?? (tasks.length ? h("ul.errands", tasks.map(line)) : h("p.muted", none)),
       hasMore && showMore(app, lists[key], key, rows(key) + STEP, { isQuiet: false }),
     );
   }

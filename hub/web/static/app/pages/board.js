@@ -3,7 +3,8 @@ import { checkFields, checkPicker } from "../checking.js";
 import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { addToDraft } from "../drafts.js";
-import { count } from "../format.js";
+import { CLOSED, count } from "../format.js";
+import { gapIn } from "../history.js";
 import { tile } from "../tile.js";
 import { action, heading, select, showMore } from "../widgets.js";
 
@@ -27,18 +28,22 @@ export default function board(app) {
   const columns = COLUMNS.slice(0, asked.discarded ? undefined : -1).map(([label, ...statuses]) => ({
     label,
     statuses,
+    isClosed: CLOSED.includes(statuses[0]),
   }));
 
+  /** @param {(typeof columns)[number]} column */
+  const list = ({ label, statuses }) =>
+    get("/api/tasks", {
+      status: statuses.join(),
+      project,
+      order: "newest",
+      summary: 1,
+      limit: app.remembered[label] ?? STEP,
+    });
+  const [open, closed] = [columns.filter((each) => !each.isClosed), columns.filter((each) => each.isClosed)];
+
   async function read() {
-    const list = ({ label, statuses }) =>
-      get("/api/tasks", {
-        status: statuses.join(),
-        project,
-        order: "newest",
-        summary: 1,
-        limit: app.remembered[label] ?? STEP,
-      });
-    const [{ counts }, ...lists] = await Promise.all([get("/api/tasks/counts", { project }), ...columns.map(list)]);
+    const [{ counts }, ...lists] = await Promise.all([get("/api/tasks/counts", { project }), ...open.map(list)]);
     return { counts, lists };
   }
 
@@ -49,6 +54,10 @@ export default function board(app) {
     return isAbout("task", "project")(type);
   }
   const missions = app.query(read, { on: isOutdatedBy, pause: 1000 });
+  // These may need the history database, so the open columns do not wait for them.
+  const closedLists = closed.map((each) =>
+    app.query(() => list(each), { on: isAbout("task", "project"), pause: 1000, isOptional: true }),
+  );
 
   const add = action(app, async ({ check, ...values }, form) => {
     const { task } = await call("POST", "/api/tasks", { ...values, ...checkFields(check), created_by: app.me.agent });
@@ -59,15 +68,16 @@ export default function board(app) {
     app.tell(`Filed ${task.id}.`);
   });
 
-  function column({ label, statuses }, at) {
-    const { tasks, next_cursor: more } = missions.value.lists[at];
+  /** @param {(typeof columns)[number]} column @param {Query<unknown>} query @param {MissionList} [list] */
+  function column({ label, statuses }, query, { tasks, next_cursor: more } = { tasks: [] }) {
     const total = statuses.reduce((sum, status) => sum + missions.value.counts[status], 0);
     return h(
       "section.column",
       { "aria-label": label, class: !tasks.length && "bare" },
       h("h2", h("span.dot", { class: statuses[0] }), label, h("span.muted", count(total))),
       tasks.map((task) => tile(task)),
-      more && showMore(app, missions, label, tasks.length + STEP),
+      gapIn(query, "These"),
+      more && showMore(app, query, label, tasks.length + STEP),
     );
   }
 
@@ -118,7 +128,8 @@ export default function board(app) {
         h(
           "div.columns",
           { tabindex: 0, "data-scrolls": true, role: "group", "aria-label": "Missions by status" },
-          columns.map(column),
+          open.map((each, at) => column(each, missions, missions.value.lists[at])),
+          closed.map((each, at) => column(each, closedLists[at], closedLists[at].value)),
         ),
       );
     },

@@ -1,53 +1,37 @@
 import debates from "../../boardroom/debates.js";
 import { changeMission, perform, readMission } from "../actions.js";
-import { call, get } from "../api.js";
+import { call } from "../api.js";
 import { checkInWords } from "../checking.js";
+import { childrenOf } from "../children.js";
 import { h } from "../dom.js";
 import { draft, finish } from "../drafts.js";
+import { edit } from "../edit.js";
 import { editDraft, editor } from "../editor.js";
 import { count, reservedFor, since, span, words } from "../format.js";
 import { markdown } from "../markdown.js";
 import { isWaiting, round, Seen, withDrafts } from "../round.js";
-import { progress, tile } from "../tile.js";
 import {
   action,
   badge,
   dangerous,
   fact,
   missionLink,
+  move,
   person,
   reasonBadge,
   roundBadge,
-  showMore,
   time,
 } from "../widgets.js";
 
-const CHILDREN = 30;
 // The actions that stand at the top of the page. The others belong to the round's form.
 const TOOLS = ["stop", "take_back", "retry", "reopen", "discard", "discard_all"];
-
-// One entry in a log line's `changes`.
-/** @param {FieldChange} change */
-function edit({ field, old, new: changed }) {
-  const [before, after] = [old, changed].map((value) => [value ?? []].flat().join(", ") || "none");
-  if (field !== "body")
-    return h("p.edit", `${words(field)}: `, h("del", h("bdi", before)), " → ", h("ins", h("bdi", after)));
-  const version = (tag, text) => h(`${tag}.text`, { dir: "auto", tabindex: 0 }, text);
-  return h("details.edit", h("summary", "The brief, before and after"), version("del", before), version("ins", after));
-}
 
 /** @param {LogLine} line @param {number} key */
 const logLine = ({ ts, by, note, activity, from, to, changes }, key) =>
   h(
     "li",
     { key },
-    h(
-      "p.facts",
-      person(by),
-      time(ts),
-      activity && h("span", words(activity)),
-      from && to && h("span.move", badge(from), " → ", badge(to)),
-    ),
+    h("p.facts", person(by), time(ts), activity && h("span", words(activity)), from && to && move(from, to)),
     h("p.text", { dir: "auto" }, note),
     changes?.map(edit),
   );
@@ -56,22 +40,19 @@ const logLine = ({ ts, by, note, activity, from, to, changes }, key) =>
 export default function mission(app, id) {
   const seen = new Seen();
   let isEditing = !!draft(editDraft(id));
+  /** @type {ReturnType<typeof childrenOf> | undefined} */
+  let children;
 
-  async function read() {
-    const task = await readMission(app, id, app.remembered.wholeLog ? { tail: null } : {});
-    const under = { parent: task.id, summary: 1, order: "newest", limit: app.remembered.children ?? CHILDREN };
-    return { task, children: task.children && (await get("/api/tasks", under)) };
-  }
+  const read = () => readMission(app, id, app.remembered.wholeLog ? { tail: null } : {});
 
   /** @type {Outdates} */
   function isOutdatedBy(type, record) {
-    const { task, children } = query.value ?? {};
+    const task = query.value;
     if (!task || type.startsWith("project.")) return true;
     // When the holder's sub-agents change, the log gets a line, and the heartbeat is the only event that says so.
     if (type === "agent.heartbeat") return task.lease_until && record.name === task.assignee;
     if (type === "knowledge.written") return task.cites_images;
-    const wasAChild = children?.tasks.some((child) => child.id === record.id);
-    return type.startsWith("task.") && (wasAChild || [record.id, record.parent].includes(task.id));
+    return type.startsWith("task.") && (children?.has(record.id) || [record.id, record.parent].includes(task.id));
   }
   const query = app.query(read, { on: isOutdatedBy });
   const rooms = debates(app, id);
@@ -193,26 +174,14 @@ export default function mission(app, id) {
     );
   }
 
-  /** @param {Mission} task @param {MissionList} list */
-  function missionsUnder(task, { tasks, next_cursor: more }) {
-    return h(
-      "section",
-      h("h2", "Its missions", progress(task)),
-      h(
-        "div.tiles",
-        tasks.map((child) => tile(child, true)),
-      ),
-      more && showMore(app, query, "children", tasks.length + CHILDREN),
-    );
-  }
-
   return {
     get title() {
-      return query.value.task.title;
+      return query.value.title;
     },
 
     view() {
-      const { task, children } = query.value;
+      const task = query.value;
+      if (task.children) children ??= childrenOf(app, task.id);
       const hasRound = isWaiting(task) || task.items || task.artifacts.length > 0 || withDrafts().includes(task.id);
       if (!hasRound) seen.delete(task.id);
       const save = (fields) => seen.edit(task, () => changeMission(app, task, fields));
@@ -227,7 +196,7 @@ export default function mission(app, id) {
             isEditing && editor(app, task, { save, close: () => (isEditing = false) }),
             !isEditing && task.body.trim() && h("section", markdown(app, task.body)),
             hasRound && h("section.panel", round(app, task, seen, { isOnItsPage: true })),
-            children && missionsUnder(task, children),
+            task.children && children?.view(task),
             rooms(task),
             log(task),
           ),

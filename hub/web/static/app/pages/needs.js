@@ -1,10 +1,11 @@
 // What waits for the boss, longest first.
 import { readMission } from "../actions.js";
-import { get } from "../api.js";
+import { get, isHistoryAway } from "../api.js";
 import { bars } from "../chart.js";
 import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { count, since, span } from "../format.js";
+import { gapIn } from "../history.js";
 import { markdown } from "../markdown.js";
 import { round, Seen, withDrafts } from "../round.js";
 import { badge, empty, heading, missionLink, person, reasonBadge, roundBadge, showMore } from "../widgets.js";
@@ -57,7 +58,8 @@ async function readCards(app, before) {
     const place = before?.cards.findIndex((card) => card.id === id) ?? -1;
     ids.splice(place < 0 ? ids.length : place, 0, id);
   }
-  const read = (id) => readMission(app, id).catch((refusal) => (refusal.status === 404 ? [] : Promise.reject(refusal)));
+  const isOutOfReach = (refusal) => refusal.status === 404 || isHistoryAway(refusal);
+  const read = (id) => readMission(app, id).catch((refusal) => (isOutOfReach(refusal) ? [] : Promise.reject(refusal)));
   const cards = (await Promise.all(ids.map(read))).flat();
   return { cards, ids: new Set([...ids, ...waiting.map(({ id }) => id)]) };
 }
@@ -80,6 +82,7 @@ export default function needs(app) {
     {
       on: (type, record) => type.startsWith("task.") && (record.items || record.omitted),
       pause: 1000,
+      isOptional: true,
     },
   );
   const history = app.me.walled
@@ -107,7 +110,7 @@ export default function needs(app) {
   }
 
   function leftForLater() {
-    const { tasks, next_cursor: more } = later.value;
+    const { tasks, next_cursor: more } = later.value ?? { tasks: [] };
     /** @param {Mission} task */
     const row = (task) =>
       h(
@@ -117,11 +120,12 @@ export default function needs(app) {
         h("span.muted", ` ${count(task.undecided_items ?? 0)} undecided`),
       );
     return (
-      tasks.length > 0 &&
+      (tasks.length > 0 || later.error) &&
       h(
         "section.later",
         { key: "later" },
         h("h2", "Items left for later"),
+        gapIn(later, "Any such items"),
         h("ul", tasks.map(row)),
         more && showMore(app, later, "later", tasks.length + STEP),
       )

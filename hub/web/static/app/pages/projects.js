@@ -3,6 +3,7 @@ import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { changes, finish } from "../drafts.js";
 import { count, isClosed } from "../format.js";
+import { gapIn } from "../history.js";
 import { action, badge, drawer, field, heading, missionLink, person, showMore, table } from "../widgets.js";
 
 const STEP = 200;
@@ -52,24 +53,29 @@ function creator(app) {
 function proposalForm(app, id) {
   const read = async () => (await get(`/api/tasks/${encodeURIComponent(id)}`, { tail: 1 })).task;
   // Replacing an image that the mission cites also changes its revision, so events about files count too.
-  /** @type {Query<FullMission>} */
-  const mission = app.query(read, { on: (_, record) => record.id === mission.value?.id || !!record.file });
+  /** @type {Query<FullMission | undefined>} */
+  const mission = app.query(read, {
+    on: (_, record) => record.id === mission.value?.id || !!record.file,
+    isOptional: true,
+  });
   // The form changes when the mission's brief does. So it is sent with the revision that the boss first saw, or was
   // last warned about, and the hub refuses it if the proposal has changed since.
   let seen;
 
   const onsubmit = action(app, async (values, target) => {
     try {
-      await create(app, { ...values, proposal: mission.value.id, if_revision: seen }, target);
+      await create(app, { ...values, proposal: id, if_revision: seen }, target);
       app.go("/projects");
     } catch (refusal) {
-      if (hasCode(refusal, "stale_revision")) await mission.refresh().then(() => (seen = mission.value.revision));
+      if (hasCode(refusal, "stale_revision")) await mission.refresh().then(() => (seen = mission.value?.revision));
       throw refusal;
     }
   });
 
   return () => {
     const task = mission.value;
+    if (mission.error) return [gapIn(mission, "The proposal"), creator(app)];
+    if (!task) return null;
     const link = missionLink(task.id);
     const instead = (...why) => [h("p.notice", why), creator(app)];
     if (!task.proposal) return instead(link, " does not propose a project.");
