@@ -1,6 +1,6 @@
 import { h } from "./dom.js";
 import { count, reservedFor, since } from "./format.js";
-import { badge, person, reasonBadge } from "./widgets.js";
+import { badge, filed, person, reasonBadge } from "./widgets.js";
 
 /** @param {Mission} task */
 export function progress({ children }) {
@@ -37,6 +37,6 @@ export function tile(task, withStatus) {
     ),
     h("span.title", { dir: "auto" }, task.title),
     progress(task),
-    (holder || flag) && h("span.facts", holder && person(holder), flag),
+    h("span.facts", holder && person(holder), flag, filed(task)),
   );
 }
