@@ -9,16 +9,20 @@ import { refusalOf } from "./history.js";
 import { icon } from "./icons.js";
 import { kept } from "./kept.js";
 import agent from "./pages/agent.js";
+import audit from "./pages/audit.js";
 import board from "./pages/board.js";
 import brain from "./pages/brain.js";
 import feed from "./pages/feed.js";
+import insights from "./pages/insights.js";
 import messages, { unreadCount } from "./pages/messages.js";
 import mission from "./pages/mission.js";
 import needs from "./pages/needs.js";
 import pokes from "./pages/pokes.js";
 import projects from "./pages/projects.js";
 import roster from "./pages/roster.js";
+import search from "./pages/search.js";
 import tokens from "./pages/tokens.js";
+import { searchBox } from "./search-box.js";
 import { action, empty, person } from "./widgets.js";
 
 // `under` is the entry that the navigation marks for a page that has no entry of its own.
@@ -36,8 +40,11 @@ export const PAGES = [
   { path: "messages", label: "Messages", page: messages },
   { path: "brain", label: "Brain", page: brain },
   { path: "feed", label: "Feed", page: feed },
-  { path: "pokes", label: "Pokes", page: pokes, boss: true, startsGroup: true },
+  { path: "insights", label: "Insights", page: insights },
+  { path: "audit", label: "Audit", page: audit, boss: true, startsGroup: true },
+  { path: "pokes", label: "Pokes", page: pokes, boss: true },
   { path: "tokens", label: "Tokens", page: tokens, boss: true },
+  { path: "search", page: search },
   { path: "missions", page: mission, under: "board" },
   { path: "agents", page: agent, under: "roster" },
 ];
@@ -68,6 +75,7 @@ function navigation(app) {
   return h(
     "aside.side",
     brand(),
+    searchBox(app),
     h("nav", { "aria-label": "Pages" }, PAGES.filter((page) => page.label && (app.me.boss || !page.boss)).map(link)),
     h("div.account", person(app.me.agent ?? "an agent"), h("button.quiet", { onclick: signOut }, "Sign out")),
   );

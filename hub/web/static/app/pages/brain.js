@@ -5,6 +5,7 @@ import { address, replaceWith } from "../brain/addresses.js";
 import { newForm } from "../brain/editor.js";
 import { commitEntry } from "../brain/history.js";
 import { noteOf } from "../brain/note.js";
+import { passage, searchBrain, WHEN_NOTES_CHANGE } from "../brain/search.js";
 import { treeOf } from "../brain/tree.js";
 import { isAbout } from "../data.js";
 import { h } from "../dom.js";
@@ -19,15 +20,14 @@ const folderOf = (file) => file?.slice(0, file.lastIndexOf("/") + 1) ?? "";
 
 /** @param {App} app @param {string} q */
 function resultsOf(app, q) {
-  const read = () => get("/api/knowledge/search", { q, k: RESULTS });
-  const found = app.query(read, { on: isAbout("knowledge", "project"), pause: 5000 });
-  const hit = ({ file, heading, text }) => {
-    const href = address(file) + (heading ? `#${encodeURIComponent(heading)}` : "");
-    return h("li", h("p.facts", h("a", { href }, file), heading && h("strong", heading)), h("p.clamp", text));
-  };
+  const found = app.query(() => searchBrain(q, RESULTS), WHEN_NOTES_CHANGE);
   return () =>
     found.value.results.length
-      ? h("ol.timeline", { "aria-label": "Results" }, found.value.results.map(hit))
+      ? h(
+          "ol.timeline",
+          { "aria-label": "Results" },
+          found.value.results.map((each) => passage(each, q)),
+        )
       : empty("Nothing matches");
 }
 
