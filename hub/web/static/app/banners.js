@@ -18,7 +18,7 @@ const MEMORY = {
 // As in the hub's own messages, backticks mark a command.
 const withCommands = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
 
-/** @param {"offline" | "polling"} tone @param {string} text */
+/** @param {string} tone @param {string} text */
 export const warning = (tone, text) => h("p.banner", { class: tone, role: "alert" }, withCommands(text));
 
 const troubleBanner = (trouble) => trouble && warning(trouble, calls.loss || TROUBLE[trouble]);
@@ -39,11 +39,11 @@ const LIVE_WORK = "Live work goes on. Older missions, search, Audit and Insights
 /** @param {HistoryState | undefined} database */
 function databaseBanner(database) {
   if (database?.state === "behind") {
-    const behind = `The history database is ${span(database.lag_ms ?? 0)} behind.`;
-    return warning("polling", `${behind} Search, Audit and Insights lack the latest changes.`);
+    const effect = `Search, Audit and Insights are ${span(database.lag_ms)} behind.`;
+    return warning("polling", `${effect} ${sentence(database.problem ?? "")}`);
   }
   if (database?.state !== "away" && database?.state !== "mismatch") return null;
-  return warning("offline", `${sentence(database.problem ?? "The history database is away")} ${LIVE_WORK}`);
+  return warning("offline lasting", `${sentence(database.problem ?? "")} ${LIVE_WORK}`);
 }
 
 /** @param {App} app */

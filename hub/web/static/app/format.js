@@ -18,6 +18,7 @@ export function span(ms) {
 // More exact than `span`, for times that are compared: "1 h 59 min".
 /** @param {number} ms */
 export function duration(ms) {
+  if (ms < 999.5) return `${Math.round(ms)} ms`;
   if (ms < 9950) return `${Number((ms / 1000).toFixed(1))} s`;
   const rounded = Math.round(ms / 1000) * 1000;
   const at = UNITS.findIndex(([, size]) => rounded >= size);

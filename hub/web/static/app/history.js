@@ -11,10 +11,9 @@ export function refusalOf(refusal, subject) {
     const advice = h("p", "Set ", h("code", "BUREAU_DATABASE_URL"), " to give this hub one.");
     return empty(`${subject} needs a history database`, advice);
   }
-  const why = h("p", sentence(refusal.message));
   return isHistoryAway(refusal)
-    ? empty(`${subject} is waiting for the history database`, why, h("p", "It will appear here by itself."))
-    : empty("The hub refused that", why);
+    ? empty(`${subject} needs the history database`, h("p", "This will load by itself when the database is back."))
+    : empty("The hub refused that", h("p", sentence(refusal.message)));
 }
 
 // A line for a list that is missing from a page, or shortened. `missing` names it, such as "Closed missions".

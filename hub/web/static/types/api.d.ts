@@ -298,7 +298,7 @@ interface Memory {
 interface HistoryState {
   state: "none" | "ok" | "filling" | "behind" | "away" | "mismatch";
   problem: string | null;
-  lag_ms: number | null;
+  lag_ms: number;
 }
 
 interface AuditEntry {

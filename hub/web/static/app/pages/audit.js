@@ -6,7 +6,6 @@ import { edit } from "../edit.js";
 import { Filters } from "../filters.js";
 import { words } from "../format.js";
 import { fromHistory } from "../history.js";
-import { readRows } from "../paging.js";
 import { bounds, dayOf } from "../period.js";
 import { badge, empty, field, heading, missionLink, move, person, showMore } from "../widgets.js";
 
@@ -25,7 +24,7 @@ const KINDS = [
   ["poke", "Pokes"],
   ["history", "History"],
 ];
-const VERBS = { ruled: "ruled on" };
+const VERBS = { ruled: "ruled on", taken_back: "took back" };
 
 /** @param {AuditEntry} entry */
 function subjectOf({ kind, subject, title, deleted }) {
@@ -37,13 +36,23 @@ function subjectOf({ kind, subject, title, deleted }) {
   return missionLink(subject, h("span.muted", subject), " ", h("bdi", title));
 }
 
+// What was made has no old values, and what was revoked no new ones.
+/** @param {AuditEntry} entry */
+function changesOf({ action, changes, deleted }) {
+  if (["created", "minted", "revoked"].includes(action)) {
+    const chip = (each) =>
+      h("span.chip", h("span.muted", words(each.field)), h("bdi", [each.new ?? each.old].flat().join(", ")));
+    return changes.length > 0 && h("div.chips", changes.map(chip));
+  }
+  // A deleted mission's texts are gone, so only the field's name is left of such a change.
+  const isErased = (each) => deleted && each.old === null && each.new === null;
+  return changes.map((each) => (isErased(each) ? h("p.edit", `${words(each.field)}: changed`) : edit(each)));
+}
+
 /** @param {AuditEntry} entry @param {string} key */
 function line(entry, key) {
-  const { ts, actor, action, project, subject, note, from, to, changes, deleted } = entry;
+  const { ts, actor, action, project, subject, note, from, to } = entry;
   const clock = new Date(ts).toLocaleTimeString([], { timeStyle: "medium" });
-  // A deleted mission's texts are gone, so only the field's name is left of such a change.
-  const change = (each) =>
-    deleted && each.old === null && each.new === null ? h("p.edit", `${words(each.field)} changed`) : edit(each);
   return h(
     "li",
     { key },
@@ -52,7 +61,7 @@ function line(entry, key) {
       "div.lines",
       h("p.facts.sentence", person(actor), h("span", VERBS[action] ?? words(action)), subjectOf(entry)),
       note && h("p.text", { dir: "auto", tabindex: note.length > 300 || note.split("\n").length > 6 ? 0 : null }, note),
-      changes.map(change),
+      changesOf(entry),
     ),
     h("p.facts.where", from && to && from !== to && move(from, to), project !== subject && h("span.clip", project)),
   );
@@ -82,10 +91,7 @@ export default function audit(app) {
     const { project, actor, kind, mission } = filters.values;
     return { project, actor, kind, mission, ...bounds(filters.values) };
   }
-  function read() {
-    const fields = asked();
-    return readRows("entries", app.remembered.rows ?? STEP, (paging) => get("/api/audit", { ...fields, ...paging }));
-  }
+  const read = () => get("/api/audit", { ...asked(), limit: app.remembered.rows ?? STEP });
   const on = isAbout("task", "project", "token");
   const log = filters.query(read, { on, pause: 2000, every: UNANNOUNCED_MS, lags: true });
 

@@ -7,7 +7,6 @@ import { Filters } from "../filters.js";
 import { CLOSED, count, counted, OPEN } from "../format.js";
 import { fromHistory } from "../history.js";
 import { marked } from "../marked.js";
-import { readRows } from "../paging.js";
 import { bounds } from "../period.js";
 import { badge, empty, filed, heading, missionLink, person, showMore } from "../widgets.js";
 
@@ -49,8 +48,7 @@ export default function search(app) {
   function readMissions() {
     const { project, status, created_by } = filters.values;
     const asked = { ...(q ? { q } : { order: "newest" }), project, status, created_by, ...bounds(filters.values) };
-    const read = (paging) => get("/api/tasks", { ...asked, ...paging, summary: 1 });
-    return readRows("tasks", app.remembered.rows ?? MISSIONS, read);
+    return get("/api/tasks", { ...asked, summary: 1, limit: app.remembered.rows ?? MISSIONS });
   }
   const missions = filters.query(readMissions, { on: isAbout("task", "project"), pause: 3000, lags: true });
 
@@ -62,12 +60,10 @@ export default function search(app) {
   /** @param {MissionList} list */
   function missionList({ tasks, next_cursor: more }) {
     if (!tasks.length) return empty("No mission matches", q && h("p", "Titles, briefs and notes were searched."));
-    // A mission whose rank changes between two pages can be on both.
-    const once = [...new Map(tasks.map((task) => [task.id, task])).values()];
     return [
       h(
         "ol.hits",
-        once.map((task) => hit(task, q)),
+        tasks.map((task) => hit(task, q)),
       ),
       more && showMore(app, missions(), "rows", tasks.length + MISSIONS),
     ];
