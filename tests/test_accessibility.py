@@ -11,12 +11,15 @@ from tests.harness.browsing import open_page
 from tests.test_capability_pages import link
 from tests.test_dependencies import stuck
 from tests.test_evidence import draw
+from tests.test_history_pages import site_with_history
 
 
 def busy_hub(agents, boss):
     """Returns the address of every page."""
+    agents.register("critic", "critic")
+    agents.register("lead", "lead")
     draw(agents, "a.svg", "red")
-    agents.write("knowledge/a.md", "# A note\nWith [a link](b.md).")
+    agents.write("knowledge/a.md", "# A note\nWith something, and [a link](b.md).")
     id = agents.working(body="## Acceptance\n- *fast*", created_by="lead")
     agents.beat("ada", activity="waiting_input", sub_agents=["a variant"])
     agents.patch(id, "lead", body="Something else", priority=1)
@@ -30,20 +33,31 @@ def busy_hub(agents, boss):
     boss.mint("grace")
     return [
         *(re.sub(r"\{name.*\}", "ada", path.replace("{id}", id)) for path in PATHS),
-        *("/brain?file=knowledge/a.md", f"/m/{review['view_token']}"),
+        *("/brain?file=knowledge/a.md", "/search?q=something", f"/m/{review['view_token']}"),
         *(link(review, "approve"), link(question, "answer"), link(dependant, "answer"), link(used, "approve")),
     ]
 
 
+@pytest.fixture(scope="module")
+def busy(tmp_path_factory):
+    """The boss of a hub with a history database, and the address of every page."""
+    with site_with_history(tmp_path_factory.mktemp("busy")) as site:
+        site.wipe()
+        paths = busy_hub(site.agents, site.chief)
+        site.copy()
+        yield site.chief, paths
+
+
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1440), ("dark", 390)])
-def test_no_page_has_a_serious_fault(agents, boss, team, browser, scheme, width):
-    axe, faults = Axe(), []
+def test_no_page_has_a_serious_fault(busy, browser, scheme, width):
+    (boss, paths), axe, faults = busy, Axe(), []
     page = open_page(browser, boss, width=width, color_scheme=scheme, reduced_motion="reduce")
-    for path in (*busy_hub(agents, boss), "signed out"):
+    for path in (*paths, "signed out"):
         if path == "signed out":
             page.context.clear_cookies()
         page.goto(path if path.startswith("/") else "/")
         expect(page.get_by_role("heading", level=1).first).to_be_visible()
+        expect(page.locator(".loading")).to_have_count(0)
         page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
         faults += [
             (path, violation["id"], node["html"][:120])

@@ -1,6 +1,7 @@
 import re
 from urllib.parse import quote
 
+import pytest
 from playwright.sync_api import expect
 
 from hub.web.dashboard import PATHS
@@ -9,6 +10,7 @@ from tests.harness.client import Client
 from tests.harness.waiting import until
 from tests.test_brain import SVG, attach
 from tests.test_capability_pages import HOSTILE, verdicts
+from tests.test_history_pages import site_with_history
 
 
 def test_the_bosss_day_through_nginx_while_replicas_come_and_go(own_site, browser):
@@ -189,7 +191,15 @@ def test_the_other_pages_do_their_jobs(agents, boss, browser):
     expect(own.get_by_role("heading", level=1)).to_have_text("Sign in")
 
 
-def test_users_text_stays_text_and_every_page_fits_a_phone_with_labels(agents, boss, browser):
+@pytest.fixture
+def with_history(tmp_path):
+    with site_with_history(tmp_path) as site:
+        site.wipe()
+        yield site
+
+
+def test_users_text_stays_text_and_every_page_fits_a_phone_with_labels(with_history, browser):
+    agents, boss = with_history.agents, with_history.chief
     text = f"{HOSTILE}\n\n[a](javascript:alert(1)) ![b](http://127.0.0.1:9/x.png)\n\n{'w' * 300}"
     boss.project(HOSTILE, id="hostile")
     agents.register(HOSTILE, HOSTILE, kind=HOSTILE)
@@ -203,12 +213,14 @@ def test_users_text_stays_text_and_every_page_fits_a_phone_with_labels(agents, b
     agents.ok("POST", "/api/v1/topic", {"topic": HOSTILE})
     boss.ok("POST", "/api/pokes", {"url": f"{boss.url}/health", "label": HOSTILE})
     boss.mint(HOSTILE[1:])
+    with_history.copy()
 
     page = open_page(browser, boss, width=390)
     paths = [path.replace("{id}", id).replace("{name:path}", quote(HOSTILE, safe="")) for path in PATHS]
-    for path in (*paths, "/brain?file=a.md", "/brain?file=a.svg"):
+    for path in (*paths, "/brain?file=a.md", "/brain?file=a.svg", f"/search?q={quote(HOSTILE)}"):
         page.goto(path)
         expect(page.get_by_role("main")).to_contain_text("onerror" if "svg" not in path else "a.svg")
+        expect(page.locator(".loading")).to_have_count(0)
         if path in ("/", f"/missions/{id}", "/brain?file=a.md"):
             expect(page.locator(".prose").first).to_be_attached()
         assert page.locator("main :is(script, [onerror], a[href^='javascript'], img:not([src^='/']))").count() == 0
