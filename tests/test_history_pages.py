@@ -35,7 +35,7 @@ def clients(tmp_path_factory):
 
 
 def search_box(page):
-    return page.get_by_label("Search missions and notes")
+    return page.get_by_label("Search the hub")
 
 
 def test_one_box_finds_missions_and_notes_and_the_address_keeps_the_search(clients, browser):

@@ -1,7 +1,7 @@
 // The warnings above every page.
 import { calls } from "./api.js";
 import { h } from "./dom.js";
-import { sentence, span } from "./format.js";
+import { sentence } from "./format.js";
 
 const TROUBLE = {
   offline: "Disconnected from the hub. What you see may be out of date, and will catch up by itself.",
@@ -38,12 +38,10 @@ const LIVE_WORK = "Live work goes on. Older missions, search, Audit and Insights
 
 /** @param {HistoryState | undefined} database */
 function databaseBanner(database) {
-  if (database?.state === "behind") {
-    const effect = `Search, Audit and Insights are ${span(database.lag_ms)} behind.`;
-    return warning("polling", `${effect} ${sentence(database.problem ?? "")}`);
-  }
-  if (database?.state !== "away" && database?.state !== "mismatch") return null;
-  return warning("offline lasting", `${sentence(database.problem ?? "")} ${LIVE_WORK}`);
+  if (!database?.problem) return null;
+  return database.state === "behind"
+    ? warning("polling", `Search, Audit and Insights are behind. ${sentence(database.problem)}`)
+    : warning("offline lasting", `${sentence(database.problem)} ${LIVE_WORK}`);
 }
 
 /** @param {App} app */

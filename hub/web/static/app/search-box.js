@@ -31,7 +31,8 @@ export function searchBox(app) {
     maxlength: 500,
     autocomplete: "off",
     placeholder: "Search",
-    "aria-label": "Search missions and notes",
+    "aria-label": "Search the hub",
+    title: "Search missions and notes",
     "aria-keyshortcuts": KEY,
   };
   return h(

@@ -298,7 +298,6 @@ interface Memory {
 interface HistoryState {
   state: "none" | "ok" | "filling" | "behind" | "away" | "mismatch";
   problem: string | null;
-  lag_ms: number;
 }
 
 interface AuditEntry {

@@ -43,6 +43,8 @@ const hit = (task, q) =>
 export default function search(app) {
   const filters = new Filters(app);
   const q = filters.values.q?.trim() ?? "";
+  // A live mission can be opened by its id even when there is no database to search.
+  const id = /^t-[1-9]\d*$/.exec(q.toLowerCase())?.[0];
   const filers = filters.people("created_by", "Filed by", "Anyone");
 
   function readMissions() {
@@ -111,7 +113,7 @@ export default function search(app) {
             "section",
             { "aria-label": "Missions" },
             h("h2", "Missions", notes && h("a.to-notes", { href: "#notes" }, "Skip to the brain's notes")),
-            /^t-[1-9]\d*$/i.test(q) && h("p", missionLink(q.toLowerCase(), `Go to ${q.toLowerCase()}`)),
+            missions().error && id && h("p", missionLink(id, `Go to ${id}`)),
             !filters.areDaysReversed && fromHistory(missions(), "Searching missions", missionList),
           ),
           notes &&
