@@ -5,16 +5,20 @@ from copy import deepcopy
 import pytest
 
 from loadtest.chaos.checker import problems
+from loadtest.chaos.cluster import Outage
 from loadtest.chaos.run import run
 
 FAULTS = [
     "kill a replica",
-    "kill the sweeper",
+    "kill a copier",
+    "overtake a paused copier",
+    "pause the database",
     "kill a poker",
     "fill Redis",
     "make noise",
     "cut off the primary",
     "force a failover",
+    "kill the database, and fail over",
 ]
 
 
@@ -27,6 +31,23 @@ def crowd_a_project(evidence):
     evidence.events += [(id, type, task | {"id": f"x-{number}"}) for number in range(4)]
 
 
+def log_of_a_note(evidence):
+    return evidence.missions[evidence.writes("note")[0]["reply"]["task"]["id"]]["log"]
+
+
+def reopenings(evidence):
+    return [entry for entry in evidence.audit if entry["action"] == "reopened"]
+
+
+def refuse(kind):
+    """At a time when the database was away, and Redis had not failed over."""
+
+    def plant(evidence):
+        evidence.refusals.append({"kind": kind, "mission": None, "at": evidence.outages[0].began + 1, "error": ""})
+
+    return plant
+
+
 PLANTS = {
     "lost: mission": lambda evidence: evidence.missions.pop("t-1"),
     "doubled: message": lambda evidence: evidence.messages.append(evidence.messages[0]),
@@ -36,6 +57,22 @@ PLANTS = {
     "over capacity": crowd_a_project,
     "lost: watched event": lambda evidence: evidence.watched.pop(0),
     "lost: poke": lambda evidence: evidence.poked.remove(first(evidence, "task.done")[0]),
+    "lost: log line": lambda evidence: log_of_a_note(evidence).clear(),
+    "doubled: log line": lambda evidence: log_of_a_note(evidence).extend(log_of_a_note(evidence)),
+    "a gap in the log": lambda evidence: log_of_a_note(evidence).pop(0),
+    "lost: listed mission": lambda evidence: evidence.lists[-1]["ids"].pop(),
+    "doubled: listed mission": lambda evidence: evidence.lists[-1]["ids"].append(evidence.lists[-1]["ids"][-1]),
+    "out of order": lambda evidence: evidence.lists[-1]["ids"].reverse(),
+    "counts differ": lambda evidence: evidence.counts["p1"].update(failed=1),
+    "lost: audited reopening": lambda evidence: evidence.audit.remove(reopenings(evidence)[0]),
+    "doubled: audited reopening": lambda evidence: evidence.audit.append(reopenings(evidence)[0]),
+    "insights differ": lambda evidence: evidence.insights.update(done=evidence.insights["done"] + 1),
+    "lost: search result": lambda evidence: evidence.found["agent"].pop(),
+    "needed the database: claim": refuse("claim"),
+    "needed the database: create": refuse("create"),
+    "the queue stood still": lambda evidence: evidence.outages.append(Outage(0, 10, redis_failed_over=False)),
+    "did not leave": lambda evidence: setattr(evidence, "left", evidence.left - 1),
+    "untested: no mission returned": lambda evidence: setattr(evidence, "returned", 0),
 }
 
 

@@ -4,7 +4,8 @@ import random
 import threading
 import time
 import uuid
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Callable
 from contextlib import suppress
 from http.client import HTTPException
 from itertools import count
@@ -12,85 +13,119 @@ from typing import cast
 
 import httpx2
 
+from loadtest.chaos.cluster import PATIENCE_S
 from loadtest.shapes import Json
 from tests.harness.client import Client
 from tests.harness.site import BOSS_TOKEN
 
 PROJECTS = {"p1": 1, "p2": 2, "p3": 3}
-PATIENCE_S = 90
+
+
+# One turn of an actor: its crew, its client, its name, the turn's number, and its own source of chance.
+Turn = Callable[["Crew", Client, str, int, random.Random], None]
 
 
 class Crew:
-    def __init__(self, url: str, tokens: dict[str, str]) -> None:
+    def __init__(self, url: str) -> None:
         self.url = url
         self.acknowledged: list[Json] = []
         self.retried: Counter[int | str] = Counter()
         self.longest_wait = 0.0
         self.failures: list[str] = []
-        self._filed: list[str] = []
+        self.refusals: list[Json] = []
+        self.lists: list[Json] = []
+        self.filed: list[str] = []
+        # The latest missions that are known to be closed, each with when it last changed.
+        self.closed: deque[tuple[float, Json]] = deque(maxlen=100)
         self._stop = threading.Event()
-        self._threads = [threading.Thread(target=self._run, args=pair, daemon=True) for pair in tokens.items()]
-        for thread in self._threads:
-            thread.start()
+        self._threads: list[threading.Thread] = []
+
+    def hire(self, name: str, token: str, take_turn: Turn) -> None:
+        self._threads.append(threading.Thread(target=self._run, args=(name, token, take_turn), daemon=True))
+        self._threads[-1].start()
 
     def stop(self) -> None:
         self._stop.set()
         for thread in self._threads:
             thread.join()
 
-    def call(self, client: Client, method: str, path: str, body: Json) -> Json:
-        """Make one write, and retry it with the same idempotency key until the hub accepts or refuses it."""
-        key, start = uuid.uuid4().hex, time.monotonic()
+    def call(
+        self,
+        client: Client,
+        method: str,
+        path: str,
+        body: Json | None = None,
+        params: Json | None = None,
+        refusals: list[Json] | None = None,
+    ) -> Json:
+        """Retry a call with the same idempotency key until the hub accepts or refuses it."""
+        key, start = uuid.uuid4().hex if body else None, time.monotonic()
         while time.monotonic() < start + PATIENCE_S:
             try:
-                reply = client.call(method, path, body, key)
+                reply = client.call(method, path, body, key, params=params)
                 if reply.status_code < 501:
-                    self.longest_wait = max(self.longest_wait, time.monotonic() - start)
+                    if body:
+                        self.longest_wait = max(self.longest_wait, time.monotonic() - start)
                     assert reply.status_code in (200, 409), f"{path}: {reply.text}"
                     return cast(Json, reply.json())
                 self.retried[reply.status_code] += 1
+                if refusals is not None and '"history_unavailable"' in reply.text:
+                    refusals.append({"at": time.time(), "error": reply.json()["error"]})
             except httpx2.TransportError:
                 self.retried["no reply"] += 1
             time.sleep(0.1)
         raise AssertionError(f"{method} {path} had no answer in {PATIENCE_S} s")
 
-    def _run(self, name: str, token: str) -> None:
+    def write(self, client: Client, kind: str, name: str, mark: str, method: str, path: str, body: Json) -> Json:
+        """Returns nothing if it is refused."""
+        began, refusals, reply = time.time(), list[Json](), cast(Json, {})
+        try:
+            reply = self.call(client, method, path, body, refusals=refusals)
+        finally:
+            mission = path.rpartition("/")[2] if method == "PATCH" else reply.get("task", {}).get("id")
+            self.refusals += [each | {"kind": kind, "mission": mission} for each in refusals]
+        if "error" in reply:
+            return {}
+        times = {"began": began, "ended": time.time()}
+        self.acknowledged.append({"kind": kind, "mark": mark, "agent": name, "reply": reply} | times)
+        return reply
+
+    def _run(self, name: str, token: str, take_turn: Turn) -> None:
         chance = random.Random(name)
         with Client(self.url, token) as client:
             # Reloading the balancer closes idle connections, which could fail a call. So each call opens its own.
             client.http.headers["connection"] = "close"
             try:
-                self.call(client, "POST", "/api/agents/register", {"name": name, "kind": "cowork"})
                 for turn in count():
                     if self._stop.is_set():
                         return
-                    self._cycle(client, name, f"{name}/{turn}", chance)
-            except AssertionError as failure:
-                self.failures.append(str(failure))
+                    take_turn(self, client, name, turn, chance)
+            except Exception as failure:
+                self.failures.append(f"{name}: {failure!r}")
 
-    def _cycle(self, client: Client, name: str, mark: str, chance: random.Random) -> None:
-        def write(kind: str, method: str, path: str, body: Json) -> Json:
-            if "error" not in (reply := self.call(client, method, path, body)):
-                self.acknowledged.append({"kind": kind, "mark": mark, "agent": name, "reply": reply})
-                return reply
-            return {}
 
-        project, earlier = chance.choice(list(PROJECTS)), self._filed[-chance.randrange(1, 10) :][:1]
+def work(crew: Crew, client: Client, name: str, turn: int, chance: random.Random, *, files: bool = True) -> None:
+    """An agent that `files` nothing goes on claiming while the others' missions are refused."""
+    mark = f"{name}/{turn}"
+
+    def write(kind: str, method: str, path: str, body: Json) -> Json:
+        return crew.write(client, kind, name, mark, method, path, body)
+
+    if not turn:
+        crew.call(client, "POST", "/api/agents/register", {"name": name, "kind": "cowork"})
+    project, earlier = chance.choice(list(PROJECTS)), crew.filed[-chance.randrange(1, 10) :][:1]
+    if files:
         mission = {"title": mark, "project": project, "depends_on": earlier if chance.random() < 0.3 else []}
-        self._filed.append(write("create", "POST", "/api/tasks", mission)["task"]["id"])
-        write(
-            "append",
-            "POST",
-            "/api/knowledge",
-            {"file": f"projects/{project}/log.md", "mode": "append", "content": mark},
-        )
-        write("message", "POST", "/api/messages", {"from": name, "body": mark})
-        dies = chance.random() < 0.05
-        wanted = {"agent": name, "lease_minutes": 0.005 if dies else 0.1, "wait": chance.choice([0, 0.3])}
-        claim = write("claim", "POST", "/api/tasks/claim", wanted)
-        if claim and not dies:
-            result = {"agent": name, "lease_id": claim["lease_id"], "status": "done", "note": mark}
-            write("done", "PATCH", f"/api/tasks/{claim['task']['id']}", result)
+        crew.filed.append(write("create", "POST", "/api/tasks", mission)["task"]["id"])
+    write("append", "POST", "/api/knowledge", {"file": f"projects/{project}/log.md", "mode": "append", "content": mark})
+    write("message", "POST", "/api/messages", {"from": name, "body": mark})
+    dies = chance.random() < 0.05
+    wanted = {"agent": name, "lease_minutes": 0.005 if dies else 0.1, "wait": chance.choice([0, 0.3])}
+    claim = write("claim", "POST", "/api/tasks/claim", wanted)
+    if claim and not dies:
+        result = {"agent": name, "lease_id": claim["lease_id"], "status": "done", "note": mark}
+        if done := write("done", "PATCH", f"/api/tasks/{claim['task']['id']}", result):
+            crew.closed.append((time.time(), done["task"]))
 
 
 class Onlooker(threading.Thread):

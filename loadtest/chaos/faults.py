@@ -1,4 +1,4 @@
-"""The faults of a chaos run. They run one at a time, and each returns once the deployment has recovered."""
+"""The faults of a chaos run. Each returns once the deployment has recovered. Some strike twice at once."""
 
 import random
 import secrets
@@ -8,20 +8,23 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import cast
 
+from loadtest.chaos.cluster import PATIENCE_S, Cluster, Outage
 from loadtest.shapes import Json
 from tests.harness.client import Client
 from tests.harness.crashes import begin_a_write
 from tests.harness.pods import Pods, is_ready
+from tests.harness.postgres import Postgres
 from tests.harness.processes import Process
 from tests.harness.site import BOSS_TOKEN
 from tests.harness.waiting import until
 
-PATIENCE_S = 90
 # How long a fault lasts when nothing else ends it.
 LASTS_S = 1.5
+# Longer than a replica waits for the database.
+LONG_S = 6
 NOISY_CONNECTIONS = 8
 
-Fault = Callable[[Pods, random.Random], None]
+Fault = Callable[[Cluster, random.Random], None]
 
 
 def _kill(name: str) -> Fault:
@@ -171,14 +174,81 @@ def restart_in_turn(pods: Pods) -> None:
         pods.balancer.send_to(replicas)
 
 
-FAULTS = {
+def _wait(seconds: float) -> Fault:
+    return lambda pods, chance: time.sleep(seconds)
+
+
+def _fail_over(pods: Cluster, chance: random.Random) -> None:
+    ways = [kill_the_primary, pause_the_primary, cut_off_the_primary, force_a_failover, tear_the_primarys_file]
+    chance.choice(ways)(pods, chance)
+    time.sleep(LASTS_S)
+
+
+def _kill_a_copier(meanwhile: Fault) -> Fault:
+    def fault(pods: Cluster, chance: random.Random) -> None:
+        sweeper = pods.freeze_a_copier(chance)
+        meanwhile(pods, chance)
+        sweeper.kill()
+        sweeper.start()
+
+    return fault
+
+
+def _pause_a_copier(meanwhile: Fault) -> Fault:
+    def fault(pods: Cluster, chance: random.Random) -> None:
+        sweeper = pods.freeze_a_copier(chance)
+        meanwhile(pods, chance)
+        sweeper.signal(signal.SIGCONT)
+
+    return fault
+
+
+def _overtake(pods: Cluster, chance: random.Random) -> None:
+    """The other sweeper copies on, so that the frozen one wakes with a batch that is out of date."""
+    pods.end_the_copiers_session()
+    time.sleep(LONG_S / 2)
+
+
+def _redis_server(pods: Pods) -> str:
+    """Changes when the primary restarts or is replaced."""
+    return str(until(lambda: (primary := pods.primary()) and pods.ask(primary, "INFO"), patience=PATIENCE_S)["run_id"])
+
+
+def _take_the_database(meanwhile: Fault, *, kills: bool) -> Fault:
+    """It goes in the middle of a copy."""
+    strike: Callable[[Postgres], object] = Postgres.kill if kills else Postgres.freeze
+    mend: Callable[[Postgres], object] = Postgres.start if kills else Postgres.thaw
+
+    def fault(pods: Cluster, chance: random.Random) -> None:
+        server, sweeper, database = _redis_server(pods), pods.freeze_a_copier(chance), pods.postgres
+        strike(database)
+        began = time.time()
+        sweeper.signal(signal.SIGCONT)
+        meanwhile(pods, chance)
+        mend(database)
+        database.ready()
+        pods.outages.append(Outage(began, time.time(), _redis_server(pods) != server))
+
+    return fault
+
+
+# These need PostgreSQL.
+OF_A_SERVER = {
+    "kill the database": _take_the_database(_wait(LASTS_S), kills=True),
+    "pause the database": _take_the_database(_wait(LONG_S), kills=False),
+    "kill the database, and fail over": _take_the_database(_fail_over, kills=True),
+    "pause the database, and fail over": _take_the_database(_fail_over, kills=False),
+    "overtake a paused copier": _pause_a_copier(_overtake),
+}
+
+FAULTS: dict[str, Fault] = {
     "kill a replica": _kill("hub"),
-    "kill the sweeper": _kill("sweeper"),
+    "kill a sweeper": _kill("sweeper"),
     "kill a poker": _kill("poker"),
     "cut off the primary": cut_off_the_primary,
     "fill Redis": fill_redis,
     "pause a replica": _pause("hub"),
-    "pause the sweeper": _pause("sweeper"),
+    "pause a sweeper": _pause("sweeper"),
     "pause a poker": _pause("poker"),
     "kill the primary": kill_the_primary,
     "pause the primary": pause_the_primary,
@@ -186,4 +256,9 @@ FAULTS = {
     "kill a standby": kill_a_standby,
     "tear the primary's file": tear_the_primarys_file,
     "make noise": make_noise,
+    "kill a copier": _kill_a_copier(_wait(0)),
+    "pause a copier": _pause_a_copier(_wait(LASTS_S)),
+    "kill a copier, and fail over": _kill_a_copier(_fail_over),
+    "pause a copier, and fail over": _pause_a_copier(_fail_over),
+    **OF_A_SERVER,
 }
