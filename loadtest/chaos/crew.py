@@ -83,7 +83,7 @@ class Crew:
             reply = self.call(client, method, path, body, refusals=refusals)
         finally:
             mission = path.rpartition("/")[2] if method == "PATCH" else reply.get("task", {}).get("id")
-            self.refusals += [each | {"kind": kind, "mission": mission} for each in refusals]
+            self.refusals += [each | {"kind": kind, "mission": mission, "began": began} for each in refusals]
         if "error" in reply:
             return {}
         times = {"began": began, "ended": time.time()}

@@ -25,7 +25,7 @@ class Evidence:
     doctor: str
     # Each list that was read to its end, during the run or after it: {query, began, ended, ids}.
     lists: list[Json]
-    # Each write that got `history_unavailable`: {kind, mission, at, error}.
+    # Each write that got `history_unavailable`: {kind, mission, began, at, error}.
     refusals: list[Json]
     outages: list[Outage]
     # By project, and under "" for the whole hub.

@@ -109,16 +109,21 @@ def _searches(evidence: Evidence) -> Iterator[str]:
         yield from (f"{problem}, for {q}" for problem in once("search result", wanted[q], ids))
 
 
+def _met_a_closed_mission(refusal: Json, mission: Json) -> bool:
+    """A late result may have, or the retry of a call that was carried out before and whose mission has closed since."""
+    moves = [(_seconds(line["ts"]), line["to"] in CLOSED) for line in _moves(mission)]
+    before = [closes for at, closes in moves if at < refusal["began"]]
+    was_closed = refusal["kind"] != "claim" and before[-1:] == [True]
+    return was_closed or any(closes for at, closes in moves if refusal["began"] <= at < refusal["at"])
+
+
 def _refusals(evidence: Evidence) -> Iterator[str]:
-    """A call may need the database if its mission had closed by then, as that of a late result or a retry may have."""
     for refusal in evidence.refusals:
-        kind, at = refusal["kind"], refusal["at"]
-        log = evidence.missions.get(refusal["mission"], {}).get("log", ())
-        had_closed = any(line.get("to") in CLOSED and _seconds(line["ts"]) < at for line in log)
+        kind, at, mission = refusal["kind"], refusal["at"], evidence.missions.get(refusal["mission"])
         has_to_check_ids = kind == "create" and any(
             outage.redis_failed_over and outage.began < at < outage.ended + RECOVERY_S for outage in evidence.outages
         )
-        if not (had_closed or has_to_check_ids):
+        if not (has_to_check_ids or (mission and _met_a_closed_mission(refusal, mission))):
             yield f"needed the database: {kind} {refusal['mission']}: {refusal['error']}"
     for outage in evidence.outages:
         is_long = outage.ended - outage.began > LONG_OUTAGE_S and not outage.redis_failed_over
