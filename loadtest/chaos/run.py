@@ -168,7 +168,7 @@ def _gather(pods: Pods, outages: list[Outage], boss: Client, crew: Crew, onlooke
         events=events,
         watched=list(onlooker.ids),
         poked={request.id.rpartition("_")[2] for request in sink.received},
-        doctor=pods.command("doctor").stdout,
+        doctor=(doctor := pods.command("doctor")).stdout + (doctor.stderr if doctor.returncode else ""),
         lists=crew.lists,
         refusals=crew.refusals,
         outages=outages,
