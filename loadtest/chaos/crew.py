@@ -69,12 +69,14 @@ class Crew:
                     assert reply.status_code in (200, 409), f"{path}: {reply.text}"
                     return cast(Json, reply.json())
                 self.retried[reply.status_code] += 1
+                last = reply.text
                 if refusals is not None and '"history_unavailable"' in reply.text:
                     refusals.append({"at": time.time(), "error": reply.json()["error"]})
-            except httpx2.TransportError:
+            except httpx2.TransportError as error:
+                last = repr(error)
                 self.retried["no reply"] += 1
             time.sleep(0.1)
-        raise AssertionError(f"{method} {path} had no answer in {PATIENCE_S} s")
+        raise AssertionError(f"{method} {path} {params or ''} had no answer in {PATIENCE_S} s; at last {last}")
 
     def write(self, client: Client, kind: str, name: str, mark: str, method: str, path: str, body: Json) -> Json:
         """Returns nothing if it is refused."""
