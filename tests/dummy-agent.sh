@@ -316,7 +316,7 @@ echo "# History"
 agent GET "/api/tasks?project=$PROJECT&since=2001-01-01&until=2002-01-01"; check "a list by date" 200 '"tasks": []'
 agent GET /api/hub/history; check "the history database" 200 '"state"' '!"mismatch"'
 if holds '"state": "none"'; then
-  agent GET "/api/tasks?q=first"; check "no search without a database" 501 BUREAU_DATABASE_URL
+  agent GET "/api/tasks?q=first"; check "no search without a database" 409 BUREAU_DATABASE_URL
 else
   for _ in $(seq 100); do
     agent GET /api/hub/history

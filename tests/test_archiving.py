@@ -180,5 +180,5 @@ def test_with_no_database_lists_are_narrowed_and_history_is_refused_by_the_setti
     assert "next day" in boss.refused("GET", "/api/tasks?since=2026-03-01&until=2026-03-01")[2]
     for path in ("/api/tasks?q=x", "/api/audit", "/api/audit?format=csv", "/api/insights"):
         status, code, error = boss.refused("GET", path)
-        assert (status, code, "BUREAU_DATABASE_URL" in error) == (501, "no_database", True)
+        assert (status, code, "BUREAU_DATABASE_URL" in error) == (409, "no_database", True)
     assert (boss.get("/api/hub/history")["state"], site.redis.client.keys("{bureau}:*cop[yi]*")) == ("none", [])

@@ -114,7 +114,7 @@ def test_a_hub_that_already_has_missions_is_filled_and_says_so_meanwhile(past):
     assert (actions(boss), past.problems()) == (["deleted", "discarded"], [])
 
     past.use("")
-    assert (refusals(boss), state(boss)) == ({(501, "no_database")}, "mismatch")
+    assert (refusals(boss), state(boss)) == ({(409, "no_database")}, "mismatch")
     assert "missions have left Redis" in past.command("start-over").stderr
 
 

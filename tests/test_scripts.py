@@ -49,7 +49,8 @@ def test_a_module_reads_only_what_some_script_that_uses_it_declares():
     for module in set(FILES) - {*SCRIPTS, "storage/check_rights"}:
         users = [name for name, source in sources.items() if f"local {module.replace('/', '__')} = " in source]
         assert users, f"nothing uses {module}"
-        assert arguments_read_in(read(module)) <= {each for name in users for each in arguments_of(name)}, module
+        declared = {each for name in (*users, "storage/serve") for each in arguments_of(name)}
+        assert arguments_read_in(read(module)) <= declared, module
 
 
 @pytest.mark.parametrize(

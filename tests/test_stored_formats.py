@@ -23,6 +23,9 @@ pytestmark = pytest.mark.parametrize(
 
 def is_whole(site, sample):
     boss, recorded = site.chief, json.loads((sample / "answers.json").read_text())
+    # This one depends on the day on which the test runs.
+    for token in recorded["/api/tokens"]["tokens"]:
+        token.pop("used_today_mb", None)
     for step in (site.copy, site.archive):
         step()
         for path, then in recorded.items():

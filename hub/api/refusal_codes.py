@@ -30,6 +30,7 @@ PUBLIC = {
     (409, "lapsed"): "This request was a retry, and the seat that it first reserved has lapsed since.",
     (409, "lease_lost"): "The caller no longer holds the mission, and must stop work on it. A note is still taken.",
     (409, "lobby"): "The lobby cannot be closed.",
+    (409, "no_database"): "The call needs the history database, and the hub has none. Set BUREAU_DATABASE_URL.",
     (409, "no_shared_token"): "The hub has no shared token, and so no shared MCP address. Mint a token for the app.",
     (409, "not_a_proposal"): "The mission in `proposal` does not propose a project.",
     (409, "not_closed"): "Only a closed mission can be deleted.",
@@ -63,7 +64,6 @@ PUBLIC = {
     (429, "too_many_requests"): "Too many requests were sent on one connection ahead of their replies.",
     (431, "too_large"): "The request's address and headers, or its trailers, are over the limit.",
     (500, "internal"): "The hub failed. Its log says why.",
-    (501, "no_database"): "The call needs the history database, and the hub has none. Set BUREAU_DATABASE_URL.",
     (
         503,
         "brain_closed",

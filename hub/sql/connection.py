@@ -65,7 +65,7 @@ class Sql:
     def __init__(self, settings: Settings) -> None:
         url = settings.database_url
         self._engine = engines.create(url, settings.database_password) if url else None
-        self.is_set = url is not None
+        self.is_set = bool(url)
         self._is_migrated = False
         self._outage: str | None = None
         self._rests_until = 0.0
@@ -73,7 +73,7 @@ class Sql:
 
     def must_be_set(self) -> AsyncEngine:
         if self._engine is None:
-            raise Refusal(501, "no_database", "this needs the history database, and BUREAU_DATABASE_URL is not set")
+            raise Refusal(409, "no_database", "this needs the history database, and BUREAU_DATABASE_URL is not set")
         return self._engine
 
     async def read(self, work: Callable[[Connection, Mark], Result]) -> Result:

@@ -10,7 +10,7 @@ local marks = require 'sql/marks'
 
 if redis.call('EXISTS', index.ARCHIVED) == 1 then
   call.refuse(
-    501,
+    409,
     'no_database',
     'missions have left Redis, so set BUREAU_DATABASE_URL: to their database, or to an empty one to give them up'
   )
