@@ -55,7 +55,7 @@ def numbers_in_time(connection: Connection, filter: dict[str, Any]) -> range:
 
 
 def _by_the_rarest(connection: Connection, narrowed: list[ColumnElement[bool]]) -> list[ColumnElement[bool]]:
-    """SQLite does not know which values are rare, so this finds out, and hides the other conditions from its indexes."""
+    """SQLite does not know which values are rare, so this finds out, and hides the other conditions from it."""
 
     def how_many(condition: ColumnElement[bool]) -> int:
         some = select(1).where(condition).limit(COUNTED).subquery()
