@@ -14,7 +14,7 @@ from hub.pokes.payloads import Payloads, delivery, passes
 STANDING = ("queued", "review")
 # A filter on these alone is answered by the sizes of indexes.
 COUNTED = {"status", "gate", "project"}
-INDEXED = {*COUNTED, "assignee", "reserved_for"}
+INDEXED = {*COUNTED, "assignee", "reserved_for", "label"}
 # These are the same for every mission that is waiting.
 OF_THE_RING = {"event", "by", "prev_status", "note", "waiting"}
 
@@ -43,7 +43,9 @@ class Bell:
         statuses = [wanted["status"]] if "status" in wanted else list(STANDING)
         try:
             indexed = {name: wanted[name] for name in INDEXED & wanted.keys()}
-            filter = MissionFilter.parse(indexed | {"status": statuses, "ready": True, "summary": True})
+            filter = MissionFilter.parse(
+                indexed | {"status": statuses, "ready": True, "unpaused": True, "summary": True}
+            )
         except Invalid:
             return None, 0  # No mission has such a project or name.
 

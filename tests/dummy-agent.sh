@@ -312,6 +312,37 @@ agent GET "/api/state?limit=1"; check "state" 200 '"type": "message.posted"' '"n
 agent GET "/api/events?types=task.*" "" -H "Last-Event-ID: $START" --max-time 1 2>/dev/null
 check "resumed" 200 "event: task.created" "event: task.requeued" "event: task.done" '!message.posted'
 
+echo "# Steering"
+STEERED=steered-$RUN
+boss POST /api/projects "{\"id\": \"$STEERED\", \"max_attempts\": 2, \"max_minutes\": 30}"
+agent POST /api/tasks "{\"title\": \"Deploy\", \"project\": \"$STEERED\", \"gate\": \"critic\", \"created_by\": \"$LEAD\",
+  \"requires\": [\"GPU-$RUN\"], \"labels\": [\"$RUN\"], \"approve_first\": true}"; ID=$(field id)
+check "it waits for approval" 200 '"reason": "approval"'
+boss PATCH "/api/tasks/$ID" '{"agent": "human", "status": "queued"}'; check "approved" 200 approved_at '"no_skills"'
+agent GET "/api/tasks?label=$RUN"; check "by label" 200 '"title": "Deploy"'
+take() { agent POST /api/tasks/claim "{\"agent\": \"$1\", \"project\": \"$STEERED\", \"context\": true}"; }
+take "$BUILDER"; check "not without the skill" 409 queue_empty
+agent POST /api/agents/register "{\"name\": \"$RIVAL\", \"capabilities\": [\"gpu-$RUN\"]}"
+for place in "projects/$STEERED" "agents/$RIVAL" hub; do
+  boss PATCH "/api/$place" '{"paused": true}'; check "pausing $place" 200 '"paused": true'
+  take "$RIVAL"; check "no claim there" 409 all_busy _paused
+  boss PATCH "/api/$place" '{"paused": false}'
+done
+agent GET /api/hub; check "resumed" 200 '"paused": false'
+update "$LEAD" "\"reserved_for\": \"$RIVAL\""; check "assigned" 200 assigned_to
+take "$RIVAL"; check "with the skill, a time limit and a context" 200 must_end_at '"remarks"'
+update "$RIVAL" '"status": "failed"'; check "to be tried again" 200 '"status": "queued"' '"attempts": 1'
+agent POST /api/tasks/claim "{\"agent\": \"$RIVAL\", \"id\": \"$ID\"}"
+update "$RIVAL" '"status": "queued", "retry_after": 600'; check "a rate limit" 200 '"attempts": 1' '!"rounds"'
+agent POST /api/tasks/claim "{\"agent\": \"$RIVAL\", \"id\": \"$ID\"}"
+update "$RIVAL" '"status": "review", "result": {"version": 7}'; check "a result" 200 '"version": 7'
+agent POST /api/reviews/claim "{\"agent\": \"$CRITIC\", \"project\": \"$STEERED\"}"
+check "a review is claimed" 200 "\"reviewer\": \"$CRITIC\""
+update "$LEAD" '"status": "done"'; check "and is that critic's" 409 review_taken
+update "$CRITIC" '"status": "done"'
+agent GET "/api/tasks/$ID/context?format=markdown"; check "the context as a prompt" 200 "# $ID: Deploy" "Failed attempt"
+boss DELETE "/api/projects/$STEERED"
+
 echo "# History"
 agent GET "/api/tasks?project=$PROJECT&since=2001-01-01&until=2002-01-01"; check "a list by date" 200 '"tasks": []'
 agent GET /api/hub/history; check "the history database" 200 '"state"' '!"mismatch"'

@@ -126,7 +126,7 @@ async def _store(database: Database, carrier: Carrier, lock: dict[str, str], sou
 def _steps(section: str, record: Record) -> Iterator[Step]:
     if section == "missions":
         fields: dict[str, str] = {
-            name: orjson.dumps(record[name]).decode() for name in ("body", "images") if name in record
+            name: orjson.dumps(record[name]).decode() for name in ("body", "result", "images") if name in record
         }
         attached = {name: record[name] for name in ("items", "artifacts") if name in record}
         fields |= {f"held:{name}": "true" for name in record["held"]}

@@ -117,7 +117,7 @@ def _text(value: str) -> str:
     return value
 
 
-def _name(value: str) -> str:
+def normal_name(value: str) -> str:
     if not value.isprintable() and any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in value):
         raise ValueError("should be one line, with no control characters")
     # "Human" would read as the boss in a log, so it is the boss.
@@ -125,8 +125,15 @@ def _name(value: str) -> str:
     return plain if plain in ("human", "system") else unicodedata.normalize("NFC", value)
 
 
-def line(limit: int) -> StringConstraints:
-    return StringConstraints(strip_whitespace=True, min_length=1, max_length=limit)
+def tag(text: str) -> str:
+    """A skill or a label, in the one spelling under which it is stored and compared."""
+    if not text.isprintable():
+        raise ValueError("should be one line, with no control characters")
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+
+
+def line(limit: int, least: int = 1) -> StringConstraints:
+    return StringConstraints(strip_whitespace=True, min_length=least, max_length=limit)
 
 
 def at_most(entries: int) -> Any:
@@ -142,7 +149,7 @@ BlankIsOmitted = BeforeValidator(_blank_is_omitted)
 
 Text = Annotated[str, AfterValidator(_text)]
 Title = Annotated[str, line(500)]
-Name = Annotated[str, line(NAME_LIMIT), AfterValidator(_name)]
+Name = Annotated[str, line(NAME_LIMIT), AfterValidator(normal_name)]
 OptionalName = Annotated[Name | None, BlankIsOmitted]
 Flag = Annotated[bool, AnyCase]
 

@@ -56,6 +56,8 @@ class Settings(BaseSettings):
     poison_after: int = Field(5, ge=1, le=10**9)
     most_rounds: int = Field(10, ge=1, le=10**9)
     silence_min: Span = 30
+    stall_hours: Span = 4
+    retry_delay_s: Span = 30
     link_ttl_days: Span = 7
     idempotency_ttl_min: Span = 60
     sweep_ms: Span = 250

@@ -19,6 +19,8 @@ class PokeShape(NamedTuple):
     fields: tuple[str, ...]
     # The field that says who caused the event.
     author: str = "by"
+    # Fields that are shown only if the record has them.
+    if_set: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

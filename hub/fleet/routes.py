@@ -2,8 +2,12 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
+from hub.api.admission import Access
 from hub.api.endpoints import Call, Endpoints, Reply
+from hub.base.inputs import Input
 from hub.fleet.store import Fleet
+from hub.missions.views import Stopped
+from hub.projects.models import Stopping
 from hub.roster.models import Heartbeat, Removal
 from hub.roster.routes import OneAgent
 
@@ -17,6 +21,20 @@ class Removed(TypedDict):
     """With `requeue`: the ids of the missions that were put back in the queue."""
 
 
+class Hub(TypedDict):
+    paused: bool
+    """Whether the boss has paused the whole hub."""
+
+
+class OneHub(Stopped):
+    hub: Hub
+    """What holds for the hub as a whole."""
+
+
+class PausedAgent(OneAgent, Stopped):
+    pass
+
+
 @endpoints.add("POST", "/api/agents/heartbeat", gives=OneAgent)
 async def heartbeat(call: Call, beat: Heartbeat) -> Reply:
     """Say that an agent is alive, what it is doing, and which sub-agents it runs."""
@@ -28,3 +46,21 @@ async def remove_agent(call: Call, removal: Removal) -> Reply:
     """Take an agent off the roster. It must hold no live lease, unless the boss puts its work back with `requeue`."""
     requeued = await call.service(Fleet).remove(call.caller, call.path["name"], removal)
     return {"removed": True, "requeued": requeued} if removal.requeue else {"removed": True}
+
+
+@endpoints.add("PATCH", "/api/agents/{name:path}", gives=PausedAgent, access=Access.BOSS)
+async def pause_agent(call: Call, asked: Stopping) -> Reply:
+    """Pause or resume an agent. While it is paused it can claim nothing."""
+    return await call.service(Fleet).pause(call.caller, call.path["name"], asked)
+
+
+@endpoints.add("GET", "/api/hub", gives=OneHub)
+async def read_hub(call: Call, _: Input) -> Reply:
+    """Whether the hub is paused."""
+    return {"hub": await call.service(Fleet).hub(call.caller)}
+
+
+@endpoints.add("PATCH", "/api/hub", gives=OneHub, access=Access.BOSS)
+async def pause_hub(call: Call, asked: Stopping) -> Reply:
+    """Pause or resume the whole hub. While it is paused no claim succeeds."""
+    return await call.service(Fleet).pause(call.caller, None, asked)

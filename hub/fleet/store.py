@@ -1,6 +1,7 @@
 import hashlib
 import unicodedata
 from itertools import count
+from typing import Any
 
 import orjson
 
@@ -8,7 +9,8 @@ from hub.access.callers import Caller
 from hub.base.errors import Forbidden
 from hub.base.settings import Settings
 from hub.missions.models import mission_number
-from hub.missions.store import lifetimes
+from hub.missions.store import Missions, lifetimes
+from hub.projects.models import Stopping
 from hub.roster import models
 from hub.roster.models import Agent, Heartbeat, Removal, SubAgent
 from hub.roster.store import as_texts, own_name
@@ -17,11 +19,14 @@ from hub.storage.scripts import Script
 
 HEARTBEAT = Script("fleet/heartbeat", shared=True)
 REMOVE = Script("fleet/remove")
+PAUSE = Script("fleet/pause")
+READ_HUB = Script("fleet/read_hub")
 RECHECK = Script("missions/recheck")
 
 
 class Fleet:
-    def __init__(self, database: Database, settings: Settings) -> None:
+    def __init__(self, database: Database, settings: Settings, missions: Missions) -> None:
+        self._missions = missions
         self._database = database
         self._lifetimes = lifetimes(settings)
 
@@ -35,13 +40,23 @@ class Fleet:
         }
         return models.agent(await self._database.run(HEARTBEAT, caller.writing(own_name(caller, beat.name)) | report))
 
+    async def hub(self, caller: Caller) -> dict[str, Any]:
+        return dict(await self._database.run(READ_HUB, caller.reading()))
+
+    async def pause(self, caller: Caller, name: str | None, asked: Stopping) -> dict[str, Any]:
+        """An agent, or with no name the whole hub. Returns the reply."""
+        name = name and unicodedata.normalize("NFC", name.strip())
+        stored = await self._database.run(PAUSE, caller.writing(None) | {"name": name, "paused": asked.paused})
+        reply = {"hub": stored} if name is None else {"agent": models.agent(stored)}
+        return reply | ({"stopped": await self._missions.stop_paused(caller, name=name)} if asked.stop else {})
+
     async def remove(self, caller: Caller, name: str, asked: Removal) -> list[str]:
         """Returns the ids of the missions that were put back. If this is cut off, the same call again finishes it."""
         if asked.requeue and not caller.may_be_boss:
             raise Forbidden("requeue: only the boss takes an agent's missions away from it")
         name = unicodedata.normalize("NFC", name.strip())
         agent = caller.named(name, "name") if caller.grant else name
-        removal = self._lifetimes | {"name": name, "requeue": asked.requeue}
+        removal = self._lifetimes | {"name": name, "requeue": asked.requeue, "may_be_boss": caller.may_be_boss}
         known = None if asked.if_holds is None else [mission_number(id) for id in asked.if_holds]
         requeued: list[str] = []
         for step in count():

@@ -50,7 +50,7 @@ def _meaning(facts: dict[str, Any], by: str, holder: str) -> tuple[str, str] | N
         "stopped" in facts or (by not in (holder, SYSTEM) and before in LEASED and after not in LEASED)
     ):
         return "stop", "taken_back" if after == "queued" else ACTIONS[after] if after in CLOSED else "stopped"
-    if flag := next((flag for flag in ("released", "passed_on") if flag in facts), None):
+    if flag := next((flag for flag in ("approved_to_start", "released", "passed_on") if flag in facts), None):
         return "decision", flag
     if by == SYSTEM or after is None or (after in LEASED and before in ("queued", *LEASED)):
         return None

@@ -116,7 +116,7 @@ def _lists(copy: copies.Copy) -> list[str]:
 
 def _whole(reader: Reader, copy: copies.Copy) -> Record:
     """The lists of a large mission are left to be read in batches, since one transaction must be short."""
-    record = {"record": orjson.loads(copy.record), "body": reader.body(copy.number), "held": orjson.loads(copy.held)}
+    record = {"record": orjson.loads(copy.record), **reader.texts(copy), "held": orjson.loads(copy.held)}
     if copy.images:
         record["images"] = orjson.loads(copy.images)
     if copy.size <= copies.SMALL_BYTES:

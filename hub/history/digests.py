@@ -24,6 +24,7 @@ class Digest:
     amounts: dict[str, int] = field(default_factory=dict)
     # The bytes of each of its lists.
     sizes: dict[str, int] = field(default_factory=dict)
+    labels: list[str] = field(default_factory=list)
     # See `indexing`: a hash of its title and brief, its facets, and the row that its notes have come to.
     brief: str = ""
     facets: list[str] = field(default_factory=list)

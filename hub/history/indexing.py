@@ -1,25 +1,18 @@
 """Keeps a mission's rows in the full-text index up to date, at the cost of what has changed. See sql/words.py."""
 
 import hashlib
-import re
 from typing import Any
 
 from hub.base.words import terms_of_text
 from hub.history.digests import Digest
 from hub.missions.models import CLOSED
 from hub.missions.search import rarities, status_facet
+from hub.missions.views import says_something
 from hub.sql.words import BRIEF, FURTHER, NOTES, PIECES, TERMS_IN_A_ROW, TITLE, facet
 
 # The first row has the title, the facets, and the first terms of the brief and of the notes. The rest of the brief is
 # in the rows before this one, and the rest of the notes from here on.
 FIRST_ROW_OF_NOTES = 64
-
-# What the hub writes when a call has no note. Nearly every mission has these.
-_STOCK_NOTE = re.compile(r"claimed \(lease [\d.e+-]+m\)|status → [a-z_]+|updated")
-
-
-def _says_something(note: str) -> bool:
-    return not _STOCK_NOTE.fullmatch(note)
 
 
 def is_left_for_later(record: dict[str, Any]) -> bool:
@@ -29,6 +22,7 @@ def is_left_for_later(record: dict[str, Any]) -> bool:
 def _facets(record: dict[str, Any]) -> list[str]:
     names = ("project", "created_by", "parent", *(["assignee"] if record["status"] in CLOSED else []))
     facets = [status_facet(record["status"]), *(facet(name, record[name]) for name in names if name in record)]
+    facets += (facet("label", label) for label in record.get("labels", ()))
     return facets + rarities(record["gate"], is_left_for_later(record))
 
 
@@ -64,7 +58,7 @@ class Indexing:
 
     def add_notes(self, notes: list[str]) -> None:
         digest, first, last = self._digest, self._row(0), self._row(self._digest.last_row)
-        tokens = (NOTES + term for term in terms_of_text("\n".join(filter(_says_something, notes))))
+        tokens = (NOTES + term for term in terms_of_text("\n".join(filter(says_something, notes))))
         new = [token for token in tokens if token not in first and token not in last]
         while new:
             if fitting := new[: TERMS_IN_A_ROW - digest.terms_in_last_row]:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Table, bindparam, case
 from hub.history.digests import Figures
 from hub.sql import tables, words
 from hub.sql.engines import insert
-from hub.sql.tables import BLOCK, FIGURES, audit, blocks, documents, entries, figures, missions
+from hub.sql.tables import BLOCK, FIGURES, audit, blocks, documents, entries, figures, labels, missions
 from hub.sql.words import PIECES
 
 Row = dict[str, Any]
@@ -26,6 +26,8 @@ class Rows:
         self.missions: list[Row] = []
         self.documents: list[Row] = []
         self.entries: list[Row] = []
+        # By number: all the labels of each mission whose labels have changed.
+        self.labels: dict[int, list[str]] = {}
         self.words: dict[int, set[str]] = {}
         self.audit: list[Row] = []
         self.figures: Figures = Counter()
@@ -36,6 +38,8 @@ class Rows:
         _upsert(connection, missions, self.missions)
         _upsert(connection, documents, self.documents)
         _upsert(connection, entries, self.entries)
+        if rows := [{"number": number, "label": label} for number, own in self.labels.items() for label in own]:
+            connection.execute(labels.insert(), rows)
         words.put(connection, self.words)
         add_to_audit(connection, self.audit)
         self._add_blocks(connection)
@@ -43,8 +47,10 @@ class Rows:
 
     def _clear(self, connection: Connection) -> None:
         if self.cleared:
-            for table in (missions, documents, entries):
+            for table in (missions, documents, entries, labels):
                 connection.execute(table.delete().where(table.c.number.in_(self.cleared)))
+        if self.labels:
+            connection.execute(labels.delete().where(labels.c.number.in_(self.labels)))
         if self.deleted:
             connection.execute(audit.update().where(audit.c.mission.in_(self.deleted)).values(texts=None))
         if self.cleared_lists:
@@ -96,6 +102,6 @@ def add_to_audit(connection: Connection, rows: list[Row]) -> None:
 
 def wipe(connection: Connection) -> None:
     """Drop a hub's history. The last ids stay, so that whichever hub comes next gives none of them again."""
-    for table in (tables.projects, missions, documents, entries, blocks, figures, audit, words.words):
+    for table in (tables.projects, missions, documents, entries, labels, blocks, figures, audit, words.words):
         connection.execute(table.delete())
     connection.execute(tables.mark.update().values(identity=None, batch=0))

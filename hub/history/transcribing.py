@@ -72,6 +72,8 @@ class Transcriber:
 
         if digest.brief != brief_before:
             digest.sizes["body"] = self._add(number, "body", 0, [read["body"]])
+        if "result" in read:
+            digest.sizes["result"] = self._add(number, "result", 0, [read["result"]])
         for kind in ATTACHMENTS:
             if "body" in read and f"{kind}_total" in record:
                 # An item's verdict can change, so these lists are written afresh.
@@ -92,6 +94,8 @@ class Transcriber:
             log_total, changed_at = start + len(batch), max(changed_at, batch[-1][0])
         self._add_words(indexing)
         digest.end_as(record)
+        if digest.labels != record.get("labels", []):
+            digest.labels = self.rows.labels[number] = record.get("labels", [])
 
         document = {
             "number": number,

@@ -27,7 +27,7 @@ PICTURES = ("image/png", "image/jpeg", "image/gif")
 # What the SDK insists on in a handshake, and a hand-written one often leaves out.
 HANDSHAKE = {"protocolVersion": "2025-03-26", "capabilities": {}, "clientInfo": {"name": "unknown", "version": "0"}}
 REPLACED_HEADERS = (b"accept", b"content-type", b"content-length", b"transfer-encoding")
-PACED_TOOLS = {"read_knowledge": downloads.FILES, "get_mission": downloads.MISSIONS}
+PACED_TOOLS = {"read_knowledge": downloads.FILES, "get_mission": downloads.MISSIONS, "get_context": downloads.MISSIONS}
 
 DESCRIPTIONS = types.ListToolsResult(
     tools=[

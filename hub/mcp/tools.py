@@ -15,6 +15,7 @@ from hub.brain.store import Brain
 from hub.fleet.store import Fleet
 from hub.messages.models import Inbox, NewMessage
 from hub.messages.store import Inboxes
+from hub.missions.context.gathering import Briefer
 from hub.missions.models import (
     CLOSED,
     Change,
@@ -25,6 +26,7 @@ from hub.missions.models import (
     MissionFilter,
     NewMission,
     Reference,
+    ReviewClaim,
     Status,
     mission_number,
 )
@@ -37,7 +39,21 @@ from hub.roster.store import Roster
 from hub.sql.standing import Standing
 
 DEFAULT_AGENT = "consul"
-SUMMARY = ("id", "title", "status", "priority", "project", "gate", "assignee", "reserved_for", "waiting_on", "parent")
+SUMMARY = (
+    "id",
+    "title",
+    "status",
+    "priority",
+    "project",
+    "gate",
+    "assignee",
+    "reserved_for",
+    "waiting_on",
+    "parent",
+    "requires",
+    "labels",
+    "reviewer",
+)
 
 MissionId = Annotated[str, line(100), Field(description="The mission's id, such as t-7.")]
 Limit = Annotated[int, Field(ge=1, le=1000), Numeric]
@@ -119,6 +135,10 @@ def _pick(mission: Mission, *fields: str) -> Reply:
     return {field: whole[field] for field in fields if field in whole}
 
 
+def _flat(claimed: Reply) -> Reply:
+    return {**claimed["task"], **({"context": claimed["context"]} if "context" in claimed else {})}
+
+
 @tool(writes=False)
 async def whoami(session: Session, _: Input) -> Reply:
     """Your name on this hub, how many missions are open, and the ids of the projects."""
@@ -172,8 +192,22 @@ async def create_mission(session: Session, new: NewMission) -> Reply:
 @tool(writes=True, identity="agent")
 async def claim_mission(session: Session, claim: Claim) -> Reply:
     """Take the best mission that is waiting, or the one with this `id`, under a lease. `project` narrows the choice,
-    and `wait` waits up to so many seconds for work."""
-    return dict(await claim_for(session, claim))
+    `wait` waits up to so many seconds for work, and `context` adds what get_context gives."""
+    return _flat(await claim_for(session, claim))
+
+
+@tool(writes=True, identity="agent")
+async def claim_review(session: Session, claim: ReviewClaim) -> Reply:
+    """For a critic or a lead: take the oldest round that waits for a review, so that no other critic does. Then decide
+    with update_mission, giving the `revision` in this result as `if_revision`."""
+    return _flat(await claim_for(session, claim))
+
+
+@tool(writes=False)
+async def get_context(session: Session, wanted: OneMission) -> Reply:
+    """What you need to start on a mission: the goals above it, the results of the missions that it depends on, what the
+    boss and critics said in earlier rounds, and the passages of the brain that match it."""
+    return dict(await session.service(Briefer).of_id(session.caller, wanted.id))
 
 
 @tool(writes=True, identity="agent")
@@ -187,9 +221,10 @@ async def start_mission(session: Session, start: Start) -> Reply:
 
 @tool(writes=True, identity="agent")
 async def update_mission(session: Session, update: Update) -> Reply:
-    """Add a note, change the status, renew the lease, attach an artifact, or file items for the boss to rule on.
-    Give your `lease_id`, so that you are told if another run has taken the mission."""
-    changed = await session.service(Missions).update(session.caller, update.id, Change.parse(update.given()))
+    """Add a note, change the status, renew the lease, give the `result`, attach an artifact, or file items for the
+    boss to rule on. Give your `lease_id`, so that you are told if another run has taken the mission."""
+    change = Change.parse(update.given() | {"result": update.result})
+    changed = await session.service(Missions).update(session.caller, update.id, change)
     more = {"cascade": changed.cascade, "ignored": changed.ignored}
     return _pick(changed.mission, "id", "status", "lease_id") | {name: value for name, value in more.items() if value}
 

@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from hub.base.settings import Settings
-from hub.migrations import format_2
+from hub.migrations import format_2, format_3
 from hub.missions.store import lifetimes
 from hub.storage.database import Database
 from hub.storage.format import FORMAT
@@ -24,12 +24,7 @@ NEXT = Script("migrations/next", kind="unchecked")
 Step = Callable[[Database, dict[str, Any]], Awaitable[None]]
 
 # By the format that each leads to.
-MIGRATIONS: dict[int, Sequence[Step]] = {
-    2: format_2.STEPS,
-    # Nothing is rewritten. The number keeps out older processes, which would take an archived mission for a deleted
-    # one.
-    3: (),
-}
+MIGRATIONS: dict[int, Sequence[Step]] = {2: format_2.STEPS, 3: format_3.STEPS}
 
 logger = logging.getLogger("bureau")
 

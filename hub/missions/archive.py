@@ -142,8 +142,9 @@ class Archive:
         async def send_fields(fields: dict[str, bytes]) -> None:
             await send("mission", len(fields), [word for name in fields for word in (name.encode(), fields[name])])
 
-        body = await self._standing.read(expected, lambda each: list(Reader(each).each(copy.number, "body", 0, 1)), [])
-        await send_fields({"body": orjson.dumps("".join(body))} | ({"images": copy.images} if copy.images else {}))
+        texts = await self._standing.read(expected, lambda connection: Reader(connection).texts(copy), {})
+        images = {"images": copy.images} if copy.images else {}
+        await send_fields({name: orjson.dumps(text) for name, text in texts.items()} | images)
         held = orjson.loads(copy.held)
         for start in range(0, len(held), copies.BATCH):
             await send_fields({f"held:{name}": b"true" for name in held[start : start + copies.BATCH]})

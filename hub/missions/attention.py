@@ -1,11 +1,13 @@
 """Why a mission waits for the boss. The scripts store a word for it; this puts it in a sentence."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-Parked = Literal["review", "question", "hand_over", "stopped", "dependency", "poisoned", "rounds"]
-Stranded = Literal["absent", "no_lead", "no_critic", "proposal"]
+from hub.base.times import iso
+
+Parked = Literal["review", "question", "hand_over", "stopped", "dependency", "poisoned", "rounds", "approval"]
+Stranded = Literal["absent", "no_lead", "no_critic", "proposal", "no_skills", "stalled"]
 Reason = Literal[Parked, Stranded]
 
 
@@ -14,6 +16,8 @@ class NeedsBoss(TypedDict):
     """Why the mission waits for the boss, as a word for programs to match."""
     detail: str
     """The same reason, as a sentence for the boss."""
+    missing: NotRequired[list[str]]
+    """With `no_skills`: the skills that are lacking."""
 
 
 def _detail(reason: Reason, record: dict[str, Any]) -> str:
@@ -35,8 +39,21 @@ def _detail(reason: Reason, record: dict[str, Any]) -> str:
             return f"Its lease expired {record['expiries']} times in a row."
         case "rounds":
             return f"Agents have put it back in the queue {record['rounds']} times."
+        case "approval":
+            return "It waits for your approval before anyone works on it."
+        case "stalled":
+            since = iso(record.get("noted_at") or record.get("claimed_at") or record["moved_at"])
+            return f"{record['holder']} holds it, and has left no note since {since[:10]} {since[11:16]} UTC."
+        case "no_skills" if "reserved_for" in record and "lapsed" not in record:
+            return f"It is assigned to {record['reserved_for']}, who lacks {', '.join(record['lacks'])}."
+        case "no_skills" if "lacks" in record:
+            return f"It requires {', '.join(record['lacks'])}, which no agent on the roster has."
+        case "no_skills":
+            return f"It requires {' and '.join(record['requires'])}, which no one agent that can see its project has."
         case "absent" if record["reserved_for"] == "human":
             return "It is reserved for you, so no agent will claim it."
+        case "absent" if "assigned" in record:
+            return f"It is assigned to {record['assigned']}, who is silent, off the roster, or cannot see its project."
         case "absent":
             return f"It is reserved for {record['reserved_for']}, who has gone silent or cannot see its project."
         case "no_lead":
@@ -54,4 +71,9 @@ def needs_boss(record: dict[str, Any]) -> NeedsBoss | None:
         reason = record.get("blocked_for", "question")
     elif record["status"] == "review" and record["gate"] == "boss":
         reason = "review"
-    return {"reason": reason, "detail": _detail(reason, record)} if reason else None
+    if not reason:
+        return None
+    why: NeedsBoss = {"reason": reason, "detail": _detail(reason, record)}
+    if reason == "no_skills":
+        why["missing"] = record.get("lacks", record["requires"])
+    return why

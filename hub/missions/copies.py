@@ -102,11 +102,16 @@ class Reader:
     def body(self, number: int) -> str:
         return str(next(self.each(number, "body", 0, 1)))
 
+    def texts(self, copy: Copy) -> dict[str, str]:
+        """Its brief, and its result if it has one."""
+        names = ("body", "result") if "has_result" in orjson.loads(copy.record) else ("body",)
+        return {name: text for name in names for text in self.each(copy.number, name, 0, 1)}
+
     def rest_of_view(self, copy: Copy, tail: dict[str, int] = TAIL) -> dict[str, Any]:
         """What `missions.view` in records.lua leaves out for an archived mission."""
         number, total, record = copy.number, copy.log_total, orjson.loads(copy.record)
         last_first = self.each(number, "log", max(0, total - tail["lines"]), total, backwards=True)
-        view = {"body": self.body(number), "log_total": total, "log": _within(last_first, tail["bytes"])[::-1]}
+        view: dict[str, Any] = {**self.texts(copy), "log_total": total, "log": _within(last_first, tail["bytes"])[::-1]}
         for kind in ATTACHMENTS:
             if f"{kind}_total" in record and record[f"{kind}_bytes"] <= VIEW_BYTES:
                 view[kind] = list(self.each(number, kind, 0, record[f"{kind}_total"]))

@@ -38,7 +38,11 @@ KIND = EventKind(
     },
     view=lambda stored, with_links: views.event(stored, with_links=with_links),
     feed_fields=("id", "title", "status", "assignee", "by"),
-    poke=PokeShape("task", ("id", "title", "status", "gate", "project", "priority", "assignee", "reserved_for")),
+    poke=PokeShape(
+        "task",
+        ("id", "title", "status", "gate", "project", "priority", "assignee", "reserved_for"),
+        if_set=("requires", "labels"),
+    ),
     is_within=_is_within,
     ends_stream=_has_left_the_wall,
     project_key=_project_key,

@@ -1,12 +1,16 @@
 """What callers send about missions."""
 
+import math
 import re
 from typing import Annotated, Any, Literal
 
+import orjson
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from hub.base.errors import Invalid
 from hub.base.inputs import (
+    NAME_LIMIT,
+    TEXT_LIMIT,
     AnyCase,
     BlankIsOmitted,
     Flag,
@@ -20,9 +24,11 @@ from hub.base.inputs import (
     Title,
     at_most,
     line,
+    normal_name,
+    tag,
 )
 from hub.base.times import from_iso
-from hub.projects.models import PROJECTS_AT_ONCE, ProjectId
+from hub.projects.models import PROJECTS_AT_ONCE, MaxAttempts, MaxMinutes, ProjectId
 from hub.roster.models import Activity
 
 Status = Literal["queued", "claimed", "in_progress", "blocked", "review", "done", "failed", "discarded"]
@@ -37,6 +43,9 @@ COMMENTS_LIMIT = 1024 * 1024
 LONGEST_LEASE_MINUTES = 30 * 24 * 60
 LONGEST_WAIT_S = 60
 MOST_DEPENDENCIES = 50
+MOST_SKILLS = 10
+MOST_LABELS = 20
+RESULT_DEPTH = 32
 LAST_TIME = from_iso("3000-01-01")
 
 LAST_NUMBER = 10**12
@@ -77,6 +86,27 @@ def _priority(priority: int) -> int:
     return priority
 
 
+def _assignee(name: str) -> str:
+    if (name := normal_name(name)) in ("system", "*"):
+        raise ValueError(f'"{name}" is reserved; give the name of an agent')
+    return name
+
+
+def _depth(value: Any, room: int) -> None:
+    if isinstance(value, dict | list):
+        if not room:
+            raise ValueError(f"is nested more than {RESULT_DEPTH} deep")
+        for inner in value.values() if isinstance(value, dict) else value:
+            _depth(inner, room - 1)
+
+
+def _result(value: Any) -> Any:
+    _depth(value, RESULT_DEPTH)
+    if len(value.encode() if isinstance(value, str) else orjson.dumps(value)) > TEXT_LIMIT:
+        raise ValueError("is over the limit of 256 KiB; write it to the brain, and give its path")
+    return value
+
+
 def _statuses(value: Any) -> Any:
     if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
         value = ",".join(value)
@@ -94,12 +124,15 @@ Reference = Annotated[Annotated[str, line(100)] | None, BlankIsOmitted]
 
 MissionId = Annotated[str, AfterValidator(_mission_id)]
 Time = Annotated[str, Field(max_length=100), AfterValidator(_time)]
+Skills = Annotated[list[Annotated[str, line(100), AfterValidator(tag)]], at_most(MOST_SKILLS), Listed]
+Labels = Annotated[list[Annotated[str, line(50), AfterValidator(tag)]], at_most(MOST_LABELS), Listed]
 # One status, or several with commas.
 Statuses = BeforeValidator(_statuses, json_schema_input_type=str)
 
 
 class Ties(Input):
-    """What a mission waits for and belongs to. An empty list or string clears a field."""
+    """What a mission waits for and belongs to, and who may work on it for how long. An empty list or string clears a
+    field."""
 
     depends_on: Annotated[list[MissionId], at_most(MOST_DEPENDENCIES), Listed] | None = None
     """The ids of the missions that must be done before this one is handed out. `[]` clears them."""
@@ -107,6 +140,18 @@ class Ties(Input):
     """The id of the mission, usually a goal, that this one is part of. An empty string clears it."""
     not_before: Time | None = None
     """An ISO 8601 time before which the mission is not handed out. An empty string clears it."""
+    requires: Skills | None = None
+    """The skills that an agent must all have among its `capabilities` to be handed the mission. `[]` clears them."""
+    reserved_for: Annotated[str, line(NAME_LIMIT, least=0), AfterValidator(_assignee)] | None = None
+    """Assigns the mission to the agent with this name: no other is handed it. An empty string clears that."""
+    labels: Labels | None = None
+    """Words to find the mission by, which replace those that it has. They are stored in small letters."""
+    max_attempts: MaxAttempts | None = None
+    """How often it is tried before `failed` closes it. An empty string leaves that to its project, or else 1."""
+    max_minutes: MaxMinutes | None = None
+    """How long one claim may last, however it is renewed. An empty string leaves that to its project."""
+    approve_first: Flag | None = None
+    """Whether the boss must approve the mission before anyone works on it. Only he turns this off."""
 
     def for_script(self) -> dict[str, Any]:
         fields = self.given()
@@ -116,7 +161,11 @@ class Ties(Input):
             fields["parent"] = mission_number(self.parent)
         if self.not_before is not None:
             fields["not_before"] = from_iso(self.not_before) if self.not_before else 0
-        return fields
+        if self.requires:
+            fields["requires"] = sorted(set(self.requires))
+        if self.labels:
+            fields["labels"] = list(dict.fromkeys(self.labels))
+        return fields | {name: 0 for name in ("max_attempts", "max_minutes") if fields.get(name) == ""}
 
 
 class NewMission(Ties):
@@ -136,17 +185,26 @@ class NewMission(Ties):
     """The name of whoever files the mission. In strict mode, that agent may edit it later."""
 
 
-class Claim(Input):
+class ReviewClaim(Input):
     agent: OptionalName = None
     """The name of the agent that claims. Required, unless the token or the MCP session says who is calling."""
     id: Reference = None
-    """The mission to claim, whatever its reservation or its project's capacity. Leave it out to get the best one."""
+    """The mission whose review to claim, or to renew your lease on. Leave it out to get the oldest."""
     lease_minutes: LeaseMinutes | None = None
-    """How many minutes the lease lasts, up to 30 days. The default is 120."""
+    """How many minutes the lease lasts, up to 30 days. The default is 30."""
     project: Annotated[list[ProjectId], at_most(PROJECTS_AT_ONCE), Listed] | None = None
     """Without `id`: choose only among these projects."""
     wait: Annotated[float, Field(ge=0, le=LONGEST_WAIT_S), Numeric] = 0
     """Without `id`: how many seconds to wait for work, if there is none now."""
+    context: Flag = False
+    """Also give the mission's `context`: all that is needed to start on it."""
+
+
+class Claim(ReviewClaim):
+    id: Reference = None
+    """The mission to claim, whatever its reservation, skills or project's capacity. Leave it out for the best one."""
+    lease_minutes: LeaseMinutes | None = None
+    """How many minutes the lease lasts, up to 30 days. The default is 120."""
 
 
 class NewArtifact(Input):
@@ -204,6 +262,10 @@ class Change(Ties):
     """The status to move to. On a queued mission, `claimed` or `in_progress` claims it."""
     note: Annotated[Text | None, BlankIsOmitted] = None
     """A line for the log. With a change of status, it is the result, the question or the reason."""
+    result: Annotated[Any, AfterValidator(_result)] = None
+    """The mission's output, as text or any JSON, up to 256 KiB. The missions that depend on it are given it."""
+    retry_after: Annotated[float, Field(ge=0, le=LONGEST_LEASE_MINUTES * 60), Numeric] | None = None
+    """With the status `queued`: the seconds that it is to wait, as for a rate limit. It is no attempt and no round."""
     activity: Activity | None = None
     """What the agent is doing, to record with the log line."""
     lease_minutes: LeaseMinutes | None = None
@@ -225,7 +287,7 @@ class Change(Ties):
     project: Annotated[ProjectId | None, BlankIsOmitted] = None
     """The id of a project to move the mission to. For a lead or the boss."""
     release: Flag | None = None
-    """Clear the mission's reservation, so that any agent may be given it. For a lead or the boss."""
+    """Clear the mission's reservation, for a lead or the boss; or give up a review that you have claimed."""
     artifact: Annotated[NewArtifact | None, BlankIsOmitted] = None
     """One result to attach. A bare URL is accepted too."""
     artifacts: Annotated[list[NewArtifact], at_most(1000)] | None = None
@@ -245,6 +307,13 @@ class Change(Ties):
         fields = super().for_script()
         if fields.pop("cascade", False) and self.status != "discarded":
             raise Invalid("cascade", 'goes only with "status": "discarded"')
+        if self.retry_after is not None and self.status != "queued":
+            raise Invalid("retry_after", 'goes only with "status": "queued"')
+        if fields.pop("retry_after", None):
+            fields["retry_after"] = math.ceil((self.retry_after or 0) * 1000)
+        if self.result is not None:
+            # As text, since Lua would turn [] into {} and lose the order of keys.
+            fields["result"] = orjson.dumps(self.result).decode()
         if self.rulings and self.verdicts:
             raise Invalid("rulings", "takes the place of verdicts; give one of them")
         if self.retry_dependency and fields.keys() - {"agent", "retry_dependency", "note", "if_revision"}:
@@ -280,6 +349,10 @@ class MissionFilter(Paging, Period):
     """Only missions that are assigned to this agent."""
     reserved_for: OptionalName = None
     """Only missions that are reserved for this agent."""
+    label: Labels | None = None
+    """Only missions that have this label, or all of these, separated by commas."""
+    unpaused: Flag = False
+    """Leave out the queued missions that nobody can claim because of a pause."""
     created_by: OptionalName = None
     """Only missions that were filed under this name."""
     parent: MissionId | None = None
@@ -297,6 +370,7 @@ class MissionFilter(Paging, Period):
 
     def conditions(self) -> dict[str, Any]:
         fields = self.model_dump(exclude_none=True, exclude={"limit", "cursor", "order", "summary", "q"}) | self.times()
+        fields = {name: value for name, value in fields.items() if value or name not in ("label", "unpaused")}
         if self.ready is not None:
             fields.setdefault("status", ["queued"])
         return fields | ({"parent": mission_number(self.parent)} if self.parent else {})
@@ -309,6 +383,11 @@ class Reading(Input):
     """Also give the `actions` that the caller may take on the mission now."""
     agent: OptionalName = None
     """With `actions`: the name whose rights to go by."""
+
+
+class Briefing(Input):
+    format: Annotated[Literal["json", "markdown"], AnyCase] = "json"
+    """`markdown` gives the context as one text, to use as a prompt."""
 
 
 class ListPaging(Paging):
@@ -328,11 +407,11 @@ class Decision(Input):
     revision: Annotated[Annotated[int, Field(ge=0, le=10**12)] | None, BlankIsOmitted] = None
     """The mission's `revision` when the form was shown. If it has changed since, nothing is decided."""
     approve: Flag = False
-    """On an answer link: close the mission as done, in place of queueing it again."""
+    """On an answer link: close the mission as done; or if it waits for approval, let the work begin."""
     create: Flag = False
     """On a project proposal: create the project, and close the mission as done."""
     choice: Annotated[Literal["go_on", "discard"] | None, BlankIsOmitted] = None
-    """After a dependency has failed: go on without it, or discard this mission."""
+    """After a dependency has failed: go on without it, or discard this mission. `discard` also refuses approval."""
     retry: Annotated[MissionId | None, BlankIsOmitted] = None
     """After a dependency has failed: the id of that dependency, to reopen it."""
     rulings: FormRulings = Field(default_factory=list)

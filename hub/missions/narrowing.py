@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Connection, func, literal, literal_column,
 
 from hub.missions.models import CLOSED, LAST_NUMBER, LAST_TIME, Status
 from hub.sql.engines import is_sqlite
-from hub.sql.tables import BLOCK, blocks, missions
+from hub.sql.tables import BLOCK, blocks, labels, missions
 
 # A value that so many missions have counts as common.
 COUNTED = 5000
@@ -14,7 +14,7 @@ COUNTED = 5000
 
 def conditions(filter: dict[str, Any], projects: list[int] | None) -> list[ColumnElement[bool]]:
     """Narrow the rows to those that may match a filter. `filters.matches` in filter.lua has the last word."""
-    return _indexed(filter, projects) + _in_time(filter)
+    return _indexed(filter, projects) + _in_time(filter) + _labelled(filter)
 
 
 def _indexed(filter: dict[str, Any], projects: list[int] | None) -> list[ColumnElement[bool]]:
@@ -30,6 +30,11 @@ def _indexed(filter: dict[str, Any], projects: list[int] | None) -> list[ColumnE
     if "left_for_later" in filter:
         found.append(missions.c.left_for_later == literal_column("true" if filter["left_for_later"] else "false"))
     return found
+
+
+def _labelled(filter: dict[str, Any]) -> list[ColumnElement[bool]]:
+    own = select(1).where(labels.c.number == missions.c.number).correlate(missions)
+    return [own.where(labels.c.label == label).exists() for label in filter.get("label", ())]
 
 
 def _in_time(filter: dict[str, Any]) -> list[ColumnElement[bool]]:
@@ -84,6 +89,13 @@ def merged(
     narrowed = _indexed(filter | {"status": statuses}, question.get("projects"))
     if is_sqlite(connection) and len(narrowed) > 1:
         narrowed = _by_the_rarest(connection, narrowed)
-    query = select(missions.c.number).where(*narrowed, *_in_time(filter), missions.c.number.between(low, high))
-    query = query.order_by(missions.c.number.desc() if newest_first else missions.c.number).limit(count)
+    number: ColumnElement[Any] = missions.c.number
+    rest = [*narrowed, *_in_time(filter), *_labelled(filter)]
+    if "label" in filter:
+        # Go by the label's own index, in its order.
+        by_label = labels.alias()
+        own_row = select(1).where(missions.c.number == by_label.c.number, *rest).scalar_subquery()
+        number, rest = by_label.c.number, [by_label.c.label == filter["label"][0], own_row == 1]
+    query = select(number).where(*rest, number.between(low, high))
+    query = query.order_by(number.desc() if newest_first else number).limit(count)
     return sorted({*live, *connection.scalars(query)}, reverse=newest_first)[:count]

@@ -1,12 +1,17 @@
 import time
 from typing import NotRequired, get_args
 
+from starlette.responses import Response
 from typing_extensions import TypedDict
 
 from hub.api.downloads import LISTS, MISSIONS
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.requests import hung_up
+from hub.missions.context.gathering import Briefer
+from hub.missions.context.prompt import as_prompt
+from hub.missions.context.shapes import Context
 from hub.missions.models import (
+    Briefing,
     Change,
     Claim,
     Counting,
@@ -14,6 +19,7 @@ from hub.missions.models import (
     MissionFilter,
     NewMission,
     Reading,
+    ReviewClaim,
     Status,
     mission_number,
 )
@@ -35,7 +41,17 @@ class ReadMission(OneMission):
     """If `actions` was asked for: what the rules let this caller do to the mission now."""
 
 
-class ClaimedMission(OneMission):
+class ClaimedReview(OneMission):
+    context: NotRequired[Context]
+    """If `context` was asked for: all that is needed to start on the mission."""
+
+
+class OneContext(TypedDict):
+    context: Context
+    """All that is needed to start on the mission."""
+
+
+class ClaimedMission(ClaimedReview):
     lease_id: str
     """Identifies this claim. Send it with each change, to be told if the mission has been claimed again."""
 
@@ -85,7 +101,7 @@ class ArtifactPage(ListPage):
     """One page of the artifacts, oldest first."""
 
 
-async def claim_for(call: Call, claim: Claim) -> Mission:
+async def _claimed(call: Call, claim: ReviewClaim) -> Mission:
     if claim.id or not claim.wait:
         return await call.service(Missions).claim(call.caller, claim)
     start = time.perf_counter()
@@ -95,11 +111,25 @@ async def claim_for(call: Call, claim: Claim) -> Mission:
         call.request.scope["waited_s"] = time.perf_counter() - start
 
 
+async def claim_for(call: Call, claim: ReviewClaim) -> Reply:
+    """A mission, if this is a `Claim`, and otherwise a review."""
+    mission = await _claimed(call, claim)
+    reply: Reply = {"task": mission, "lease_id": mission["lease_id"]} if "lease_id" in mission else {"task": mission}
+    if claim.context:
+        reply["context"] = await call.service(Briefer).of_claimed(call.caller, mission)
+    return reply
+
+
 @endpoints.add("POST", "/api/tasks/claim", gives=ClaimedMission)
 async def claim_mission(call: Call, claim: Claim) -> Reply:
     """Claim a mission by id, or the best one from a project with a free slot, waiting for one if asked."""
-    mission = await claim_for(call, claim)
-    return {"task": mission, "lease_id": mission["lease_id"]}
+    return await claim_for(call, claim)
+
+
+@endpoints.add("POST", "/api/reviews/claim", gives=ClaimedReview)
+async def claim_review(call: Call, claim: ReviewClaim) -> Reply:
+    """Claim the oldest round that this critic may judge, so that no other critic does the same work."""
+    return await claim_for(call, claim)
 
 
 @endpoints.add("PATCH", "/api/tasks/{id}", gives=ChangedMission)
@@ -133,6 +163,15 @@ async def get_mission(call: Call, reading: Reading) -> Reply:
         return {"task": await missions.streamed(call.caller, id, whole_log=whole_log)}
     mission, actions = await missions.with_actions(call.caller, id, reading.agent, whole_log=whole_log)
     return {"task": mission, "actions": actions}
+
+
+@endpoints.add("GET", "/api/tasks/{id}/context", gives=OneContext, downloads=MISSIONS)
+async def read_context(call: Call, briefing: Briefing) -> Reply | Response:
+    """What an agent needs to start: the goals above, what it depends on, what was said, and passages of the brain."""
+    context = await call.service(Briefer).of_id(call.caller, call.path["id"])
+    if briefing.format == "markdown":
+        return Response(as_prompt(context), media_type="text/markdown")
+    return {"context": context}
 
 
 @endpoints.add("GET", "/api/tasks/{id}/log", gives=LogPage)

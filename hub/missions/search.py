@@ -55,6 +55,7 @@ def rarities(gate: str | None, is_left_for_later: bool | None) -> list[str]:
 
 def _facets(filter: dict[str, Any], projects: list[int] | None) -> list[list[str]]:
     groups = [[facet(name, filter[name])] for name in ("created_by", "parent") if name in filter]
+    groups += ([facet("label", label)] for label in filter.get("label", ()))
     if projects is not None:
         groups.append([facet("project", key) for key in projects])
     if "status" in filter:

@@ -1,3 +1,4 @@
+import math
 import os
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from hub.access.callers import HUMAN, Caller
 from hub.base.errors import Refusal, Unavailable
 from hub.base.faults import is_more_due
 from hub.base.settings import Settings
-from hub.base.times import DAY, MINUTE
+from hub.base.times import DAY, HOUR, MINUTE, from_iso
 from hub.brain.links import shown_images
 from hub.brain.paths import cited_images, distinct_spellings
 from hub.missions import copies, views
@@ -16,7 +17,7 @@ from hub.missions.archive import Archive, Loan
 from hub.missions.copies import Reader
 from hub.missions.listing import Listing
 from hub.missions.lists import Lists, as_blobs
-from hub.missions.models import Change, Claim, Decision, MissionFilter, NewMission, Status, mission_number
+from hub.missions.models import Change, Claim, Decision, MissionFilter, NewMission, ReviewClaim, Status, mission_number
 from hub.missions.views import Action, Cascade, Mission
 from hub.storage.database import Database
 from hub.storage.scripts import Script
@@ -24,6 +25,9 @@ from hub.storage.scripts import Script
 CREATE = Script("missions/create", shared=True)
 CLAIM = Script("missions/claim", shared=True)
 UNCLAIM = Script("missions/unclaim")
+CLAIM_REVIEW = Script("missions/claim_review")
+UNCLAIM_REVIEW = Script("missions/unclaim_review")
+STOP_PAUSED = Script("missions/stop_paused")
 UPDATE = Script("missions/update", shared=True)
 # The same script, not shared with other calls, since a call with blobs needs a run of its own.
 UPDATE_WITH_BLOBS = Script("missions/update")
@@ -41,11 +45,15 @@ EXPIRE = Script("missions/expire")
 EXPIRY_ROUNDS = 50
 TELLING_ROUNDS = 1000
 
+REVIEW_MINUTES = 30
+
 # A cascade's reply names this many of the missions that it could not discard.
 KEPT_LISTED = 100
 
 # How much of a log is shown to a reader who gets one reply that cannot be streamed.
 LONG_TAIL = {"lines": 2000, "bytes": 512 * 1024}
+
+CLEARED_BY_AN_EMPTY_LIST = ("depends_on", "requires", "labels")
 
 LinkKind = Literal["approve", "sendback", "answer"]
 
@@ -74,6 +82,8 @@ def lifetimes(settings: Settings) -> dict[str, int]:
         "poison_after": settings.poison_after,
         "silence": max(1, round(settings.silence_min * MINUTE)),
         "most_rounds": settings.most_rounds,
+        "retry_delay": math.ceil(settings.retry_delay_s * 1000),
+        "stall": max(1, round(settings.stall_hours * HOUR)),
     }
 
 
@@ -100,23 +110,40 @@ class Missions:
         given = {"mission": new.for_script(), "shown_images": images, "has_database": self._has_database}
         return (await self._write(CREATE, caller, creator, **given))[0]
 
-    async def claim(self, caller: Caller, claim: Claim) -> Mission:
+    async def claim(self, caller: Caller, claim: ReviewClaim) -> Mission:
+        """A mission, if this is a `Claim`, and otherwise a review."""
         agent = caller.named(claim.agent, "agent")
-        wanted: dict[str, Any] = {"number": claim.id and mission_number(claim.id), "lease_minutes": claim.lease_minutes}
-        wanted |= {"projects": claim.project or None, "waits": claim.wait > 0}
+        script, usual_minutes = (CLAIM, None) if isinstance(claim, Claim) else (CLAIM_REVIEW, REVIEW_MINUTES)
+        wanted: dict[str, Any] = {"number": claim.id and mission_number(claim.id), "projects": claim.project or None}
+        wanted |= {"lease_minutes": claim.lease_minutes or usual_minutes, "waits": claim.wait > 0}
         for _ in range(EXPIRY_ROUNDS):
             try:
-                return (await self._write(CLAIM, caller, agent, patient=True, **wanted))[0]
+                return (await self._write(script, caller, agent, patient=True, **wanted))[0]
             except Refusal as refusal:
                 if refusal.code != "overdue":
                     raise
-        return (await self._write(CLAIM, caller, agent, **wanted))[0]
+        return (await self._write(script, caller, agent, **wanted))[0]
 
     async def unclaim(self, caller: Caller, mission: Mission) -> None:
-        """Put back a mission whose claim did not reach the caller."""
-        key = caller.writing(mission["assignee"]).get("idempotency")
-        claim = {"number": mission_number(mission["id"]), "lease_id": mission["lease_id"], "idempotency": key}
-        await self._database.run(UNCLAIM, self._lifetimes | claim | {"seed": os.urandom(16).hex()})
+        """Undo a claim, of a mission or of its review, that did not reach the caller."""
+        if "lease_id" in mission:
+            script, agent, lease = UNCLAIM, mission["assignee"], dict[str, Any](lease_id=mission["lease_id"])
+        else:
+            script, agent, lease = (
+                UNCLAIM_REVIEW,
+                mission["reviewer"],
+                {"review_until": from_iso(mission["review_until"])},
+            )
+        claim = {"number": mission_number(mission["id"]), "idempotency": caller.writing(agent).get("idempotency")}
+        await self._database.run(script, self._lifetimes | claim | lease | {"seed": os.urandom(16).hex()})
+
+    async def stop_paused(self, caller: Caller, *, project: str | None = None, name: str | None = None) -> list[str]:
+        """Put back the missions in hand under a pause, in short scripts. If cut off, the same call finishes it."""
+        stopped: list[str] = []
+        where = self._lifetimes | {"project": project, "name": name}
+        while numbers := await self._database.run(STOP_PAUSED, caller.writing(HUMAN) | where):
+            stopped += (f"t-{number}" for number in numbers)
+        return stopped
 
     async def update(self, caller: Caller, id: str, change: Change, *, starts: bool = False) -> Changed:
         """With `starts`, the caller means to begin work, and is refused if another run is at it."""
@@ -133,7 +160,7 @@ class Missions:
             for path, *_ in fields["images"]:
                 caller.wall.must_read(path)
         fields["shown_images"] = _shown_images(caller, change.body or "", *(item.body for item in change.items or ()))
-        fields = {name: value for name, value in fields.items() if value != [] or name == "depends_on"}
+        fields = {name: value for name, value in fields.items() if value != [] or name in CLEARED_BY_AN_EMPTY_LIST}
         number = mission_number(id)
         blobs = as_blobs(fields)
         script = UPDATE_WITH_BLOBS if blobs else UPDATE
@@ -164,9 +191,9 @@ class Missions:
                 if not await self._database.run(TELL, self._lifetimes | {"seed": os.urandom(16).hex()}):
                     return
 
-    async def get(self, caller: Caller, id: str) -> Mission:
+    async def get(self, caller: Caller, id: str, tail: dict[str, int] = LONG_TAIL) -> Mission:
         """Bounded in size: `log_total` and `omitted` say what is left out."""
-        stored = await self._read(caller.reading() | {"number": mission_number(id)}, LONG_TAIL)
+        stored = await self._read(caller.reading() | {"number": mission_number(id)}, tail)
         return views.mission(stored, with_links=caller.may_be_boss)
 
     async def streamed(self, caller: Caller, id: str, *, whole_log: bool) -> Mission:
@@ -186,7 +213,7 @@ class Missions:
         return mission, list(map(views.action, found["actions"]))
 
     async def count(self, caller: Caller, *filters: MissionFilter) -> list[int]:
-        """For filters on status, gate, project and a true needs_boss alone."""
+        """For filters on status, gate, project, unpaused and a true needs_boss alone."""
         return list(
             await self._database.run(COUNT, caller.reading() | {"filters": [filter.conditions() for filter in filters]})
         )

@@ -1,8 +1,10 @@
 """A mission as callers see it. Clients read these with grep, so the order of the keys is part of the wire."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, NotRequired, cast, get_args
 
+import orjson
 from pydantic import Field
 from typing_extensions import TypedDict
 
@@ -34,6 +36,7 @@ LogLine = TypedDict(
         "from": NotRequired[Annotated[Status, Field(description="If the status changed: the status before.")]],
         "to": NotRequired[Annotated[Status, Field(description="If the status changed: the status after.")]],
         "changes": NotRequired[Annotated[list[Edit], Field(description="If the mission was edited: each change.")]],
+        "attempt": NotRequired[Annotated[int, Field(description="If an attempt failed: its number, from 1.")]],
     },
 )
 
@@ -59,6 +62,11 @@ class Cascade(TypedDict):
     """How many were left open, because this caller may not discard them."""
     kept: list[Kept]
     """Up to 100 of those that were left open."""
+
+
+class Stopped(TypedDict):
+    stopped: NotRequired[list[str]]
+    """With `stop`: the ids of the missions that were taken from their holders."""
 
 
 class Action(TypedDict):
@@ -149,7 +157,7 @@ class Mission(TypedDict):
     view_token: str
     """The secret part of the address of its read-only page, `/m/<view_token>`."""
     reserved_for: NotRequired[str]
-    """The agent that it is kept for, its last holder. Other agents get it only by claiming its id."""
+    """The agent that it is kept for: `assigned_to`, or its last holder. Others get it only by claiming its id."""
     reserved_at: NotRequired[str]
     """When the reservation was made."""
     reservation_lapsed: NotRequired[bool]
@@ -196,6 +204,32 @@ class Mission(TypedDict):
     """How many of its leases have expired in a row."""
     poisoned: NotRequired[bool]
     """True if the hub blocked it because too many leases expired in a row."""
+    requires: NotRequired[list[str]]
+    """The skills that an agent must have to be handed it."""
+    labels: NotRequired[list[str]]
+    """Words to find it by."""
+    assigned_to: NotRequired[str]
+    """The agent that was given as `reserved_for`. Whenever the mission is queued, it is reserved for that agent."""
+    max_attempts: NotRequired[int]
+    """How often it is tried, if it does not leave that to its project."""
+    attempts: NotRequired[int]
+    """How many attempts have failed, if it may have more than one."""
+    max_minutes: NotRequired[float]
+    """How long one claim may last, if it does not leave that to its project."""
+    must_end_at: NotRequired[str]
+    """When the claim reaches its time limit. No renewal goes past this."""
+    approve_first: NotRequired[bool]
+    """True if the boss must approve it before anyone works on it."""
+    approved_at: NotRequired[str]
+    """When he did. An edit of its title, brief or project withdraws that."""
+    reviewer: NotRequired[str]
+    """The critic who has claimed its review."""
+    review_until: NotRequired[str]
+    """When that critic's lease expires."""
+    has_result: NotRequired[bool]
+    """True if it has a `result`, which summaries and events leave out."""
+    result_outdated: NotRequired[bool]
+    """True if it has failed, been sent back or been reopened since that result was given."""
     project_deleted: NotRequired[bool]
     """True if its project has been deleted. To reopen it, give it another `project`."""
     status_since: str
@@ -208,12 +242,40 @@ class Mission(TypedDict):
     """How many lines its whole log has."""
     omitted: NotRequired[list[str]]
     """The lists that are left out here: `items`, `artifacts` or both. Each can be read a page at a time."""
+    result: NotRequired[Any]
+    """Its output, as text or any JSON."""
     proposal: NotRequired[Proposal]
     """The project that it proposes, if its title starts with `Propose project:`."""
     snippet: NotRequired[str]
     """In a search: a line of plain text from its brief or notes, around a word that was found."""
     lease_id: NotRequired[str]
     """Identifies the claim. Present only in the reply to the call that claimed it."""
+
+
+# The fields of a record that few missions have: the name that each is shown under, and how.
+STEERING: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "requires": ("requires", list),
+    "labels": ("labels", list),
+    "assigned": ("assigned_to", str),
+    "max_attempts": ("max_attempts", int),
+    "attempts": ("attempts", int),
+    "max_minutes": ("max_minutes", lambda minutes: minutes),
+    "must_end_at": ("must_end_at", iso),
+    "approve_first": ("approve_first", bool),
+    "approved": ("approved_at", iso),
+    "reviewer": ("reviewer", str),
+    "review_until": ("review_until", iso),
+    "has_result": ("has_result", bool),
+    "result_outdated": ("result_outdated", bool),
+}
+
+
+# What the hub writes in the log when a call has no note.
+_STOCK_NOTE = re.compile(r"status → [a-z_]+|updated|gave a result|claimed (the review )?\(lease [\d.e+-]+m\)")
+
+
+def says_something(note: str) -> bool:
+    return not _STOCK_NOTE.fullmatch(note)
 
 
 def _ids(numbers: Iterable[int]) -> list[str]:
@@ -225,6 +287,10 @@ def _edit(stored: dict[str, Any]) -> Edit:
         match stored["field"]:
             case "depends_on":
                 return _ids(value or ())
+            case "requires" | "labels":
+                return value or []
+            case "approve_first":
+                return bool(value)
             case "parent" if value:
                 return f"t-{value}"
             case "not_before" if value:
@@ -242,6 +308,8 @@ def log_line(stored: list[Any]) -> LogLine:
         facts = stored[4]
         if "from" in facts:
             line["from"], line["to"] = facts["from"], facts["to"]
+        if "attempt" in facts:
+            line["attempt"] = facts["attempt"]
         if "changes" in facts:
             line["changes"] = list(map(_edit, facts["changes"]))
     return line
@@ -340,6 +408,8 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
         view["expiries"] = record["expiries"]
     if record.get("blocked_for") == "poisoned":
         view["poisoned"] = True
+    if not record.keys().isdisjoint(STEERING):
+        view |= {shown: as_shown(record[name]) for name, (shown, as_shown) in STEERING.items() if name in record}
     if "project_deleted" in stored:
         view["project_deleted"] = True
     view["status_since"] = iso(record.get("moved_at", record["created_at"]))
@@ -350,7 +420,9 @@ def mission(stored: dict[str, Any], *, with_links: bool) -> Mission:
         view["omitted"] = omitted
         if "artifacts" in omitted:
             del view["artifacts"]
-    # Last, since it has an `id` of its own.
+    # Last, since each may have an `id` of its own.
+    if "result" in stored:
+        view["result"] = orjson.loads(stored["result"])
     if "body" in stored and (proposal := proposed(record["title"], stored["body"])):
         view["proposal"] = proposal
     return cast(Mission, view)

@@ -7,13 +7,14 @@ that claim gets a mission, the next is woken, and so on. So at most one woken cl
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 from prometheus_client import Gauge
 
 from hub.access.callers import Caller
 from hub.base.errors import Refusal, Unavailable
-from hub.missions.models import Claim
+from hub.missions.models import ReviewClaim
 from hub.missions.store import Missions
 from hub.missions.views import Mission
 from hub.storage.database import Database
@@ -21,13 +22,18 @@ from hub.storage.subscription import listen
 
 POOL = "="
 GOALS = "@*"
+REVIEWS = "@\n"
+# A lane of skills: see lua/queue.lua.
+SKILLS = "@\t"
+# Followed by the name of an agent, or `*`, whose claims are to try again.
+WAKE = "!"
 WAITERS = Gauge("bureau_waiting_claims", "Claims that wait for work on this replica.")
 
 
 class News(NamedTuple):
     project: int
-    # Whose work waits: POOL, GOALS, or `@` and the name of the agent that it is reserved for. Empty if the news is only
-    # of a free slot.
+    # Whose work waits: POOL, GOALS, REVIEWS, a lane of skills, or `@` and the name of the agent that it is reserved
+    # for. Empty if the news is only of a free slot.
     whose: str
 
 
@@ -36,19 +42,28 @@ class Waiter:
         self.agent = agent
         self.among: set[int] | None = None
         self.reserved: set[int] = set()
-        self.takes_goals = False
+        self.skills: set[str] = set()
+        # While it is paused, it takes nothing.
+        self.takes_missions = self.takes_goals = self.takes_reviews = False
         self.woken = asyncio.Event()
+        self.must_try_again = False
         # The news that woke it, and any that came during its call to Redis and that no other waiter took.
         self.news: set[News] = set()
 
     def learn(self, interest: dict[str, Any]) -> None:
         self.among = set(interest["among"]) if "among" in interest else None
-        self.reserved = set(map(int, interest["reserved"]))
-        self.takes_goals = interest["goals"]
+        self.reserved, self.skills = set(map(int, interest.get("reserved", ()))), set(interest.get("skills", ()))
+        self.takes_missions, self.takes_goals = "reserved" in interest, interest.get("goals", False)
+        self.takes_reviews = interest.get("reviews", False)
 
     def wants(self, news: News) -> bool:
         if self.among is not None and news.project not in self.among:
             return False
+        if news.whose == REVIEWS or not self.takes_missions:
+            return news.whose == REVIEWS and self.takes_reviews
+        if news.whose.startswith(SKILLS):
+            _, is_a_goal, *skills = news.whose.split("\t")
+            return self.skills.issuperset(skills) and (self.takes_goals or not is_a_goal)
         if news.whose == GOALS:
             return self.takes_goals
         if news.whose.startswith("@"):
@@ -64,7 +79,6 @@ class WaitingRoom:
         self._asleep: dict[Waiter, None] = {}
         self._awake: set[Waiter] = set()
         self._subscription: asyncio.Task[None] | None = None
-        self._subscriptions = 0
         self._closed = False
         WAITERS.set_function(lambda: len(self._asleep))
 
@@ -73,7 +87,9 @@ class WaitingRoom:
         self._closed = True
         self._wake_all()
 
-    async def claim(self, caller: Caller, claim: Claim, hung_up: Callable[[], Coroutine[Any, Any, None]]) -> Mission:
+    async def claim(
+        self, caller: Caller, claim: ReviewClaim, hung_up: Callable[[], Coroutine[Any, Any, None]]
+    ) -> Mission:
         if self._subscription is None:
             self._subscription = asyncio.create_task(listen(self._database, "work", self._hear, self._wake_all))
         waiter, gone = Waiter(caller.acting_as(claim.agent, "agent") or ""), asyncio.create_task(hung_up())
@@ -92,10 +108,10 @@ class WaitingRoom:
             for news in waiter.news:
                 self._pass_on(news)
 
-    async def _wait(self, waiter: Waiter, caller: Caller, claim: Claim, gone: asyncio.Task[None]) -> Mission:
+    async def _wait(self, waiter: Waiter, caller: Caller, claim: ReviewClaim, gone: asyncio.Task[None]) -> Mission:
         deadline = asyncio.get_running_loop().time() + claim.wait
         while True:
-            acted_on, waiter.news, subscriptions = waiter.news, set(), self._subscriptions
+            acted_on, waiter.news, waiter.must_try_again = waiter.news, set(), False
             try:
                 mission = await self._missions.claim(caller, claim)
             except Refusal as refusal:
@@ -109,7 +125,11 @@ class WaitingRoom:
                 return mission
 
             waiter.news = set(filter(waiter.wants, waiter.news))
-            if not (waiter.news or subscriptions != self._subscriptions or self._closed or gone.done()):
+            # It may have been paused, or have lost a skill, while it slept. The work is then still there for another.
+            for news in acted_on:
+                if not waiter.wants(news):
+                    self._pass_on(news, but_not=waiter)
+            if not (waiter.news or waiter.must_try_again or self._closed or gone.done()):
                 await self._sleep(waiter, deadline)
             if self._closed or gone.done() or asyncio.get_running_loop().time() >= deadline:
                 raise nothing
@@ -128,20 +148,28 @@ class WaitingRoom:
         self._awake.add(waiter)
         waiter.woken.set()
 
-    def _wake_all(self) -> None:
-        """Wake every waiter when a subscription begins, since any announcement before that was missed."""
-        self._subscriptions += 1
-        for waiter in list(self._asleep):
-            self._wake(waiter)
+    def _wake_all(self, agent: str = "*") -> None:
+        """Make every claim, or one agent's, try again: after a pause, say, or when news may have been missed."""
+        for waiter in [*self._asleep, *self._awake]:
+            if agent in ("*", waiter.agent):
+                waiter.must_try_again = True
+                self._wake(waiter)
 
     def _hear(self, message: bytes) -> None:
-        if self._asleep or self._awake:
-            project, whose = message.decode().split(" ", 1)
+        if not (self._asleep or self._awake):
+            return
+        project, whose = message.decode().split(" ", 1)
+        if whose.startswith(WAKE):
+            self._wake_all(whose.removeprefix(WAKE))
+        else:
             self._pass_on(News(int(project), whose))
 
-    def _pass_on(self, news: News) -> None:
-        sleeper = next((waiter for waiter in self._asleep if waiter.wants(news)), None)
-        for waiter in [sleeper] if sleeper else self._awake:
+    def _pass_on(self, news: News, but_not: Waiter | None = None) -> None:
+        wanting = (waiter for waiter in self._asleep if waiter.wants(news))
+        # A critic cannot review its own work, which the news does not tell. So every critic looks.
+        sleepers = list(wanting if news.whose == REVIEWS else islice(wanting, 1))
+        awake = self._awake - {but_not} if news.whose == REVIEWS or not sleepers else ()
+        for waiter in (*sleepers, *awake):
             waiter.news.add(news)
-        if sleeper:
-            self._wake(sleeper)
+        for waiter in sleepers:
+            self._wake(waiter)

@@ -12,7 +12,7 @@ import orjson
 from pydantic import AfterValidator, Field, StrictStr, StringConstraints
 
 from hub.base.errors import CannotStart, Invalid
-from hub.base.inputs import AnyCase, BlankIsOmitted, Input, Listed, Name, Numeric, Title, at_most, line
+from hub.base.inputs import AnyCase, BlankIsOmitted, Input, Listed, Name, Numeric, Title, at_most, line, tag
 from hub.base.settings import Settings
 from hub.events.kinds import EventKinds
 from hub.missions.models import Gate, Priority, Status
@@ -82,6 +82,8 @@ class Filter(Input):
     priority: Priority | None = None
     assignee: Value | None = None
     reserved_for: Value | None = None
+    label: Annotated[str, line(50), AfterValidator(tag)] | None = None
+    requires: Annotated[str, line(100), AfterValidator(tag)] | None = None
     name: Value | None = None
     kind: Value | None = None
     activity: Value | None = None

@@ -13,6 +13,8 @@ from hub.missions import events as missions
 from hub.pokes.models import BELL, Subscription
 
 NOTE_LENGTH = 300
+# A filter's keys that name one entry of a list in the payload.
+LISTS = {"label": "labels", "requires": "requires"}
 
 Payload = dict[str, Any]
 
@@ -41,7 +43,7 @@ class Payloads:
         return self._payload(BELL, ts, missions.KIND.poke, {**oldest, "by": "system"}) | {"waiting": waiting}
 
     def _payload(self, type: str, ts: str, shape: PokeShape, record: Mapping[str, Any]) -> Payload:
-        key, fields, author = shape
+        key, author, fields = shape.key, shape.author, (*shape.fields, *filter(record.get, shape.if_set))
         note = self._cleaned((record.get("note") or record.get("body") or "")[: NOTE_LENGTH * 10])[:NOTE_LENGTH]
         return {
             **{"event": type, "ts": ts, "task": None},
@@ -50,6 +52,8 @@ class Payloads:
         }
 
     def _cleaned(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(self._cleaned, value))
         return self._secrets.sub("[hidden]", value) if isinstance(value, str) else value
 
 
@@ -57,15 +61,24 @@ def _record(payload: Payload) -> dict[str, Any]:
     return next((value for value in payload.values() if isinstance(value, dict)), {})
 
 
+def _subject(record: dict[str, Any]) -> str:
+    """The id, name or path of what an event is about, which is its first field. The hub itself has none."""
+    first = next(iter(record.values()), "")
+    return first if isinstance(first, str) else ""
+
+
 def passes(filter: Mapping[str, Any], payload: Payload) -> bool:
     fields = _record(payload) | payload
-    return all(name in fields and fields[name] == value for name, value in filter.items())
+    return all(
+        value in fields.get(LISTS[name], ()) if name in LISTS else name in fields and fields[name] == value
+        for name, value in filter.items()
+    )
 
 
 def _line(payload: Payload, suffix: str | None) -> str:
     record = _record(payload)
-    about = f'{record["id"]} "{record["title"]}"' if payload["task"] else next(iter(record.values()), None)
-    facts = {name: record.get(name) for name in ("status", "gate", "reserved_for", "to")}
+    about = f'{record["id"]} "{record["title"]}"' if payload["task"] else _subject(record)
+    facts = {name: record.get(name) for name in ("status", "gate", "reserved_for", "to", "paused")}
     facts |= {"by": payload["by"], "prev": payload["prev_status"]}
     parts = [
         f"poke: {payload['event']}",
@@ -79,5 +92,4 @@ def _line(payload: Payload, suffix: str | None) -> str:
 
 def delivery(subscription: Subscription, payload: Payload, *, slot: str, id: str) -> Delivery:
     body = {"text": _line(payload, subscription.suffix)} if subscription.wrap else payload
-    about = next(iter(_record(payload).values()), "")
-    return Delivery(slot, id, payload["event"], about, orjson.dumps(body).decode())
+    return Delivery(slot, id, payload["event"], _subject(_record(payload)), orjson.dumps(body).decode())

@@ -7,6 +7,7 @@ from hub.api.downloads import LISTS
 from hub.api.endpoints import Call, Endpoints, Reply
 from hub.api.shapes import Deleted
 from hub.base.inputs import Input, Paging
+from hub.missions.views import Stopped
 from hub.project_admin.effects import Effects
 from hub.project_admin.store import ProjectAdmin
 from hub.projects.models import CountedProject, Intent, NewProject, Project, ProjectChange, Rename
@@ -27,7 +28,7 @@ class CreatedProject(OneProject):
     """If a deleted project had this id: the folder in the brain to which its notes were moved."""
 
 
-class EditedProject(OneProject):
+class EditedProject(OneProject, Stopped):
     renamed: NotRequired[int]
     """After a rename: how many missions the project has, all now under the new id."""
     brain: NotRequired[dict[str, bool]]
@@ -72,7 +73,7 @@ async def rename_project(call: Call, rename: Rename) -> Reply:
 
 @endpoints.add("PATCH", "/api/projects/{id}", gives=EditedProject, access=Access.BOSS)
 async def edit_project(call: Call, change: ProjectChange) -> Reply:
-    """Change a project, and with `new_id` rename it: all or nothing. An empty entity or repo clears it."""
+    """Change or pause a project, and with `new_id` rename it: all or nothing. An empty entity or repo clears it."""
     return await call.service(ProjectAdmin).edit(call.caller, call.path["id"], change)
 
 

@@ -12,7 +12,7 @@ from hub.base.paging import Page
 from hub.base.settings import Settings
 from hub.brain.moves import Moves
 from hub.missions.models import mission_number
-from hub.missions.store import lifetimes
+from hub.missions.store import Missions, lifetimes
 from hub.project_admin import effects
 from hub.project_admin.effects import Effects, Ties
 from hub.projects import models
@@ -31,7 +31,10 @@ LIST = Script("project_admin/list")
 
 
 class ProjectAdmin:
-    def __init__(self, database: Database, settings: Settings, standing: Standing, moves: Moves) -> None:
+    def __init__(
+        self, database: Database, settings: Settings, standing: Standing, moves: Moves, missions: Missions
+    ) -> None:
+        self._missions = missions
         self._standing = standing
         self._has_database = bool(settings.database_url) or None
         self._database = database
@@ -50,8 +53,10 @@ class ProjectAdmin:
     async def edit(self, caller: Caller, id: str, change: ProjectChange) -> dict[str, Any]:
         fields = change.given()
         new_id = fields.pop("new_id", None)
+        del fields["stop"]
         project, *renamed = await self._write(EDIT, caller, {"id": id, "change": fields, "new_id": new_id})
-        return {"project": models.project(project), **(_renamed(*renamed[0]) if renamed else {})}
+        stopped = {"stopped": await self._missions.stop_paused(caller, project=project["id"])} if change.stop else {}
+        return {"project": models.project(project), **(_renamed(*renamed[0]) if renamed else {}), **stopped}
 
     async def rename(self, caller: Caller, rename: Rename) -> dict[str, Any]:
         return _renamed(*await self._write(RENAME, caller, {"from": rename.old, "to": rename.to}))

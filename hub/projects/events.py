@@ -24,7 +24,7 @@ KIND = EventKind(
     },
     view=_view,
     feed_fields=("id", "from"),
-    poke=PokeShape("record", ("id", "label")),
+    poke=PokeShape("record", ("id", "label"), if_set=("paused",)),
     is_within=lambda wall, stored: stored["key"] in wall.projects,
     ends_stream=_moves_the_wall,
     feed_note=lambda stored: f"{len(stored['pruned'])} closed mission(s)" if "pruned" in stored else None,

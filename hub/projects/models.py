@@ -1,9 +1,9 @@
 import re
-from typing import Annotated, Any, NotRequired, cast
+from typing import Annotated, Any, Literal, NotRequired, Self, cast
 from urllib.parse import urlsplit
 
 from anyascii import anyascii
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import AfterValidator, ConfigDict, Field, PlainValidator, StringConstraints, TypeAdapter, model_validator
 from typing_extensions import TypedDict
 
 from hub.base.errors import Invalid
@@ -38,11 +38,22 @@ def _capacity(capacity: int) -> int:
     return capacity
 
 
+def _or_blank(number: Any) -> PlainValidator:
+    """Unlike a union, this refuses a bad number with the number's own message."""
+    adapter = TypeAdapter(number, config=ConfigDict(defer_build=True))
+    return PlainValidator(
+        lambda value: "" if value == "" else adapter.validate_python(value), json_schema_input_type=number | Literal[""]
+    )
+
+
 Trimmed = Annotated[str, StringConstraints(strip_whitespace=True)]
 ProjectId = Annotated[Trimmed, AfterValidator(_slug)]
 Entity = Annotated[Trimmed, AfterValidator(lambda entity: entity and _slug(entity))]
 Repo = Annotated[Trimmed, Field(max_length=2000), AfterValidator(_repo)]
 Capacity = Annotated[int, AfterValidator(_capacity), Numeric]
+# An empty string clears either.
+MaxAttempts = Annotated[int | Literal[""], _or_blank(Annotated[int, Field(ge=1, le=100), Numeric])]
+MaxMinutes = Annotated[float | Literal[""], _or_blank(Annotated[float, Field(gt=0, le=30 * 24 * 60), Numeric])]
 
 
 class ProjectFields(Input):
@@ -56,9 +67,28 @@ class ProjectFields(Input):
     """The https clone URL of its git repository. An empty string clears it."""
     require_review: Flag | None = None
     """Whether its missions must pass review before they are done."""
+    max_attempts: MaxAttempts | None = None
+    """How often its missions are tried, unless they say otherwise. An empty string clears it."""
+    max_minutes: MaxMinutes | None = None
+    """How long one claim of its missions may last, unless they say otherwise. An empty string clears it."""
+    paused: Flag | None = None
+    """While true, none of its missions or reviews can be claimed."""
 
 
-class ProjectChange(ProjectFields):
+class Stopping(Input):
+    paused: Flag | None = None
+    """While true, no claim succeeds."""
+    stop: Flag = False
+    """With `"paused": true`: also take the missions in hand from their holders, and put them back in the queue."""
+
+    @model_validator(mode="after")
+    def _stops_only_with_a_pause(self) -> Self:
+        if self.stop and not self.paused:
+            raise Invalid("stop", 'goes only with "paused": true')
+        return self
+
+
+class ProjectChange(ProjectFields, Stopping):
     new_id: ProjectId | None = None
     """Also rename the project to this id. Its missions and its folder in the brain follow."""
 
@@ -111,6 +141,12 @@ class Project(TypedDict):
     """The clone URL of its git repository."""
     require_review: bool
     """Whether its missions must pass review before they are done."""
+    max_attempts: NotRequired[int]
+    """How often its missions are tried, unless they say otherwise."""
+    max_minutes: NotRequired[float]
+    """How long one claim of its missions may last, unless they say otherwise."""
+    paused: NotRequired[bool]
+    """True while the boss has paused it."""
 
 
 class CountedProject(Project):
@@ -133,8 +169,13 @@ def id_from(label: str) -> str:
 
 
 def project(stored: dict[str, Any]) -> Project:
-    view = {name: stored[name] for name in ("id", "label", "capacity", "entity", "repo") if name in stored}
-    return cast(Project, view | {"require_review": stored.get("require_review", False)})
+    view: dict[str, Any] = {
+        name: stored[name] for name in ("id", "label", "capacity", "entity", "repo") if name in stored
+    }
+    view["require_review"] = stored.get("require_review", False)
+    return cast(
+        Project, view | {name: stored[name] for name in ("max_attempts", "max_minutes", "paused") if stored.get(name)}
+    )
 
 
 def counted_project(stored: dict[str, Any]) -> CountedProject:

@@ -38,6 +38,8 @@ class Agent(TypedDict):
     """What it last said that it was doing."""
     sub_agents: NotRequired[list[SubAgent]]
     """The sub-agents that its last heartbeat listed."""
+    paused: NotRequired[bool]
+    """True while the boss has paused it, so that it can claim nothing."""
 
 
 def _verb(value: Any) -> str | None:
@@ -73,7 +75,8 @@ class Registration(Input):
     kind: Annotated[Annotated[str, line(100)] | None, BlankIsOmitted] = None
     """The runtime that it runs on. `cowork` marks an interchangeable worker, whose reservations lapse."""
     capabilities: Annotated[list[Annotated[str, line(100)]], at_most(100)] | None = None
-    """What it can do. `lead` and `critic` give those roles, unless it has a minted token."""
+    """What it can do: the skills that missions may require. `lead` and `critic` give those roles, unless it has a
+    minted token."""
 
 
 class Heartbeat(Input):
@@ -107,4 +110,6 @@ def agent(stored: dict[str, Any]) -> Agent:
         "registered_at": iso(stored["registered_at"]),
         "last_seen": iso(stored["last_seen"]),
     }
-    return cast(Agent, view | {name: stored[name] for name in ("note", "activity", "sub_agents") if stored.get(name)})
+    return cast(
+        Agent, view | {name: stored[name] for name in ("note", "activity", "sub_agents", "paused") if stored.get(name)}
+    )

@@ -5,7 +5,7 @@ import orjson
 
 from hub.access.callers import EVERYONE, HUMAN, ROLES, SYSTEM, Caller
 from hub.base.errors import Invalid
-from hub.base.inputs import Paging
+from hub.base.inputs import Paging, tag
 from hub.base.paging import Page
 from hub.roster import models
 from hub.roster.models import Agent, Registration
@@ -27,7 +27,8 @@ class Roster:
         if caller.grant and (capabilities is not None or caller.grant.roles):
             # The roster shows the roles that the token has, whatever it declares.
             capabilities = [each for each in capabilities or () if each not in ROLES] + caller.grant.roles
-        fields = as_texts(kind=registration.kind, capabilities=capabilities)
+        skills = None if capabilities is None else sorted({tag(each) for each in capabilities if each.isprintable()})
+        fields = as_texts(kind=registration.kind, capabilities=capabilities, skills=skills)
         return models.agent(await self._database.run(REGISTER, caller.writing(name) | {"fields": fields}))
 
     def find(self, caller: Caller, paging: Paging, name: str | None = None) -> Page[Agent]:

@@ -76,8 +76,9 @@ documents = Table(
     Column("images", LargeBinary),
 )
 
-# A mission's lists, in pieces: each is a JSON list of the entries from `start` up to `stop`. Its brief is the list
-# `body`, of one entry, so that a change to the mission does not write the brief again.
+# A mission's lists, in pieces: each is a JSON list of the entries from `start` up to `stop`. Its brief and its
+# result are the lists `body` and `result`, of one entry each, so that a change to the mission does not write them
+# again.
 entries = Table(
     "bureau_entries",
     metadata,
@@ -90,6 +91,10 @@ entries = Table(
 
 # The record of each project that a mission or the audit names, without its repo. Only a recovery reads it.
 projects = Table("bureau_projects", metadata, _key("key"), *_required(LargeBinary, "record"))
+
+labels = Table(
+    "bureau_labels", metadata, _key("label", Text), _key("number"), Index("bureau_labels_by_number", "number")
+)
 
 # When the missions in each block of numbers were filed. It turns a range of times into a range of numbers.
 BLOCK = 1000

@@ -27,7 +27,7 @@ TERMS_IN_A_ROW = 10_000
 TITLE, BRIEF, NOTES = "t", "b", "n"
 # Stands in the further rows for the values of all filters, which only the first row has.
 FURTHER = "x"
-FACETS = {"project": "p", "status": "s", "assignee": "a", "created_by": "c", "parent": "g", "rarity": "r"}
+FACETS = {"project": "p", "status": "s", "assignee": "a", "created_by": "c", "parent": "g", "rarity": "r", "label": "l"}
 
 # How many missions PostgreSQL reads through, newest first, before it turns to its index.
 SKIMMED = 5000
@@ -77,8 +77,8 @@ def newest(
         ids = among(words, numbers, query.condition(connection))
         return ids, ids[-1] // PIECES if len(ids) == count else 0
 
-    # PostgreSQL's index has no order, so it suits only words that are rare, while reading rows in order suits only those
-    # that are common. Its planner often takes one for the other, so the newest rows are skimmed to find out.
+    # PostgreSQL's index has no order, so it suits only words that are rare, while reading rows in order suits only
+    # those that are common. Its planner often takes one for the other, so the newest rows are skimmed to find out.
     top = connection.scalar(select(func.max(words.c.rowid)).where(words.c.rowid < numbers.stop * PIECES)) or 0
     window = range(max(numbers.start, top // PIECES - SKIMMED), top // PIECES + 1)
     in_order = words.select().where(words.c.rowid.between(window.start * PIECES, top)).order_by(words.c.rowid.desc())

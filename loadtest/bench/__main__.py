@@ -11,6 +11,7 @@ BENCHMARKS = (
     "cycles",
     "history",
     "claims",
+    "skills",
     "upkeep",
     "waiting",
     "watchers",

@@ -13,7 +13,7 @@ from tests.harness.site import AGENTS_TOKEN, BOSS_TOKEN
 from tests.harness.waiting import until
 
 # Keys that expire, the mark of new data, and the running scribe's own state.
-PASSING = ("birth", "once:", "session:", "brain-swept:", "poke-beat:", "used-link:")
+PASSING = ("birth", "once:", "session:", "brain-swept:", "poke-beat:", "used-link:", "sets-of:")
 OF_THE_SCRIBE = ("scribe", "scribe_until", "ignores_case")
 
 
@@ -48,6 +48,13 @@ def stock(site):
     boss.create("goal: waits for the lead")
     boss.create("Propose project: Blog")
     boss.patch(boss.working("pool"), status="blocked", note="Stop")
+    boss.register("ml", "GPU")
+    boss.ok("PATCH", "/api/agents/ml", {"paused": True})
+    boss.project("Paused", paused=True, max_attempts=2)
+    boss.create(requires="gpu", labels="a,b", project="paused")
+    boss.create(requires="fpga", reserved_for="nobody", approve_first=True)
+    reviewed = boss.patch(boss.working(gate="critic", max_minutes=9), "ada", status="review", result={"b": [], "a": 1})
+    boss.ok("POST", "/api/reviews/claim", {"agent": "lead", "id": reviewed["id"], "lease_minutes": 43200})
     chatty = boss.working()
     for number in range(110):
         boss.patch(chatty, note=str(number))

@@ -3,6 +3,7 @@
 -- than one batch of missions, and the script is to be run again.
 -- @args access/writer missions/settings
 -- @arg name The agent's name.
+-- @arg may_be_boss The caller's token may act as the boss.
 -- @arg requeue Put the missions that it holds back in the queue. Only the boss may.
 -- @arg if_holds? The numbers of the missions that the boss knows it to hold. A live lease on any other is refused.
 local call = require 'storage/call'
@@ -60,6 +61,9 @@ end
 
 return idempotent(function()
   local view, held = roster.get(name), index.held_by(name)
+  if not call.args.may_be_boss and redis.call('HEXISTS', roster.key(name), 'paused') == 1 then
+    call.refuse(403, 'forbidden', name .. ' is paused, and would come back unpaused; only the boss removes it')
+  end
   local allowed = not call.args.requeue and {} or call.args.if_holds
   if allowed then must_hold_no_live_lease(held, allowed) end
   if call.args.requeue and #held > BATCH then return cjson.encode({ removed = false, requeued = put_back(held) }) end

@@ -31,6 +31,7 @@ local function fitting(mission, actor)
 
   offer(is_a_round, 'send_back', { change = { status = 'queued' }, needs_note = true })
   offer(is_a_round and not is_proposal, 'approve', move('done'))
+  offer(why == 'approval', 'approve_start', move('queued'))
   offer(why == 'question', 'answer', { change = { status = 'queued' }, needs_note = true })
   offer(why == 'stopped' or why == 'poisoned' or why == 'rounds', 'release', move('queued'))
   offer(why == 'dependency', 'go_on_without', { change = { status = 'queued' }, edits = { { field = 'depends_on' } } })
@@ -45,7 +46,11 @@ local function fitting(mission, actor)
   offer(is_proposal and not closed and actor.boss, 'create_project', { probe = { status = 'done' } })
   offer(mission.items_total, 'rule_on_items', { probe = { verdicts = {} } })
 
-  offer(is_proposal and not closed or (status == 'blocked' and not is_a_round), 'close_as_done', move('done'))
+  offer(
+    is_proposal and not closed or (status == 'blocked' and not is_a_round and why ~= 'approval'),
+    'close_as_done',
+    move('done')
+  )
   offer(actor.judge and (statuses[status].leased or status == 'queued'), 'stop', move('blocked'))
   offer(actor.judge and statuses[status].leased, 'take_back', move('queued'))
   offer(closed and may_reopen(mission, actor), status == 'failed' and 'retry' or 'reopen', move('queued'))

@@ -7,7 +7,7 @@ local statuses = require 'missions/statuses'
 
 -- How many bytes a change adds.
 local function size_of(change)
-  local bytes = #(change.note or '')
+  local bytes = #(change.note or '') + #(change.result or '')
   for _, kind in ipairs(attachments.KINDS) do
     local added = change[kind]
     if added then bytes = bytes + added.bytes + added.count * attachments.OVERHEAD end
@@ -41,7 +41,7 @@ return function(mission, actor, change, to, edited)
   local room = not edited[1] and room_for_a_result(mission, to)
   if room and size_of(change) <= room then return space.charge() end
 
-  local adds = change.items or change.artifacts or change.verdicts or change.release or edited[1]
+  local adds = change.items or change.artifacts or change.verdicts or change.result or change.release or edited[1]
   if adds or not is_a_renewal(mission, actor, change, to) then return space.take(actor.boss and 'boss' or 'more') end
   if (change.note or call.args.idempotency) and not space.take_if_spare() then return change.note and true end
 end

@@ -1,21 +1,28 @@
 -- Makes one change to a mission, whole or not at all. A PATCH and a capability link both come through here.
 -- change: {status?, note?, activity?, lease_minutes?, lease_id?, if_revision?, title?, body?, priority?, gate?,
---          require_review?, verdicts? or rulings?, project?, release?}, with no empty list;
+--          require_review?, verdicts? or rulings?, project?, release?, retry_after?: ms, result?: as JSON}, with no
+--          empty list; what `terms` takes;
 --          items?, artifacts?: see `additions`; images?, shown_images?: see `evidence`; what dependencies.set takes;
 --          and starts?: the caller means to begin work, so nobody else may be at it
 local call = require 'storage/call'
 local admit = require 'missions/admission'
+local approval = require 'missions/approval'
+local attempts = require 'missions/attempts'
 local dependencies = require 'missions/dependencies'
 local edits = require 'missions/edits'
+local lease_rules = require 'missions/lease_rules'
 local log = require 'missions/log'
 local missions = require 'missions/records'
 local move = require 'missions/move'
 local additions = require 'missions/additions'
+local pauses = require 'missions/pauses'
 local presence = require 'roster/presence'
 local projects = require 'projects/records'
 local roster = require 'roster/records'
 local rounds = require 'missions/rounds'
 local rules = require 'missions/rules'
+local set_terms = require 'missions/terms'
+local skills = require 'missions/skills'
 local statuses = require 'missions/statuses'
 
 local changes = {}
@@ -33,6 +40,13 @@ local function spell_out(mission, actor, change, to)
   if change.rulings then change.verdicts = additions.new_verdicts(mission, change.rulings, actor) end
   local project = projects.load(mission.project)
   if change.project == project.id and not project.deleted then change.project = nil end
+  if change.reserved_for and change.reserved_for == (mission.assigned or mission.reserved_for) then
+    change.reserved_for = nil
+  end
+  local repeats_the_result = change.result
+    and not mission.result_outdated
+    and cjson.encode(change.result) == missions.field(mission, 'result')
+  if repeats_the_result then change.result = nil end
   local goes_on_without = mission.blocked_for == 'dependency' and to == 'queued' and not change.depends_on
   if goes_on_without then change.depends_on = dependencies.without_the_failed(mission) end
 end
@@ -56,8 +70,13 @@ end
 
 local function edit(mission, actor, change, to, edited, texts)
   texts.body = edited.body and cjson.encode(change.body)
+  if change.result then
+    texts.result, mission.has_result, mission.result_outdated = cjson.encode(change.result), true, nil
+  end
   local has_new_content = next(texts) or change.items or change.artifacts
-  if has_new_content or edited.title or edited.gate then mission.revision = mission.revision + 1 end
+  if has_new_content or edited.title or edited.gate or (edited.project and mission.approve_first) then
+    mission.revision = mission.revision + 1
+  end
   if (edited.title or edited.body) and not actor.boss then mission.reworded = { by = actor.by, ts = call.now } end
   mission.title = change.title or mission.title
   mission.priority = change.priority or mission.priority
@@ -72,15 +91,33 @@ local function edit(mission, actor, change, to, edited, texts)
   end
 end
 
--- Applies the change to the mission's status and lease. Returns the type of the event to emit.
-local function advance(mission, actor, change, to)
+local function is_a_claim(mission, to)
+  return statuses[to].leased and not statuses[mission.status].leased
+end
+
+-- Applies the change to the mission's status and lease. Returns the type of the event to emit. With a `delay`, the
+-- mission goes back to the queue for that long.
+local function advance(mission, actor, change, to, edited, delay)
   local from = mission.status
-  local is_a_claim = statuses[to].leased and not statuses[from].leased
-  if is_a_claim then
-    move.claim(mission, to, actor.name, change.lease_minutes, change.lease_id ~= nil)
+  if is_a_claim(mission, to) then
+    move.claim(
+      mission,
+      to,
+      actor.name,
+      change.lease_minutes,
+      change.lease_id ~= nil,
+      lease_rules.is_late(mission, actor, change)
+    )
     return 'task.claimed'
   end
+  if delay then
+    attempts.put_back(mission, delay)
+    return 'task.requeued'
+  end
 
+  -- A holder that may edit its mission cannot lift the limit of the claim that it is working under.
+  local limits_anew = edited.max_minutes and statuses[from].leased and (actor.boss or actor.name ~= mission.holder)
+  if limits_anew then move.limit_time(mission) end
   if statuses[to].leased and change.lease_minutes then move.renew(mission, change.lease_minutes) end
   if to ~= from then
     local lease_ran_out = from == 'queued' or (mission.blocked_for == 'poisoned' and statuses[to].closed)
@@ -115,7 +152,8 @@ end
 local function default_note(mission, change, from, edited)
   if mission.status ~= from then return 'status → ' .. mission.status end
   if change.project then return 'moved to ' .. change.project end
-  if change.release then return 'reservation released' end
+  if change.release then return mission.status == 'queued' and 'reservation released' or 'released' end
+  if change.result then return 'gave a result' end
   if change.items then return 'filed ' .. change.items.count .. ' review item(s)' end
   if edited[1] then
     local fields = {}
@@ -128,7 +166,7 @@ local function default_note(mission, change, from, edited)
   if change.artifacts or not (change.lease_minutes or change.verdicts or change.rulings) then return 'updated' end
 end
 
--- Returns the position of the change's own line, if it has one. `meaning` has what the change meant: see `log`.
+-- Returns the position of the change's own line, if it has one. `meaning` has what its move meant: see `log`.
 local function write_log(mission, actor, change, from, edited, meaning)
   local note, moved = change.note or default_note(mission, change, from, edited), mission.status ~= from
   local facts = (moved or edited[1] or next(meaning)) and meaning
@@ -137,6 +175,32 @@ local function write_log(mission, actor, change, from, edited, meaning)
   end
   if edited[1] then facts.changes = { unpack(edited) } end
   return note and log.append(mission.number, actor.by, note, facts, change.activity)
+end
+
+-- Counts a round or a failed attempt, before the status changes. Returns what the move means, for the log; how long the
+-- mission is then to wait in the queue, if at all; and whether that was a round.
+local function account_for(mission, actor, change, to, edited)
+  local is_its_own = attempts.is_making_one(mission, actor)
+  local meaning = {
+    sent_back = rounds.fails_review(mission, actor, to) or nil,
+    approved_to_start = approval.is_given_by(mission, actor, to) or nil,
+    released = rounds.is_released(mission, to) or (change.release and mission.reserved_for and true) or nil,
+  }
+  if meaning.approved_to_start then
+    mission.approved = call.now
+  elseif approval.is_lacking_after(mission, actor, to, edited) then
+    mission.approved = nil
+  end
+  local reopens = statuses[mission.status].closed and not statuses[to].closed
+  if reopens then mission.attempts = nil end
+  if reopens or meaning.sent_back then mission.result_outdated = mission.has_result end
+
+  if is_its_own and to == 'failed' then
+    local delay = attempts.fail(mission)
+    meaning.attempt = mission.attempts
+    return meaning, delay
+  end
+  return meaning, change.retry_after, not (change.retry_after and is_its_own) and rounds.count(mission, actor, to)
 end
 
 -- Remembers the latest range of revisions that only the boss made, so that his own edits do not make his next decision
@@ -161,6 +225,11 @@ function changes.make_quietly(mission, actor, change)
   local depends_on = change.depends_on or reopens and mission.depends_on
   if depends_on then dependencies.check(mission, depends_on) end
   if edited.parent and edited.parent.new then dependencies.check_parent(mission, change.parent) end
+  if edited.requires and change.requires[1] then skills.must_have_room(change.requires) end
+  if is_a_claim(mission, to) then
+    if approval.is_lacking_after(mission, actor, to, edited) then approval.refuse_claim(mission) end
+    pauses.must_allow(actor.name, project and project.key or mission.project)
+  end
   local texts, ruled = additions.changed(mission, change, actor)
   local drops_note = admit(mission, actor, change, to, edited)
   -- Nothing refuses from here on.
@@ -169,21 +238,18 @@ function changes.make_quietly(mission, actor, change)
   additions.append(mission, change, actor)
   local stops, revision = stops_the_holder(mission, actor, change, to), actor.boss and missions.revision(mission)
   local sends_back = statuses[from].parked and to == 'queued' and actor.name ~= mission.holder
-  local fails_review, went_round = rounds.fails_review(mission, actor, to), rounds.count(mission, actor, to)
-  local meaning = {
-    sent_back = fails_review or nil,
-    stopped = stops or nil,
-    released = rounds.is_released(mission, to) or (change.release and mission.reserved_for and true) or nil,
-  }
   local left_project = project and mission.project
   if project then
     if missions.requires_review(mission) then mission.require_review = true end
     mission.project = project.key
   end
+  local meaning, delay, went_round = account_for(mission, actor, change, to, edited)
+  meaning.stopped = stops or nil
   edit(mission, actor, change, to, edited, texts)
-  local event = advance(mission, actor, change, to)
-  if change.release then move.unreserve(mission) end
+  set_terms(mission, change)
   dependencies.set(mission, change)
+  local event = advance(mission, actor, change, to, edited, delay)
+  if change.release and not mission.reviewer then move.assign(mission, nil) end
   if depends_on then
     mission.waiting_on, mission.failed_on = dependencies.unfinished(mission)
   end
@@ -193,9 +259,13 @@ function changes.make_quietly(mission, actor, change)
 
   if ruled then log.append(mission.number, actor.by, ruled.note, { rulings = ruled.rulings }) end
   local line = write_log(mission, actor, change, from, edited, meaning)
+  local shows_life = change.note and mission.lease_until and (actor.boss or actor.name == mission.holder)
+  if shows_life then mission.noted_at = call.now end
+  if delay and meaning.attempt then attempts.note_retry(mission, delay) end
   if stops or sends_back then move.stop(mission, actor.by, change.note and line, not stops) end
-  if fails_review then rounds.note_send_back(mission, actor, change.note and line) end
+  if meaning.sent_back then rounds.note_send_back(mission, actor, change.note and line) end
   local asked = rounds.note_what_was_said(mission, actor, change, event, line)
+  if change.release or not statuses.is_for_a_critic(mission) then move.end_review_lease(mission) end
   local is_his_own_edit = actor.boss and to == from and not asked
   if is_his_own_edit then note_own_edit(mission, change, revision, missions.revision(mission, texts)) end
 

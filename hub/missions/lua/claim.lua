@@ -7,9 +7,10 @@
 -- @arg waits The claim will wait for work, so an empty answer also says which announcements of work concern it.
 -- @arg patient? If overdue deadlines may yet free a mission, refuse with `overdue` rather than say there is none.
 local call = require 'storage/call'
-local memory = require 'storage/memory'
 local actors = require 'missions/actors'
 local write_and_reply = require 'missions/reply'
+local approval = require 'missions/approval'
+local choosing = require 'missions/choosing'
 local dependencies = require 'missions/dependencies'
 local index = require 'missions/index'
 local lease_rules = require 'missions/lease_rules'
@@ -17,21 +18,24 @@ local leases = require 'missions/leases'
 local log = require 'missions/log'
 local missions = require 'missions/records'
 local move = require 'missions/move'
+local pauses = require 'missions/pauses'
 local presence = require 'roster/presence'
 local projects = require 'projects/records'
 local queue = require 'missions/queue'
+local rechecks = require 'missions/rechecks'
 local roster = require 'roster/records'
+local skills = require 'missions/skills'
 local space = require 'access/space'
 
 local EXPIRED_FIRST = 8
--- An empty claim updates the agent's `last_seen` at most this often. Otherwise every idle poll would write to disk.
-local IDLE_SEEN_MS = 60000
 local args = call.args
 
 local function by_id()
   local mission = missions.visible(args.number) or call.refuse(409, 'not_found', 'not_found')
   leases.expire_if_overdue(mission)
+  if mission.blocked_for == 'approval' then approval.refuse_claim(mission) end
   if mission.status ~= 'queued' then lease_rules.refuse_as_taken(mission) end
+  pauses.must_allow(args.agent, mission.project)
   return mission
 end
 
@@ -39,45 +43,76 @@ local function takes_goals()
   return not args.strict or actors.named(args.agent).lead or false
 end
 
--- The mission that a head of the queue (see `queue`) points to. If its record shows that it may not be handed out, this
--- corrects the index and returns nil.
+-- The mission that a head of the queue (see `choosing`) points to. If its record shows that it may not be handed out,
+-- this corrects the index and returns nil.
 local function checked(head)
-  local number = queue.number_of(head)
+  local number = queue.number_of(head.rank)
   local is_readable, mission = pcall(missions.load, number)
   mission = is_readable and mission or nil
   if mission then dependencies.catch_up(mission) end
-  if queue.bears_out(mission, head) then return mission end
+  -- The agent's skills may have changed since the mission was reserved for it.
+  if mission and head.lane == args.agent and skills.lacked_by(args.agent, mission) then missions.save(mission) end
+  if choosing.bears_out(mission, head) then return mission end
   index.mend(queue.key(head.project, head.lane), number, mission)
   queue.refresh(head.project, head.lane)
   call.spend(missions.SAVE_BYTES)
 end
 
-local function from_the_pool()
-  local among = args.projects and {} or args.wall
-  for at, id in ipairs(args.projects or {}) do
-    among[at] = projects.chosen(id).key
+local function shared_lanes(own_skills)
+  local lanes, sets = { queue.POOL }, skills.sets_of(args.agent, own_skills)
+  local has_goals = redis.call('EXISTS', queue.heads_key(queue.GOALS)) == 1
+  local with_goals = (has_goals or sets[1]) and takes_goals()
+  lanes[2] = has_goals and with_goals and queue.GOALS or nil
+  for _, set in ipairs(sets) do
+    lanes[#lanes + 1] = queue.lane_of_skills(set)
+    lanes[#lanes + 1] = with_goals and queue.lane_of_skills(set, true) or nil
   end
+  return lanes
+end
 
+local function are_all_paused(among)
+  for _, key in ipairs(among or {}) do
+    if not projects.load(key).paused then return false end
+  end
+  return among and among[1] ~= nil
+end
+
+-- Returns the mission; or else nil, and a project in which work waits for a slot.
+local function best(among, own_skills)
   local has_overdue = leases.expire_overdue(EXPIRED_FIRST)
-  local head, has_work
+  -- An agent that has just gained a skill may now be able to take what is assigned to it.
+  if own_skills and own_skills ~= '[]' then rechecks.after_change_of(args.agent) end
+  local lanes = shared_lanes(own_skills)
+  local head, busy
   repeat
-    head, has_work = queue.next_for(args.agent, among, queue.has_goals() and takes_goals())
-    local mission = head and checked(head)
+    head, busy = choosing.next_for(args.agent, lanes, among)
+    local mission = head and not head.is_unchecked and checked(head)
     if mission then return mission end
   until not head or call.has_done_enough()
   if (has_overdue or head) and args.patient then call.refuse(409, 'overdue', 'overdue') end
+  return nil, busy or head and head.project
+end
 
-  -- A claim that finds no work still shows that the agent is alive.
-  if not (roster.has(args.agent) or memory.is_past('new')) then roster.join(args.agent) end
-  presence.seen(args.agent, math.min(IDLE_SEEN_MS, args.silence / 4))
-  local reason = has_work and 'all_busy' or 'queue_empty'
-  local reserved = args.waits and redis.call('ZRANGE', queue.heads_key(args.agent), 0, 999)
-  call.refuse(
-    409,
-    reason,
-    reason,
-    { interest = reserved and { among = among, reserved = reserved, goals = takes_goals() } or nil }
-  )
+local function from_the_pool()
+  local among, own_skills =
+    projects.chosen_or_walled(args.projects), redis.call('HGET', roster.key(args.agent), 'skills')
+  local pause = pauses.of_agent(args.agent)
+  local mission, busy
+  if not pause then
+    mission, busy = best(among, own_skills)
+  end
+  if mission then return mission end
+
+  presence.seen_idle(args.agent)
+  local interest = args.waits and { among = among }
+  if interest and not pause then
+    interest.reserved = redis.call('ZRANGE', queue.heads_key(args.agent), 0, 999)
+    interest.goals, interest.skills = takes_goals(), cjson.decode(own_skills or '[]')
+  end
+  local is_paused = are_all_paused(among) or (busy and (projects.load(busy) or {}).paused)
+  local reason = pause or is_paused and 'project_paused' or busy and 'capacity'
+  if reason then pauses.refuse(reason, interest or nil) end
+  call.refuse(409, 'queue_empty', 'queue_empty', { interest = interest or nil })
 end
 
 return write_and_reply(function()
@@ -87,7 +122,12 @@ return write_and_reply(function()
   local before = args.waits and move.before_claim(mission) or nil
   local minutes = move.claim(mission, 'claimed', args.agent, args.lease_minutes)
   mission.before_claim = before
-  log.append(mission.number, args.agent, 'claimed (lease ' .. minutes .. 'm)', { from = 'queued', to = 'claimed' })
+  log.append(
+    mission.number,
+    args.agent,
+    string.format('claimed (lease %.14gm)', minutes),
+    { from = 'queued', to = 'claimed' }
+  )
   presence.seen(args.agent)
   missions.save(mission)
   missions.emit('task.claimed', mission, { by = args.agent, prev_status = 'queued' })

@@ -1,7 +1,7 @@
 #!lua
 -- Files a mission.
 -- @args access/writer missions/settings sql/ledger
--- @arg mission {title, body, priority, project?, gate?, require_review?}, and what `dependencies.set` takes.
+-- @arg mission {title, body, priority, project?, gate?, require_review?}, and what `dependencies.set` and `terms` take.
 -- @arg shown_images? See `evidence`.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
@@ -14,6 +14,8 @@ local missions = require 'missions/records'
 local presence = require 'roster/presence'
 local projects = require 'projects/records'
 local rules = require 'missions/rules'
+local set_terms = require 'missions/terms'
+local skills = require 'missions/skills'
 local space = require 'access/space'
 
 local args, given = call.args, call.args.mission
@@ -32,6 +34,7 @@ return write_and_reply(function()
   if given.depends_on then dependencies.check(nil, given.depends_on) end
   if given.parent and given.parent > 0 then dependencies.check_parent(nil, given.parent) end
   local images = args.shown_images and evidence.with(false, nil, args.shown_images)
+  if given.requires and given.requires[1] then skills.must_have_room(given.requires) end
   space.take('new')
 
   local mission = {
@@ -49,6 +52,7 @@ return write_and_reply(function()
     has_images = images and true,
   }
   dependencies.set(mission, given)
+  set_terms(mission, given)
   mission.waiting_on, mission.failed_on = dependencies.unfinished(mission)
   presence.seen(args.agent)
   missions.save(mission, { body = cjson.encode(given.body), images = images })

@@ -1,6 +1,7 @@
 -- A mission's dependencies, and its parent goal. The limits below keep every script that follows them short.
 local call = require 'storage/call'
 local due = require 'storage/due'
+local approval = require 'missions/approval'
 local index = require 'missions/index'
 local log = require 'missions/log'
 local missions = require 'missions/records'
@@ -141,7 +142,7 @@ function dependencies.emit_ready(mission)
 end
 
 -- Parks a queued mission if one of its dependencies has failed, since it would wait for ever. Puts it back in the queue
--- once none has. Returns whether it did either.
+-- once none has. Then does the same for its approval. Returns whether it did any of that.
 function dependencies.park_or_release(mission)
   if mission.status == 'queued' and mission.failed_on then
     local failed = missions.outline(mission.failed_on[1]) or { number = mission.failed_on[1], status = 'failed' }
@@ -151,8 +152,13 @@ function dependencies.park_or_release(mission)
   if mission.blocked_for == 'dependency' and not mission.failed_on then
     move.to(mission, 'queued')
     move.report(mission, 'blocked', 'it no longer depends on a mission that failed; back to queue')
+    approval.park_or_release(mission)
     return true
   end
+  -- One that is released may turn out to have a failed dependency.
+  local has_moved = approval.park_or_release(mission)
+  if has_moved then dependencies.park_or_release(mission) end
+  return has_moved
 end
 
 -- Updates a mission after its dependency `moved` has changed status. Doing so twice changes nothing.

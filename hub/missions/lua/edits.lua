@@ -5,14 +5,35 @@ local projects = require 'projects/records'
 
 local edits = {}
 
--- The fields that say what the work is and when it is due. `rules` guards who changes them.
-edits.TERMS = { title = true, body = true, priority = true, depends_on = true, not_before = true, parent = true }
+-- The fields that say what the work is, who does it and when. `rules` guards who changes them.
+local TERMS = {
+  'title',
+  'body',
+  'priority',
+  'depends_on',
+  'not_before',
+  'parent',
+  'requires',
+  'reserved_for',
+  'labels',
+  'max_attempts',
+  'max_minutes',
+  'approve_first',
+}
+edits.TERMS = {}
+for _, field in ipairs(TERMS) do
+  edits.TERMS[field] = true
+end
 
 -- Every field that a change can edit, in the order in which the log names them.
-edits.FIELDS =
-  { 'title', 'body', 'priority', 'depends_on', 'not_before', 'parent', 'project', 'gate', 'require_review' }
+edits.FIELDS = { unpack(TERMS) }
+for _, field in ipairs({ 'project', 'gate', 'require_review' }) do
+  table.insert(edits.FIELDS, field)
+end
 
-local CLEARED_BY_ZERO = { not_before = true, parent = true }
+-- The value that clears each field that can be cleared, apart from the lists.
+local CLEARED_BY =
+  { not_before = 0, parent = 0, max_attempts = 0, max_minutes = 0, reserved_for = '', approve_first = false }
 
 local function includes_all(numbers, others)
   local included = {}
@@ -26,16 +47,16 @@ local function includes_all(numbers, others)
 end
 
 local function edit_of(mission, field, new)
-  local old = mission[field]
+  local old = field == 'reserved_for' and mission.assigned or mission[field]
   if field == 'body' then
     old = cjson.decode(missions.field(mission, 'body'))
   elseif field == 'require_review' then
     old = missions.requires_review(mission)
   elseif field == 'project' then
     return { field = field, old = projects.load(old).id, new = new }
-  elseif field == 'depends_on' then
+  elseif type(new) == 'table' then
     if includes_all(old, new) and includes_all(new, old) then return nil end
-  elseif CLEARED_BY_ZERO[field] and new == 0 then
+  elseif new == CLEARED_BY[field] then
     new = nil
   end
   if old ~= new then return { field = field, old = old, new = new } end
@@ -55,6 +76,7 @@ end
 
 -- Whether an edit only makes the mission wait for more.
 function edits.only_delays(edit)
+  if edit.field == 'approve_first' then return edit.new end
   if edit.field == 'depends_on' then return includes_all(edit.new, edit.old) end
   return edit.field == 'not_before' and (edit.new or 0) > (edit.old or 0)
 end

@@ -1,9 +1,10 @@
 -- Finds missions through the smallest indexes that cover a filter.
 -- A filter is {status?: [...], gate?, project?, assignee?, reserved_for?, parent?, ready?, needs_boss?,
--- left_for_later?, created_by?, since?, until?}.
+-- left_for_later?, created_by?, since?, until?, label?: [...], unpaused?}.
 local call = require 'storage/call'
 local index = require 'missions/index'
 local ledger = require 'sql/ledger'
+local pauses = require 'missions/pauses'
 local projects = require 'projects/records'
 local statuses = require 'missions/statuses'
 local wall = require 'access/wall'
@@ -14,7 +15,9 @@ local filters = {}
 local function states(filter, status, gate)
   if not filter.needs_boss then return statuses.indexed(status, filter.ready) end
   if statuses.needs_boss({ status = status, gate = gate }) then return { status } end
-  local can_be_stranded = status == 'review' or (status == 'queued' and filter.ready ~= false)
+  local can_be_stranded = status == 'review'
+    or statuses[status].leased
+    or (status == 'queued' and filter.ready ~= false)
   return { can_be_stranded and 'stranded-' .. status or nil }
 end
 
@@ -28,10 +31,22 @@ local function project_keys(filter)
   return keys
 end
 
+-- Those of `keys`, where nil means all projects, in which a claim could succeed.
+local function unpaused(keys)
+  if pauses.of_hub() then return {} end
+  if not keys and redis.call('EXISTS', projects.PAUSED) == 0 then return nil end
+  local found = {}
+  for _, key in ipairs(keys or redis.call('HVALS', projects.KEYS)) do
+    found[#found + 1] = not redis.call('ZSCORE', projects.PAUSED, key) and tonumber(key) or nil
+  end
+  return found
+end
+
 -- Calls `visit` with each index by status that covers the filter, and with that status.
 local function each_by_state(filter, visit)
-  local keys = project_keys(filter)
+  local all = project_keys(filter)
   for _, status in ipairs(filter.status or statuses.ALL) do
+    local keys = filter.unpaused and status == 'queued' and unpaused(all) or all
     for _, gate in ipairs(filter.gate and { filter.gate } or statuses.GATES) do
       for _, state in ipairs(states(filter, status, gate)) do
         if not keys then visit(index.by_status(state, gate), status) end
@@ -81,7 +96,9 @@ local function sources_of(filter)
 
   local sources, least
   local by_reservation = filter.reserved_for and { index.by_reservation(filter.reserved_for) }
+  local by_label = filter.label and { index.by_label(filter.label[1]) }
   for _, candidates in pairs({
+    by_label,
     by_state,
     by_assignee,
     by_parent,
@@ -114,7 +131,20 @@ function filters.candidates(filter, after, count, newest_first)
   return numbers, question
 end
 
+local function has_labels(mission, wanted)
+  local has = {}
+  for _, label in ipairs(mission.labels or {}) do
+    has[label] = true
+  end
+  for _, label in ipairs(wanted) do
+    if not has[label] then return false end
+  end
+  return true
+end
+
 function filters.matches(filter, mission)
+  if filter.label and not has_labels(mission, filter.label) then return false end
+  if filter.unpaused and mission.status == 'queued' and not unpaused({ mission.project })[1] then return false end
   for _, field in ipairs({ 'gate', 'assignee', 'reserved_for', 'parent', 'created_by' }) do
     if filter[field] and mission[field] ~= filter[field] then return false end
   end

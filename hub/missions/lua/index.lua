@@ -2,12 +2,13 @@
 -- from the places of the old record to those of the new one, so no other code has to update an index.
 local call = require 'storage/call'
 local queue = require 'missions/queue'
+local skills = require 'missions/skills'
 local statuses = require 'missions/statuses'
 
-local prefix = call.prefix
+local prefix, NONE = call.prefix, {}
 local index = {
   LEASES = prefix .. 'leases', -- scored by deadline
-  LAPSES = prefix .. 'lapses', -- reservations that will lapse, scored by deadline
+  LAPSES = prefix .. 'lapses', -- reservations that will lapse, and critics' leases, scored by deadline
   DELAYS = prefix .. 'delays', -- scored by not_before, until it has come
   RECHECKS = prefix .. 'rechecks', -- scored by when it may become stranded
   GOALS = prefix .. 'goals', -- the goals that wait for a lead's pool claim
@@ -32,6 +33,10 @@ end
 
 function index.by_reservation(name)
   return prefix .. 'by-reservation:' .. name
+end
+
+function index.by_label(label)
+  return prefix .. 'by-label:' .. label
 end
 
 function index.by_parent(number, status)
@@ -65,7 +70,14 @@ function index.places(mission)
     places[index.by_project(mission.project, 'stranded-' .. status, mission.gate)] = number
   end
   if statuses.has_items_left(mission) then places[index.LATER] = number end
-  if lane == queue.GOALS then places[index.GOALS] = number end
+  local waits_for_a_lead = lane and status == 'queued' and not statuses.kept_for(mission) and statuses.is_goal(mission)
+  if waits_for_a_lead then places[index.GOALS] = number end
+  if mission.requires and not statuses[status].closed then
+    places[skills.index(skills.set_of(mission.requires))] = number
+  end
+  for _, label in ipairs(mission.labels or NONE) do
+    places[index.by_label(label)] = number
+  end
   if mission.parent then places[index.by_parent(mission.parent, status)] = number end
   if mission.depends_on and not statuses[status].closed then
     for _, other in ipairs(mission.depends_on) do
@@ -78,7 +90,7 @@ function index.places(mission)
   if uses_slot(mission) then places[queue.slots_key(mission.project)] = number end
   if lane then places[queue.key(mission.project, lane)] = queue.rank(mission) end
   places[index.LEASES] = mission.lease_until
-  places[index.LAPSES] = mission.lapses_at
+  places[index.LAPSES] = mission.lapses_at or mission.review_until
   places[index.RECHECKS] = mission.recheck_at
   return places
 end

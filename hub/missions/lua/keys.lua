@@ -8,6 +8,7 @@ local marks = require 'sql/marks'
 local missions = require 'missions/records'
 local projects = require 'projects/records'
 local queue = require 'missions/queue'
+local skills = require 'missions/skills'
 local statuses = require 'missions/statuses'
 
 local expect = inspection.expect
@@ -20,9 +21,14 @@ local function is_coherent(mission)
   expect(mission.status ~= 'queued' or not mission.assignee, 'is queued with an assignee')
   expect(mission.status == 'queued' or not mission.reserved_for, 'is reserved while ' .. mission.status)
   expect(
-    mission.status == 'queued' or mission.status == 'review' or not mission.stranded,
+    not mission.stranded or not (status.closed or mission.status == 'blocked'),
     'is stranded while ' .. mission.status
   )
+  local is_on_offer = status.leased or mission.status == 'queued'
+  expect(not (is_on_offer and statuses.lacks_approval(mission)), 'is ' .. mission.status .. ' without its approval')
+  expect((mission.lease_until or 0) <= (mission.must_end_at or math.huge), 'has a lease beyond its time limit')
+  expect(not mission.reviewer or statuses.is_for_a_critic(mission), 'has a reviewer while ' .. mission.status)
+  expect(not mission.has_result == not missions.field(mission, 'result'), 'is wrong about whether it has a result')
   expect(not status.parked == not mission.links, 'has the wrong links for ' .. mission.status)
   expect((mission.status == 'blocked') == (mission.blocked_for ~= nil), 'is wrong about why, or whether, it is blocked')
   expect(
@@ -68,6 +74,10 @@ local function check_mission(number)
       reindex
     )
   end
+  local set = mission.requires and not statuses[mission.status].closed and skills.set_of(mission.requires)
+  expect(not set or redis.call('HEXISTS', skills.SETS, set) == 1, 'requires skills that are not listed', function()
+    skills.list(mission)
+  end)
   -- Last, since it reads other missions, which may be damaged.
   is_coherent(mission)
 end
@@ -105,6 +115,14 @@ local function has_right_heads(project, lane)
       'project ' .. project .. ' is wrongly offered or withheld',
       refresh
     )
+  elseif queue.is_of_skills(lane) then
+    local offered = inspection.score(queue.ready_key(lane), project)
+    local is_set_aside = inspection.score(queue.aside_key(project), lane) and not queue.has_room(project)
+    expect(
+      offered == best or (is_set_aside and not offered),
+      'project ' .. project .. ' is wrongly offered or withheld',
+      refresh
+    )
   end
 end
 
@@ -125,6 +143,12 @@ end
 
 local function check_ready_goals()
   check_heads(queue.GOALS)
+end
+
+local function check_set_aside(project)
+  inspection.each_member(function(lane)
+    has_right_heads(project, lane)
+  end)
 end
 
 local INDEX = { export = 'rebuild', check = holds_its_own }
@@ -175,6 +199,12 @@ return {
   heads = { export = 'rebuild', check = check_heads },
   ready = { export = 'rebuild', check = check_ready },
   ['ready-goals'] = { export = 'rebuild', check = check_ready_goals },
+  ['ready-skilled'] = { export = 'rebuild', check = check_heads },
+  ['set-aside'] = { export = 'rebuild', check = check_set_aside },
+  ['skill-sets'] = { export = 'copy', check = inspection.is_a('hash'), index = 'hash' },
+  ['sets-of'] = inspection.EXPIRING,
+  ['by-skills'] = INDEX,
+  ['by-label'] = INDEX,
   views = { export = 'rebuild', check = check_views, index = 'hash' },
   links = { export = 'rebuild', check = check_links, index = 'hash' },
   ['used-link'] = inspection.EXPIRING,

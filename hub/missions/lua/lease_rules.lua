@@ -4,6 +4,7 @@ local text = require 'storage/text'
 local log = require 'missions/log'
 local missions = require 'missions/records'
 local move = require 'missions/move'
+local pauses = require 'missions/pauses'
 local queue = require 'missions/queue'
 local statuses = require 'missions/statuses'
 
@@ -33,6 +34,11 @@ local function is_a_new_claim(mission, change)
   return change.starts and mission.status == 'queued' and not change.lease_id
 end
 
+-- Whether a claim by PATCH is only the holder renewing after its lease has expired.
+function lease_rules.is_late(mission, actor, change)
+  return mission.expired_from and actor.name == mission.holder and not is_a_new_claim(mission, change)
+end
+
 local function was_sent_back(mission, actor)
   return mission.status == 'queued' and move.has_stopped(mission, actor.name) and mission.stop.mild
 end
@@ -53,7 +59,8 @@ local function has_lost_it(mission, actor, change, to)
 end
 
 function lease_rules.lease_is_not_lost(mission, actor, change, to)
-  local acts_as_holder = (change.status or change.lease_minutes) and not is_a_new_claim(mission, change)
+  local acts_as_holder = (change.status or change.lease_minutes or change.result)
+    and not is_a_new_claim(mission, change)
   -- An agent that tries to take work out of boss review is left to the gate's rule, whose wording clients look for.
   local meets_the_gate = statuses.is_in_boss_review(mission) and to ~= 'review' and not change.lease_minutes
   if acts_as_holder and not meets_the_gate and has_lost_it(mission, actor, change, to) then
@@ -84,8 +91,12 @@ function lease_rules.there_is_a_lease_to_renew(mission, actor, change, to)
     )
   end
 
+  local is_out_of_time = lease_rules.is_late(mission, actor, change) and (mission.must_end_at or math.huge) <= call.now
+  if is_out_of_time and statuses[to].leased then lose(mission, 'its time limit has passed') end
+
   local gave_up_its_slot = is_holder and (mission.expired_from or was_sent_back(mission, actor))
   local comes_back = gave_up_its_slot and statuses[to].leased and not is_a_new_claim(mission, change)
+  if comes_back then pauses.must_allow(actor.name, mission.project) end
   if comes_back and not (statuses.is_goal(mission) or queue.has_room(mission.project)) then
     call.refuse(
       409,
@@ -123,6 +134,22 @@ function lease_rules.nobody_else_is_at_it(mission, actor, change)
       'if the last claim was yours, give its lease_id; if not, another run has it, so claim another'
     )
   end
+end
+
+function lease_rules.refuse_as_under_review(mission)
+  call.refuse(
+    409,
+    'review_taken',
+    mission.reviewer .. ' has claimed the review of t-' .. mission.number .. '; claim another'
+  )
+end
+
+-- Only the boss decides over the head of the critic who has claimed a review. The holder may still withdraw its work.
+function lease_rules.no_other_critic_is_at_it(mission, actor, change, to)
+  local is_another = mission.reviewer and actor.name ~= mission.reviewer and actor.name ~= mission.holder
+  local decides = to ~= mission.status or change.verdicts or (change.gate and change.gate ~= mission.gate)
+  local overrules = actor.boss or (actor.lead and (change.release or to == 'discarded'))
+  if is_another and decides and not overrules then lease_rules.refuse_as_under_review(mission) end
 end
 
 return lease_rules

@@ -1,10 +1,12 @@
--- Acts on deadlines that have passed: leases, reservations and `not_before`. The sweeper does this, and so does any
--- call that would otherwise see an outdated mission.
+-- Acts on deadlines that have passed: leases, time limits, reservations, critics' leases and `not_before`. The sweeper
+-- does this, and so does any call that would otherwise see an outdated mission.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
+local attempts = require 'missions/attempts'
 local dependencies = require 'missions/dependencies'
 local due = require 'storage/due'
 local index = require 'missions/index'
+local log = require 'missions/log'
 local missions = require 'missions/records'
 local move = require 'missions/move'
 local stranding = require 'missions/stranding'
@@ -32,6 +34,25 @@ local function expire(mission)
   dependencies.park_or_release(mission)
 end
 
+-- Reaching the time limit is a failed attempt, and its holder is stopped.
+local function time_out(mission)
+  local prev_status, note = mission.status, 'time limit reached (was ' .. mission.assignee .. ')'
+  local delay = attempts.fail(mission)
+  if delay then
+    attempts.put_back(mission, delay)
+  else
+    move.to(mission, 'failed')
+  end
+  move.stop(mission, 'system', log.length(mission.number) + 1)
+  local counted = attempts.in_words(mission, delay)
+  move.report(mission, prev_status, counted and note .. '; ' .. counted or note, mission.attempts)
+  if delay then
+    dependencies.park_or_release(mission)
+  else
+    dependencies.tell_dependants(mission)
+  end
+end
+
 local function come_due(mission)
   mission.delayed = nil
   if mission.status == 'queued' and not mission.waiting_on then
@@ -53,12 +74,20 @@ end
 -- Returns whether a deadline had passed.
 local function meet_deadlines(mission)
   local has_expired = mission.lease_until and mission.lease_until <= call.now
-  if has_expired then expire(mission) end
+  if has_expired and mission.lease_until == mission.must_end_at then
+    time_out(mission)
+  elseif has_expired then
+    expire(mission)
+  end
+  local is_unreviewed = mission.review_until and mission.review_until <= call.now
+  if is_unreviewed then
+    move.report_end_of_review(mission, 'the review lease expired (was ' .. mission.reviewer .. ')')
+  end
   local has_lapsed = mission.lapses_at and mission.lapses_at <= call.now
   if has_lapsed then lapse(mission) end
   local has_come = mission.delayed and mission.not_before <= call.now
   if has_come then come_due(mission) end
-  return has_expired or has_lapsed or has_come
+  return has_expired or is_unreviewed or has_lapsed or has_come
 end
 
 function leases.expire_if_overdue(mission)

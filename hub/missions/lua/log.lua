@@ -1,7 +1,8 @@
 -- A mission's log is a list of [time, by, note, activity?, facts?], so a write does not slow down as it grows.
--- facts: {from?, to?, changes?, rulings?}: the statuses between which the line moved the mission, its edits (see
--- `edits`), and its verdicts, as edits of the items. They may also say what it meant, with the flags `sent_back`,
--- `stopped`, `released` and `passed_on`. The audit is made from these.
+-- facts: {from?, to?, changes?, rulings?, attempt?}: the statuses between which the line moved the mission, its edits
+-- (see `edits`), its verdicts, as edits of the items, and the number of the attempt that it failed. They may also say
+-- what it meant, with the flags `sent_back`, `stopped`, `released`, `passed_on` and `approved_to_start`. The audit is
+-- made from these.
 local call = require 'storage/call'
 local lists = require 'storage/lists'
 local marks = require 'sql/marks'

@@ -3,6 +3,8 @@ local call = require 'storage/call'
 local index = require 'missions/index'
 local log = require 'missions/log'
 local missions = require 'missions/records'
+local presence = require 'roster/presence'
+local projects = require 'projects/records'
 local roster = require 'roster/records'
 local statuses = require 'missions/statuses'
 
@@ -17,8 +19,16 @@ end
 -- Returns the lease's length in minutes.
 function move.renew(mission, minutes)
   minutes = minutes or DEFAULT_LEASE_MINUTES
-  mission.lease_until = call.now + math.ceil(minutes * 60000)
-  return minutes
+  local wanted = call.now + math.ceil(minutes * 60000)
+  mission.lease_until = math.min(wanted, mission.must_end_at or wanted)
+  return mission.lease_until == wanted and minutes or math.floor((mission.lease_until - call.now) / 60) / 1000
+end
+
+-- Sets when the claim that began at `claimed_at` must end, from the mission's or its project's `max_minutes`.
+function move.limit_time(mission)
+  local minutes = mission.max_minutes or projects.load(mission.project).max_minutes
+  mission.must_end_at = minutes and (mission.claimed_at or mission.moved_at) + math.ceil(minutes * 60000)
+  if mission.lease_until then mission.lease_until = math.min(mission.lease_until, mission.must_end_at or math.huge) end
 end
 
 function move.issue_links(mission)
@@ -46,6 +56,20 @@ function move.unreserve(mission)
   mission.reserved_for, mission.reserved_at, mission.lapses_at, mission.lapsed = nil, nil, nil, nil
 end
 
+-- An assignment is a reservation that never lapses, and is made again whenever the mission returns to the queue. With
+-- no name, this clears both.
+function move.assign(mission, name)
+  move.unreserve(mission)
+  mission.assigned = name
+  if name and mission.status == 'queued' then
+    mission.reserved_for, mission.reserved_at = name, call.now
+  end
+end
+
+function move.end_review_lease(mission)
+  mission.reviewer, mission.review_until = nil, nil
+end
+
 -- Records what became of the mission under each of its links, for someone who opens a link again or submits twice.
 local function retire_links(mission, status)
   local outcome =
@@ -67,14 +91,22 @@ function move.to(mission, status, expired)
   move.unreserve(mission)
   mission.links, mission.ask, mission.cleared_by, mission.blocked_for = nil, nil, nil, nil
   mission.own_edits, mission.before_claim = nil, nil
+  move.end_review_lease(mission)
   local may_report_late = expired and status == 'queued'
   mission.expired_from = may_report_late and from or nil
 
   if not statuses[status].leased then mission.lease_until = nil end
+  if not (statuses[status].leased or may_report_late) then
+    mission.claimed_at, mission.must_end_at, mission.noted_at = nil, nil, nil
+  end
   if statuses[status].parked then move.issue_links(mission) end
   if status == 'queued' then
     local was_interrupted = expired or statuses[from].parked
-    if mission.assignee and was_interrupted then reserve(mission) end
+    if mission.assigned then
+      move.assign(mission, mission.assigned)
+    elseif mission.assignee and was_interrupted then
+      reserve(mission)
+    end
     mission.assignee = nil
   end
 end
@@ -93,9 +125,10 @@ function move.stop(mission, by, line, mild)
   mission.stop = { holder = mission.holder, by = by, status = mission.status, line = line, mild = mild or nil }
 end
 
--- Makes `agent` the holder, with a fresh lease. `same_run` keeps the lease_id of a run that picks its work up again.
-function move.claim(mission, status, agent, minutes, same_run)
-  roster.join(agent)
+-- Makes `agent` the holder, with a fresh lease. `same_run` keeps the lease_id of a run that picks its work up again,
+-- and with `is_late` it has only renewed late, so its time limit runs on.
+function move.claim(mission, status, agent, minutes, same_run, is_late)
+  presence.join(agent)
   if mission.holder and mission.holder ~= agent then
     redis.call('HSET', missions.key(mission.number), 'held:' .. mission.holder, 'true')
     mission.contested = true
@@ -105,6 +138,10 @@ function move.claim(mission, status, agent, minutes, same_run)
 
   move.to(mission, status)
   mission.assignee, mission.holder = agent, agent
+  if not is_late then
+    mission.claimed_at, mission.noted_at = call.now, nil
+    move.limit_time(mission)
+  end
   return move.renew(mission, minutes)
 end
 
@@ -118,6 +155,9 @@ local CHANGED_BY_A_CLAIM = {
   'stop',
   'expired_from',
   'expiries',
+  'claimed_at',
+  'must_end_at',
+  'noted_at',
 }
 
 -- Saves the fields that a claim changes. `undo_claim` expects to find them in mission.before_claim.
@@ -135,14 +175,23 @@ function move.undo_claim(mission)
   for _, field in ipairs(CHANGED_BY_A_CLAIM) do
     mission[field] = before[field]
   end
+  if mission.assigned and mission.assigned ~= mission.reserved_for then move.assign(mission, mission.assigned) end
 end
 
--- Logs, saves and announces a move that the hub itself has made.
-function move.report(mission, from, note)
-  local line = log.append(mission.number, 'system', note, { from = from, to = mission.status })
+-- Logs, saves and announces a move that the hub itself has made. `attempt` is the number of one that has failed.
+function move.report(mission, from, note, attempt)
+  local line = log.append(mission.number, 'system', note, { from = from, to = mission.status, attempt = attempt })
   if mission.status == 'blocked' then mission.ask = line end
   missions.save(mission)
   missions.emit(statuses[mission.status].event, mission, { by = 'system', prev_status = from, note = note })
+end
+
+-- The hub ends a critic's lease, so that another may claim the review.
+function move.report_end_of_review(mission, note)
+  move.end_review_lease(mission)
+  log.append(mission.number, 'system', note)
+  missions.save(mission)
+  missions.emit('task.updated', mission, { by = 'system', prev_status = mission.status, note = note })
 end
 
 -- The hub takes a queued mission out of the queue, for the boss to look at.

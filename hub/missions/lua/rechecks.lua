@@ -4,6 +4,7 @@ local due = require 'storage/due'
 local index = require 'missions/index'
 local missions = require 'missions/records'
 local presence = require 'roster/presence'
+local skills = require 'missions/skills'
 local stranding = require 'missions/stranding'
 
 local rechecks = {}
@@ -12,8 +13,10 @@ local BATCH = 50
 local WAITING_FOR = { [presence.LEADS] = index.GOALS, [presence.JUDGES] = index.by_status('review', 'critic') }
 
 local function news(mission, was_stranded)
+  if mission.stranded == 'stalled' then return 'it has been held for long without a note' end
   if mission.stranded then return 'no agent will pick it up' end
-  return was_stranded and 'an agent can pick it up again' or 'its reservation lapsed, since the agent has left'
+  return was_stranded and 'an agent can pick it up again'
+    or 'its reservation lapsed, since the agent has left or lacks a skill'
 end
 
 -- Saves the mission if that changes anything, and returns whether it did.
@@ -22,9 +25,10 @@ local function recheck(number)
   if not mission then return false end
   call.spend(missions.SAVE_BYTES / 4)
   local stranded, lapsed, recheck_at = mission.stranded, mission.lapsed, mission.recheck_at
+  local lacks = cjson.encode(mission.lacks)
   stranding.assess(mission)
   local is_news = mission.stranded ~= stranded or mission.lapsed ~= lapsed
-  local has_changed = is_news or mission.recheck_at ~= recheck_at
+  local has_changed = is_news or mission.recheck_at ~= recheck_at or cjson.encode(mission.lacks) ~= lacks
   if has_changed then missions.store(mission) end
   if is_news then
     missions.emit(
@@ -36,23 +40,37 @@ local function recheck(number)
   return has_changed
 end
 
--- Rechecks the next batch of the missions that wait for an agent or a role whose presence has changed. Returns how many
--- it looked at.
+local function waiting_for(who)
+  local set = who:match('^\t\t(.*)')
+  return WAITING_FOR[who] or set and skills.index(set) or index.by_reservation(who)
+end
+
+local function go_on_from(who, position)
+  if position then
+    redis.call('ZADD', presence.CHANGES, position, who)
+  else
+    redis.call('ZREM', presence.CHANGES, who)
+  end
+end
+
+-- Rechecks the next batch of the missions that wait for an agent, a role or skills whose presence has changed. Returns
+-- how many it looked at.
 function rechecks.after_change_of(who)
   local after = redis.call('ZSCORE', presence.CHANGES, who)
   if not after then return 0 end
-  local waiting = WAITING_FOR[who] or index.by_reservation(who)
+  if who == presence.SKILLS then
+    go_on_from(who, skills.cover_again(tonumber(after)))
+    return 1
+  end
+  local waiting = waiting_for(who)
   local numbers = index.merge({ waiting }, tonumber(after), BATCH)
   local done = 0
   while done < #numbers and not (done > 0 and call.has_done_enough()) do
     done = done + 1
     due.attempt(waiting, numbers[done], recheck)
   end
-  if done == #numbers and done < BATCH then
-    redis.call('ZREM', presence.CHANGES, who)
-  else
-    redis.call('ZADD', presence.CHANGES, numbers[done], who)
-  end
+  local has_started_again = redis.call('ZSCORE', presence.CHANGES, who) ~= after
+  if not has_started_again then go_on_from(who, (done < #numbers or done == BATCH) and numbers[done]) end
   return done
 end
 

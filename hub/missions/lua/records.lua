@@ -1,6 +1,6 @@
--- A mission is a hash of JSON texts: `record`, which is small and read by every call; `body` and `images` (see
--- `evidence`), which may be large; `verdict:<position>` (see `attachments`); and `held:<name>` for each agent that held
--- it before another did.
+-- A mission is a hash of JSON texts: `record`, which is small and read by every call; `body`, `result` and `images`
+-- (see `evidence`), which may be large; `verdict:<position>` (see `attachments`); and `held:<name>` for each agent that
+-- held it before another did.
 --
 -- Beside what the API shows, the record has:
 --   project        the project's key
@@ -15,7 +15,7 @@
 --   stranded       why no agent will pick it up: see `stranding`, which also sets `recheck_at`
 --   moved_at       when its status last changed
 --   links          {approve, sendback} or {answer}, with exp
---   blocked_for    question, hand_over, stopped (by the boss), dependency, poisoned or rounds
+--   blocked_for    question, hand_over, stopped (by the boss), dependency, poisoned, rounds or approval
 --   ask, answer    the positions of the log lines that parked it, and that sent it back
 --   boss_note      the position of the note with which the boss last sent it back from a review
 --   send_backs     how often it has been sent back from a review
@@ -25,6 +25,12 @@
 --   own_edits      {from, to, ruled?}: revisions between which only the boss changed it; `ruled` if he gave verdicts
 --   depends_on     the numbers of other missions; `waiting_on` are not done, and `failed_on` never will be
 --   delayed        not_before has not come yet
+--   claimed_at     when the claim began; `must_end_at` is its time limit, and `noted_at` the holder's last note
+--   assigned       the agent that it is reserved for whenever it is queued
+--   lacks          the skills that that agent lacks, or if it is not reserved, that the whole roster does
+--   approved       when the boss approved a mission that has `approve_first`
+--   reviewer       the critic who has claimed its review, until `review_until`
+--   has_result     it has a `result` field, which holds its JSON as a string; `result_outdated` once the work is redone
 --   has_images     it has an `images` field
 --   is_parent      some mission names it as its parent
 --   require_review is nil while the mission follows its project
@@ -213,6 +219,7 @@ function missions.view(mission, log_length)
     .. member('answer', log.line(number, mission.answer))
     .. member('boss_note', log.line(number, mission.boss_note))
     .. image_versions
+    .. member('result', mission.has_result and missions.field(mission, 'result'))
     .. string.format(',"log_total":%d,"body":', log_length)
     .. missions.field(mission, 'body')
     .. ',"log":['

@@ -6,7 +6,7 @@ local statuses = require 'missions/statuses'
 
 local rounds = {}
 
-local PARKED_BY_THE_HUB = { dependency = true, poisoned = true, rounds = true }
+local PARKED_BY_THE_HUB = { approval = true, dependency = true, poisoned = true, rounds = true }
 local ASKED_BY_AN_AGENT = { question = true, hand_over = true }
 
 -- Updates the count of rounds, before the status changes. Returns whether an agent is putting it back in the queue.

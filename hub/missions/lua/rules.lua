@@ -1,6 +1,7 @@
 -- Who may change a mission, and how. The rules run in order; the first that objects refuses the whole change.
 -- Each sees the mission as it is, the actor, the change, the status that the change would leave it in, and its edits.
 local call = require 'storage/call'
+local approval = require 'missions/approval'
 local edits = require 'missions/edits'
 local lease_rules = require 'missions/lease_rules'
 local missions = require 'missions/records'
@@ -64,7 +65,7 @@ local function closed_stays_closed(mission, actor, change, to)
     )
   end
   if not call.args.strict then return end
-  for _, field in ipairs({ 'items', 'verdicts', 'artifacts', unpack(edits.FIELDS) }) do
+  for _, field in ipairs({ 'items', 'verdicts', 'artifacts', 'result', unpack(edits.FIELDS) }) do
     -- Moving a mission to another project has a rule of its own.
     if field ~= 'project' and change[field] ~= nil then
       refuse(
@@ -82,7 +83,7 @@ local function closed_stays_closed(mission, actor, change, to)
   end
 end
 
-local function a_lead_rearranges(mission, actor, change, to)
+local function a_lead_rearranges(mission, actor, change, to, edited)
   if actor.lead then return end
   local releases_poisoned = mission.blocked_for == 'poisoned' and to ~= mission.status and not statuses[to].closed
   if releases_poisoned then
@@ -93,7 +94,37 @@ local function a_lead_rearranges(mission, actor, change, to)
     )
   end
   if change.project then forbid('only the boss or a lead moves a mission to another project') end
-  if change.release and mission.reserved_for then forbid('only the boss or a lead releases a reservation') end
+  if change.release and mission.reviewer then
+    if actor.name ~= mission.reviewer then forbid('only its critic, a lead or the boss releases a review') end
+    return
+  end
+  local takes_it_from_its_last_holder = edited.reserved_for and statuses.kept_for(mission) and not mission.assigned
+  if takes_it_from_its_last_holder or (change.release and (mission.reserved_for or mission.assigned)) then
+    forbid('only the boss or a lead releases a reservation')
+  end
+end
+
+local function only_the_boss_approves(mission, actor, _change, to, edited)
+  if actor.boss then return end
+  if edited.approve_first and not edited.approve_first.new then forbid('only the boss clears approve_first') end
+  if not statuses.lacks_approval(mission) or to == mission.status then return end
+  if statuses[to].leased then approval.refuse_claim(mission) end
+  if mission.blocked_for == 'approval' and to ~= 'discarded' then
+    forbid('t-' .. mission.number .. " waits for the boss's approval, and only he moves it")
+  end
+end
+
+local function the_holder_reports(mission, actor, change)
+  if not (change.result or change.retry_after) or actor.boss then return end
+  if change.result and statuses.is_in_boss_review(mission) then
+    forbid('result: t-' .. mission.number .. ' is in boss review, where only the boss changes that; leave a note')
+  end
+  local is_holder = actor.name ~= nil and actor.name == mission.holder
+  local has_standing = is_holder or actor.lead or (actor.judge and not change.result)
+  if call.args.strict and not has_standing then
+    local field = change.result and 'result' or 'retry_after'
+    forbid(field .. ': only the holder of t-' .. mission.number .. ', a lead or the boss gives that')
+  end
 end
 
 local function the_boss_releases_what_is_his(mission, actor, _change, to)
@@ -169,7 +200,7 @@ local function mover_has_standing(mission, actor, change, to)
   if not call.args.strict or actor.judge or is_holder then return end
   local renews = change.lease_minutes and statuses[to].leased
   if to == mission.status and not renews then return end
-  if mission.status == 'queued' then
+  if mission.status == 'queued' or mission.blocked_for == 'approval' then
     local filer_discards_it = to == 'discarded' and actor.name == mission.created_by
     if statuses[to].leased or filer_discards_it then return end
   end
@@ -217,12 +248,15 @@ local IN_ORDER = {
   lease_rules.there_is_a_lease_to_renew,
   lease_rules.nobody_else_is_at_it,
   closed_stays_closed,
+  only_the_boss_approves,
   the_boss_releases_what_is_his,
   a_lead_rearranges,
   protection_is_kept,
   boss_review_is_guarded,
   mover_has_standing,
   review_is_not_skipped,
+  lease_rules.no_other_critic_is_at_it,
+  the_holder_reports,
   terms_are_the_filers,
   verdicts_come_from_a_judge,
 }

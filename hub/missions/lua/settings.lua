@@ -3,4 +3,6 @@
 -- @arg link_ttl The life of review and answer links, in ms.
 -- @arg silence How long an agent may go without a write before it counts as absent, in ms.
 -- @arg poison_after How many expiries in a row park a mission.
+-- @arg retry_delay How long a mission waits after its first failed attempt, in ms.
+-- @arg stall How long a mission may be held without a note before the boss is told, in ms.
 -- @arg most_rounds How often agents may put a mission back before it is parked.

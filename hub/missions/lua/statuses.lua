@@ -32,6 +32,16 @@ function statuses.is_up_for_review(mission)
   return mission.status == 'review' or mission.blocked_for == 'hand_over'
 end
 
+-- Whether a critic has anything to decide. Proposals, and missions in the boss's review, are for him alone.
+function statuses.is_for_a_critic(mission)
+  local is_in_critic_review = mission.status == 'review' and mission.gate == 'critic'
+  return is_in_critic_review or (mission.blocked_for == 'hand_over' and not statuses.is_proposal(mission))
+end
+
+function statuses.lacks_approval(mission)
+  return mission.approve_first and not mission.approved
+end
+
 -- The agent that it is reserved for, unless that has lapsed.
 function statuses.kept_for(mission)
   return not mission.lapsed and mission.reserved_for or nil

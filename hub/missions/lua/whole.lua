@@ -26,9 +26,9 @@ function whole.log(number, start)
   return { log_total = total, log = whole.entries(number, 'log', start, total) }
 end
 
--- As JSON: {record, log_total, log, body, images?, held, items?, artifacts?}. The end of a long log, and large items or
--- artifacts, are left for `read_entries`. A reader who has the first `lines` of the log is not sent those, and one who
--- has this `revision` gets only the record and the log, since nothing else changes without it.
+-- As JSON: {record, log_total, log, body, result?, images?, held, items?, artifacts?}. The end of a long log, and large
+-- items or artifacts, are left for `read_entries`. A reader who has the first `lines` of the log is not sent those, and
+-- one who has this `revision` gets only the record and the log, since nothing else changes without it.
 function whole.read(mission, lines, revision)
   local key, members = missions.key(mission.number), whole.log(mission.number, lines)
   members.record = redis.call('HGET', key, 'record')
@@ -38,6 +38,7 @@ function whole.read(mission, lines, revision)
       held[#held + 1] = field:find('^held:') and cjson.encode(field:sub(6)) or nil
     end
     members.held, members.body, members.images = json.array(held), unpack(redis.call('HMGET', key, 'body', 'images'))
+    members.result = mission.has_result and redis.call('HGET', key, 'result')
     for _, kind in ipairs(attachments.KINDS) do
       members[kind] = attachments.all_within(kind, mission, BYTES)
     end

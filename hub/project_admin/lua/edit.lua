@@ -1,8 +1,9 @@
-#!lua
+#!lua flags=allow-oom
 -- Changes a project. Answers [the project, what `renaming` returns?].
 -- @args access/writer brain/clashes
 -- @arg id The project's id.
--- @arg change {label?, capacity?, entity?, repo?, require_review?}, where '' clears a field.
+-- @arg change {label?, capacity?, entity?, repo?, require_review?, paused?, max_attempts?, max_minutes?},
+-- where '' clears a field.
 -- @arg new_id? Rename it too.
 local call = require 'storage/call'
 local idempotent = require 'storage/idempotent'
@@ -10,6 +11,7 @@ local marks = require 'sql/marks'
 local plan_renaming = require 'project_admin/renaming'
 local projects = require 'projects/records'
 local queue = require 'missions/queue'
+local space = require 'access/space'
 local stream = require 'events/stream'
 
 local args = call.args
@@ -23,6 +25,7 @@ end
 
 return idempotent(function()
   local project = projects.get(args.id)
+  if args.new_id then space.must_have('boss') end
   local rename = args.new_id and args.new_id ~= args.id and plan_renaming(project, args.new_id)
 
   local before = cjson.decode(cjson.encode(project))
@@ -31,6 +34,7 @@ return idempotent(function()
   local renamed = rename and rename() or nil
   if not renamed then stream.emit('project.renamed', projects.save(project)) end
   queue.refresh(project.key)
+  if before.paused then queue.refresh(project.key, queue.REVIEWS) end
   return cjson.encode({ project, renamed }), renamed and { project.key, renamed } or project.key
 end, function(memo)
   local key, renamed = unpack(type(memo) == 'table' and memo or { memo })

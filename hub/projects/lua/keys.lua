@@ -28,6 +28,22 @@ local function knows_its_former_ids(project)
   end
 end
 
+local function is_listed_if_paused(key)
+  local project = projects.load(key) or { key = key }
+  local is_listed = inspection.score(projects.PAUSED, key) ~= nil
+  inspection.expect(
+    is_listed == (project.paused and not project.deleted or false),
+    'is wrong about whether project ' .. key .. ' is paused',
+    function()
+      projects.list_pause(project)
+    end
+  )
+end
+
+local function check_paused_projects()
+  inspection.each_member(is_listed_if_paused)
+end
+
 local function check_projects()
   inspection.expect(projects.find(projects.DEFAULT), 'the project general is missing')
   inspection.each_field(function(key)
@@ -39,6 +55,7 @@ local function check_projects()
       list(project)
     end)
     knows_its_former_ids(project)
+    is_listed_if_paused(key)
   end)
 end
 
@@ -83,6 +100,7 @@ end
 
 return {
   projects = { export = 'copy', check = check_projects },
+  ['paused-projects'] = { export = 'copy', index = 'zset', check = check_paused_projects },
   ['project-keys'] = { export = 'copy', index = 'hash', check = check_project_keys },
   ['project-ids'] = { export = 'copy', index = 'zset', check = check_project_ids },
   ['renamed-projects'] = { export = 'copy', index = 'hash', check = check_renamed_projects },

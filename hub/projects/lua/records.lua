@@ -1,4 +1,5 @@
--- A project is {key, id, label, capacity, entity?, repo?, require_review?, former_ids?, deleted?, folder?}.
+-- A project is {key, id, label, capacity, entity?, repo?, require_review?, paused?, max_attempts?, max_minutes?,
+-- former_ids?, deleted?, folder?}.
 -- Missions hold the key, which never changes, so a rename does not rewrite them. A deleted project's record
 -- stays, since its closed missions still show its id. Once another project has taken that id, `folder` names where
 -- its notes went.
@@ -11,6 +12,7 @@ local projects = {
   RECORDS = call.prefix .. 'projects', -- hash: key -> record
   KEYS = call.prefix .. 'project-keys', -- hash: live id -> key
   IDS = call.prefix .. 'project-ids', -- sorted set of live ids, by spelling
+  PAUSED = call.prefix .. 'paused-projects', -- sorted set of the keys of the paused ones
   RENAMED = call.prefix .. 'renamed-projects', -- hash: a former id that no project has taken since -> key
 }
 
@@ -113,6 +115,15 @@ function projects.chosen(id)
   })
 end
 
+-- The keys of the projects that a claim may choose among: those that it names, or else the caller's wall; nil for all.
+function projects.chosen_or_walled(ids)
+  local keys = ids and {} or call.args.wall
+  for at, id in ipairs(ids or {}) do
+    keys[at] = projects.chosen(id).key
+  end
+  return keys
+end
+
 -- With no id: general, or the only project of a token that cannot see general.
 function projects.chosen_or_default(id)
   if id then return projects.chosen(id) end
@@ -147,7 +158,16 @@ end
 -- The settings in which two versions of a project differ, as [{field, old?, new?}]; nil if there are none.
 function projects.differences(old, new)
   local found = {}
-  for _, field in ipairs({ 'label', 'capacity', 'entity', 'repo', 'require_review' }) do
+  for _, field in ipairs({
+    'label',
+    'capacity',
+    'entity',
+    'repo',
+    'require_review',
+    'paused',
+    'max_attempts',
+    'max_minutes',
+  }) do
     if (old[field] or false) ~= (new[field] or false) then
       found[#found + 1] =
         { field = field, old = without_secrets(field, old[field]), new = without_secrets(field, new[field]) }
@@ -156,9 +176,18 @@ function projects.differences(old, new)
   return found[1] and found or nil
 end
 
+function projects.list_pause(project)
+  if project.paused and not project.deleted then
+    redis.call('ZADD', projects.PAUSED, 0, project.key)
+  else
+    redis.call('ZREM', projects.PAUSED, project.key)
+  end
+end
+
 function projects.save(project)
   local text = cjson.encode(project)
   redis.call('HSET', projects.RECORDS, project.key, text)
+  projects.list_pause(project)
   return text
 end
 

@@ -2,6 +2,7 @@
 local counters = require 'storage/counters'
 local inspection = require 'storage/inspection'
 local presence = require 'roster/presence'
+local profiles = require 'roster/profiles'
 local roster = require 'roster/records'
 
 local function each_agent_key(add)
@@ -23,6 +24,17 @@ local function check_agent(name)
   inspection.expect(agent.name == name and agent.kind and agent.capabilities and agent.registered_at, 'is not whole')
   inspection.expect(inspection.score(roster.ORDER, name), 'is missing from the roster', function()
     redis.call('ZADD', roster.ORDER, counters.next('agent'), name)
+  end)
+  local profile = presence.profile(name)
+  inspection.expect(not profile or inspection.score(profiles.KEY, profile), 'is missing from the profiles', function()
+    presence.has_changed(name)
+  end)
+end
+
+local function check_profiles()
+  inspection.each_member(function(member)
+    local name = member:match('\n(.*)')
+    inspection.expect(presence.profile(name) == member, 'has other skills for ' .. name, inspection.drop_member(member))
   end)
 end
 
@@ -47,6 +59,7 @@ end
 return {
   agent = { export = 'copy', check = check_agent, keys = each_agent_key },
   roster = { export = 'copy', index = 'zset', check = check_roster },
+  profiles = { export = 'copy', index = 'zset', check = check_profiles },
   seen = { export = 'copy', index = 'zset', check = check_seen, keys = each_role_key },
   ['presence-changes'] = { export = 'copy', check = inspection.is_a('zset') },
 }

@@ -2,7 +2,9 @@
 -- In an agent's hash, `reach` is {lead?, judge?, projects?} as of its last call: its roles, and its wall. An ordinary
 -- agent has none. `missed` is set while some work is stranded by its silence.
 local call = require 'storage/call'
+local memory = require 'storage/memory'
 local credentials = require 'access/credentials'
+local profiles = require 'roster/profiles'
 local roster = require 'roster/records'
 
 local presence = {
@@ -12,9 +14,13 @@ local presence = {
   -- The roles, under names that no agent can have. A judge is a critic or a lead.
   LEADS = '\tlead',
   JUDGES = '\tjudge',
+  -- Likewise, for what the roster as a whole can do: see `profiles`.
+  SKILLS = '\tskills',
 }
 
 local EVERY_PROJECT = 'all'
+-- An empty claim updates the agent's `last_seen` at most this often. Otherwise every idle poll would write to disk.
+local IDLE_SEEN_MS = 60000
 
 -- Sorted set: those in a role who can see a project, or every project, scored by when they were last seen.
 local function role_key(role, scope)
@@ -34,6 +40,16 @@ end
 
 local function changed(who)
   redis.call('ZADD', presence.CHANGES, 0, who)
+end
+
+function presence.profile(name)
+  return profiles.member(name, unpack(redis.call('HMGET', roster.key(name), 'skills', 'reach')))
+end
+
+-- To be called when an agent has joined, or its skills or its wall may have changed. `before` is what `profile` gave.
+function presence.has_changed(name, before)
+  if profiles.replace(before, presence.profile(name)) then changed(presence.SKILLS) end
+  changed(name)
 end
 
 local function leave_roles(name, reach)
@@ -64,19 +80,23 @@ function presence.seen(name, within)
   local must_keep_reach = new_reach ~= reach and not call.args.grant and credentials.has_own_token(name)
   if must_keep_reach then new_reach = reach end
   if new_reach ~= reach then
+    local before = presence.profile(name)
     leave_roles(name, reach)
     if new_reach then
       redis.call('HSET', key, 'reach', new_reach)
     else
       redis.call('HDEL', key, 'reach')
     end
+    presence.has_changed(name, before)
   elseif within and not missed and math.abs(call.now - last_seen) < within then
     return
   end
 
   redis.call('HSET', key, 'last_seen', call.now)
-  if missed then redis.call('HDEL', key, 'missed') end
-  if missed or new_reach ~= reach then changed(name) end
+  if missed then
+    redis.call('HDEL', key, 'missed')
+    changed(name)
+  end
   for role_set, role in pairs(presence.role_keys(new_reach)) do
     if redis.call('ZADD', role_set, call.now, name) == 1 then changed(role) end
   end
@@ -85,7 +105,21 @@ end
 -- To be called before an agent is taken off the roster.
 function presence.forget(name)
   leave_roles(name, redis.call('HGET', roster.key(name), 'reach'))
+  if profiles.replace(presence.profile(name), nil) then changed(presence.SKILLS) end
   changed(name)
+end
+
+-- Registers an agent that claims work without having registered. Work may have been assigned to it already.
+function presence.join(name)
+  if name == 'human' or roster.has(name) then return end
+  roster.register(name, {})
+  changed(name)
+end
+
+-- A claim that finds no work still shows that the agent is alive.
+function presence.seen_idle(name)
+  if not (roster.has(name) or memory.is_past('new')) then presence.join(name) end
+  presence.seen(name, math.min(IDLE_SEEN_MS, call.args.silence / 4))
 end
 
 local function can_see(reach, project)

@@ -1,5 +1,6 @@
 -- An agent is a hash of JSON texts: name, kind, capabilities, registered_at, last_seen, note?, activity?,
--- sub_agents?. `fleet` is a digest of the sub-agents that ignores their order. `presence` keeps two more.
+-- sub_agents?, paused?. `fleet` is a digest of the sub-agents that ignores their order, and `skills` is the
+-- capabilities without case, in order. `presence` keeps two more.
 local call = require 'storage/call'
 local counters = require 'storage/counters'
 local json = require 'storage/json'
@@ -61,9 +62,9 @@ function roster.register(name, fields)
   return view
 end
 
--- Registers an agent that claims work without having registered.
-function roster.join(name)
-  if name ~= 'human' and not roster.has(name) then roster.register(name, {}) end
+-- Makes the waiting claims of an agent, or with `*` of all agents, try again.
+function roster.wake(name)
+  redis.call('PUBLISH', call.prefix .. 'work', '0 !' .. name)
 end
 
 -- Whether the agent is an interchangeable pool worker; nil if it is not on the roster.

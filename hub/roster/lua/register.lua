@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Puts an agent on the roster, or changes what it registered with.
 -- @args access/writer
--- @arg fields {kind?, capabilities?} as JSON texts.
+-- @arg fields {kind?, capabilities?, skills?} as JSON texts.
 local call = require 'storage/call'
 local idempotent = require 'storage/idempotent'
 local presence = require 'roster/presence'
@@ -10,13 +10,19 @@ local space = require 'access/space'
 
 return idempotent(function()
   -- A known agent may register even with no room. It does so on every restart, and that only replaces stored data.
-  if roster.has(call.args.agent) then
+  local name = call.args.agent
+  local is_known, profile = roster.has(name), presence.profile(name)
+  if is_known then
     space.take_if_spare()
   else
     space.take('new')
   end
-  local view = roster.register(call.args.agent, call.args.fields)
-  presence.seen(call.args.agent)
+  local view = roster.register(name, call.args.fields)
+  if not is_known or presence.profile(name) ~= profile then
+    presence.has_changed(name, profile)
+    roster.wake(name)
+  end
+  presence.seen(name)
   return view, true
 end, function()
   return roster.get(call.args.agent)

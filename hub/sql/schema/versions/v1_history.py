@@ -50,6 +50,8 @@ def upgrade() -> None:
     )
     _table("entries", {"number": Number, "list": Text, "stop": Number}, {Number: "start", LargeBinary: "content"}, {})
     _table("projects", {"key": Number}, {LargeBinary: "record"}, {})
+    _table("labels", {"label": Text, "number": Number}, {}, {})
+    op.create_index("bureau_labels_by_number", "bureau_labels", ["number"])
     _table("blocks", {"block": Number}, {Number: "earliest latest"}, {})
     _table(
         "figures",

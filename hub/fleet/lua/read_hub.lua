@@ -1,0 +1,6 @@
+#!lua flags=no-writes
+-- Answers {paused}.
+-- @args access/reader
+local pauses = require 'missions/pauses'
+
+return cjson.encode({ paused = pauses.of_hub() })

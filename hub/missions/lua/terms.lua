@@ -1,0 +1,18 @@
+-- Sets the fields that steer a mission, for a new mission or an edit.
+-- given: {requires?, labels?, reserved_for?, max_attempts?, max_minutes?, approve_first?}, where an empty list, an
+-- empty name, 0 or false clears the field
+local move = require 'missions/move'
+
+return function(mission, given)
+  for _, field in ipairs({ 'requires', 'labels' }) do
+    if given[field] then mission[field] = given[field][1] and given[field] or nil end
+  end
+  for _, field in ipairs({ 'max_attempts', 'max_minutes' }) do
+    if given[field] then mission[field] = given[field] > 0 and given[field] or nil end
+  end
+  if given.approve_first then mission.approve_first = true end
+  if given.approve_first == false then
+    mission.approve_first, mission.approved = nil, nil
+  end
+  if given.reserved_for then move.assign(mission, given.reserved_for ~= '' and given.reserved_for or nil) end
+end
