@@ -54,7 +54,7 @@ def test_an_edit_withdraws_the_approval_wherever_the_mission_is(boss, agents, te
         assert agents.refused_patch(id, "lead", status="claimed", **edit)[1] == "not_queued"
     edited = agents.patch(id, "lead", **edit)
     assert agents.refused_patch(id, "ada", status="in_progress")[0] == 409
-    assert waits(boss.patch(id, status="queued") if status == "blocked" else edited)
+    assert waits(edited)
 
 
 def test_an_approval_is_for_one_run_and_only_the_boss_does_without(boss, agents, team):
@@ -120,3 +120,43 @@ def test_a_waiting_critic_is_woken_although_another_could_not_take_the_round(bos
     assert (critic.result(), lead.done()) == (own, False)
     other = boss.patch(boss.working(gate="critic"), "ada", status="review")["id"]
     assert lead.result() == other
+
+
+def test_no_way_round_leads_to_done_without_an_approval(boss, hub, team):
+    failed = boss.patch(boss.working(), "ada", status="failed")["id"]
+    discarded, parked = (boss.create(approve_first=True, **fields)["id"] for fields in ({}, {"depends_on": [failed]}))
+    hub.patch(discarded, "lead", status="discarded")
+    held, asked = boss.working(gate="critic"), boss.working()
+    assert waits(hub.patch(asked, "ada", status="blocked", note="May I deploy?", approve_first=True))
+    assert waits(boss.patch(asked, status="blocked", note="Not until Monday"))
+    tries = [
+        (discarded, "lead", {}),
+        (parked, "critic", {}),
+        (asked, "critic", {}),
+        (held, "ada", {"approve_first": True}),
+    ]
+    for id, name, more in tries:
+        assert [hub.refused_patch(id, name, status=status, **more)[0] for status in ("done", "review")] == [403, 403]
+    assert boss.patch(asked, status="queued", note="Yes")["status"] == "queued"
+
+
+@pytest.mark.parametrize(
+    "edit", [{"depends_on": []}, {"not_before": ""}, {"reserved_for": "ada"}, {"max_attempts": 9}, {"release": True}]
+)
+def test_an_agent_cannot_change_who_runs_approved_work_or_when(boss, agents, team, edit):
+    terms = {"depends_on": [boss.create()["id"]], "not_before": "2999-01-01", "reserved_for": "deployer"}
+    id = boss.patch(boss.create(approve_first=True, **terms)["id"], status="queued")["id"]
+    assert waits(seen := agents.patch(id, "lead", **edit))
+    agents.patch(id, "lead", max_minutes=5)
+    assert boss.refused_patch(id, status="queued", if_revision=seen["revision"])[1] == "stale_revision"
+
+
+def test_giving_up_a_review_keeps_the_assignment_and_a_critic_that_leaves_holds_none(boss, agents, team):
+    id = boss.patch(boss.working(gate="critic", reserved_for="ada"), "ada", status="review")["id"]
+    review(agents, "lead")
+    for _ in range(2):
+        assert agents.patch(id, "lead", release=True)["assigned_to"] == "ada"
+    review(agents, "lead")
+    boss.ok("DELETE", "/api/agents/lead")
+    assert review(agents, "critic") == id
+    assert agents.patch(id, "critic", status="queued", release=True)["reserved_for"] == "ada"

@@ -85,7 +85,8 @@ def test_no_renewal_goes_past_the_time_limit(boss, agents):
     assert agents.patch(id, "ada", lease_minutes=60, max_minutes=99)["lease_until"] == limit
     agents.abandon(id, "ada")
     assert agents.patch(id, "ada", lease_minutes=60)["lease_until"] == limit
-    assert boss.patch(id, max_minutes=20)["must_end_at"] > limit
+    raised = boss.patch(id, max_minutes=20)
+    assert raised["lease_until"] == raised["must_end_at"] > limit
 
 
 def test_reaching_the_limit_is_a_failed_attempt(site, boss, agents):

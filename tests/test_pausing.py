@@ -54,15 +54,20 @@ def test_a_waiter_that_was_paused_as_it_slept_leaves_the_work_to_the_next(boss):
 
 
 @each_place
-def test_a_stop_takes_back_the_work_in_hand_there_and_no_other(boss, agents, reason, path):
+def test_a_stop_takes_back_the_work_in_hand_there_and_no_other(boss, agents, team, reason, path):
     boss.project("site")
     own, others = [boss.working() for _ in range(52)], boss.working("bob", project="site")
+    boss.patch(own[0], "ada", status="blocked", note="Which colour?")
+    boss.claim("ada", boss.patch(own[0], status="queued", note="Blue")["id"])
     assert boss.refused("PATCH", path, {"stop": True})[0] == 400
     stopped = boss.ok("PATCH", path, {"paused": True, "stop": True})["stopped"]
     assert stopped == boss.ids(status="queued") == own + [others] * (reason == "hub_paused")
     status, code, error = agents.refused_patch(own[0], "ada", status="done")
     assert (status, code, "is paused" in error) == (409, "lease_lost", True)
     assert boss.ok("PATCH", path, {"paused": True, "stop": True})["stopped"] == []
+    assert boss.task(own[0])["answer"]["note"] == "Blue"
+    moved = agents.call("PATCH", f"/api/tasks/{own[1]}", {"agent": "lead", "project": "site"})
+    assert moved.status_code == (403 if reason == "project_paused" else 200)
 
 
 def test_an_agent_cannot_shed_its_pause_and_a_pause_is_announced_once(boss, agents):

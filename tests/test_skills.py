@@ -67,9 +67,11 @@ def test_capacity_holds_and_a_free_slot_wakes_only_a_waiter_that_can_take_the_wo
 
 
 def test_a_goal_that_requires_skills_goes_only_to_a_lead_that_has_them(boss, agents):
-    for name, *skills in (("lead", "lead"), ("ml", "gpu"), ("ml lead", "lead", "gpu")):
-        agents.register(name, *skills)
+    agents.register("lead", "lead")
+    agents.register("ml", "gpu", "LEAD")
     goal = boss.create("goal: train", requires="gpu")["id"]
+    assert "no one lead" in why(boss, goal)["detail"]
+    agents.register("ml lead", "lead", "gpu")
     assert [agents.try_claim(name) for name in ("lead", "ml", "ml lead")] == ["queue_empty", "queue_empty", goal]
 
 
@@ -129,12 +131,25 @@ def test_a_mission_is_not_kept_for_a_last_holder_who_lacks_its_skills(boss, agen
     assert [agents.try_claim(name) for name in ("web", "ml")] == ["queue_empty", id]
 
 
+def test_the_boss_can_make_a_reservation_an_assignment_and_is_told_if_its_agent_is_paused(site, boss, agents):
+    id = boss.patch(boss.patch(boss.working(), "ada", status="blocked")["id"], status="queued")["id"]
+    assert "assigned_to" not in agents.patch(id, "bob", reserved_for="ada")
+    assert boss.patch(id, reserved_for="ada")["assigned_to"] == "ada"
+    for paused in (True, False):
+        boss.ok("PATCH", "/api/agents/ada", {"paused": paused})
+        settle(site)
+        assert ("paused" in why(boss, id).get("detail", "")) == paused
+
+
 def test_the_sets_of_skills_are_limited_and_unused_ones_make_room(site, boss):
     ids = [boss.create(requires=f"s{number}")["id"] for number in range(2)]
     site.redis.client.hset("{bureau}:skill-sets", mapping={f"x{number}": "true" for number in range(998)})
     for number in range(998):
         site.redis.client.zadd(f"{{bureau}}:by-skills:x{number}", {1: 1})
-    assert "1000 different sets" in boss.refused("POST", "/api/tasks", {"title": "x", "requires": "new"})[2]
+    assert (
+        "1000 different sets"
+        in site.client(site.strict).refused("POST", "/api/tasks", {"title": "x", "requires": "new"})[2]
+    )
     boss.create(requires="s0")
     boss.patch(ids[1], status="discarded")
     boss.create(requires="new")

@@ -49,13 +49,15 @@ def _detail(reason: Reason, record: dict[str, Any]) -> str:
         case "no_skills" if "lacks" in record:
             return f"It requires {', '.join(record['lacks'])}, which no agent on the roster has."
         case "no_skills":
-            return f"It requires {' and '.join(record['requires'])}, which no one agent that can see its project has."
+            taker = "lead" if record["title"].lower().startswith("goal:") else "agent"
+            skills = " and ".join(record["requires"])
+            return f"It requires {skills}, which no one {taker} that can see its project has."
         case "absent" if record["reserved_for"] == "human":
             return "It is reserved for you, so no agent will claim it."
         case "absent" if "assigned" in record:
-            return f"It is assigned to {record['assigned']}, who is silent, off the roster, or cannot see its project."
+            return f"It is assigned to {record['assigned']}, who is silent, paused, gone, or cannot see its project."
         case "absent":
-            return f"It is reserved for {record['reserved_for']}, who has gone silent or cannot see its project."
+            return f"It is reserved for {record['reserved_for']}, who has gone silent, is paused or cannot see its project."
         case "no_lead":
             return "It is a goal, and no lead that can see its project has been active lately. Start a lead."
         case "no_critic":

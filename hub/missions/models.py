@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import orjson
@@ -92,6 +93,12 @@ def _assignee(name: str) -> str:
     return name
 
 
+def _word(most: int, text: str) -> str:
+    if len(word := tag(text).strip()) > most or "," in word or not word:
+        raise ValueError(f"should be at most {most} characters in small letters, with no comma")
+    return word
+
+
 def _depth(value: Any, room: int) -> None:
     if isinstance(value, dict | list):
         if not room:
@@ -124,8 +131,8 @@ Reference = Annotated[Annotated[str, line(100)] | None, BlankIsOmitted]
 
 MissionId = Annotated[str, AfterValidator(_mission_id)]
 Time = Annotated[str, Field(max_length=100), AfterValidator(_time)]
-Skills = Annotated[list[Annotated[str, line(100), AfterValidator(tag)]], at_most(MOST_SKILLS), Listed]
-Labels = Annotated[list[Annotated[str, line(50), AfterValidator(tag)]], at_most(MOST_LABELS), Listed]
+Skills = Annotated[list[Annotated[str, line(100), AfterValidator(partial(_word, 100))]], at_most(MOST_SKILLS), Listed]
+Labels = Annotated[list[Annotated[str, line(50), AfterValidator(partial(_word, 50))]], at_most(MOST_LABELS), Listed]
 # One status, or several with commas.
 Statuses = BeforeValidator(_statuses, json_schema_input_type=str)
 
@@ -185,13 +192,11 @@ class NewMission(Ties):
     """The name of whoever files the mission. In strict mode, that agent may edit it later."""
 
 
-class ReviewClaim(Input):
+class AnyClaim(Input):
     agent: OptionalName = None
     """The name of the agent that claims. Required, unless the token or the MCP session says who is calling."""
     id: Reference = None
-    """The mission whose review to claim, or to renew your lease on. Leave it out to get the oldest."""
     lease_minutes: LeaseMinutes | None = None
-    """How many minutes the lease lasts, up to 30 days. The default is 30."""
     project: Annotated[list[ProjectId], at_most(PROJECTS_AT_ONCE), Listed] | None = None
     """Without `id`: choose only among these projects."""
     wait: Annotated[float, Field(ge=0, le=LONGEST_WAIT_S), Numeric] = 0
@@ -200,7 +205,14 @@ class ReviewClaim(Input):
     """Also give the mission's `context`: all that is needed to start on it."""
 
 
-class Claim(ReviewClaim):
+class ReviewClaim(AnyClaim):
+    id: Reference = None
+    """The mission whose review to claim, or to renew your lease on. Leave it out to get the oldest."""
+    lease_minutes: LeaseMinutes | None = None
+    """How many minutes the lease lasts, up to 30 days. The default is 30."""
+
+
+class Claim(AnyClaim):
     id: Reference = None
     """The mission to claim, whatever its reservation, skills or project's capacity. Leave it out for the best one."""
     lease_minutes: LeaseMinutes | None = None
@@ -309,8 +321,8 @@ class Change(Ties):
             raise Invalid("cascade", 'goes only with "status": "discarded"')
         if self.retry_after is not None and self.status != "queued":
             raise Invalid("retry_after", 'goes only with "status": "queued"')
-        if fields.pop("retry_after", None):
-            fields["retry_after"] = math.ceil((self.retry_after or 0) * 1000)
+        if self.retry_after is not None:
+            fields["retry_after"] = max(1, math.ceil(self.retry_after * 1000))
         if self.result is not None:
             # As text, since Lua would turn [] into {} and lose the order of keys.
             fields["result"] = orjson.dumps(self.result).decode()

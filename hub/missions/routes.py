@@ -11,6 +11,7 @@ from hub.missions.context.gathering import Briefer
 from hub.missions.context.prompt import as_prompt
 from hub.missions.context.shapes import Context
 from hub.missions.models import (
+    AnyClaim,
     Briefing,
     Change,
     Claim,
@@ -101,7 +102,7 @@ class ArtifactPage(ListPage):
     """One page of the artifacts, oldest first."""
 
 
-async def _claimed(call: Call, claim: ReviewClaim) -> Mission:
+async def _claimed(call: Call, claim: AnyClaim) -> Mission:
     if claim.id or not claim.wait:
         return await call.service(Missions).claim(call.caller, claim)
     start = time.perf_counter()
@@ -111,7 +112,7 @@ async def _claimed(call: Call, claim: ReviewClaim) -> Mission:
         call.request.scope["waited_s"] = time.perf_counter() - start
 
 
-async def claim_for(call: Call, claim: ReviewClaim) -> Reply:
+async def claim_for(call: Call, claim: AnyClaim) -> Reply:
     """A mission, if this is a `Claim`, and otherwise a review."""
     mission = await _claimed(call, claim)
     reply: Reply = {"task": mission, "lease_id": mission["lease_id"]} if "lease_id" in mission else {"task": mission}

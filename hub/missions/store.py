@@ -17,7 +17,7 @@ from hub.missions.archive import Archive, Loan
 from hub.missions.copies import Reader
 from hub.missions.listing import Listing
 from hub.missions.lists import Lists, as_blobs
-from hub.missions.models import Change, Claim, Decision, MissionFilter, NewMission, ReviewClaim, Status, mission_number
+from hub.missions.models import AnyClaim, Change, Claim, Decision, MissionFilter, NewMission, Status, mission_number
 from hub.missions.views import Action, Cascade, Mission
 from hub.storage.database import Database
 from hub.storage.scripts import Script
@@ -110,7 +110,7 @@ class Missions:
         given = {"mission": new.for_script(), "shown_images": images, "has_database": self._has_database}
         return (await self._write(CREATE, caller, creator, **given))[0]
 
-    async def claim(self, caller: Caller, claim: ReviewClaim) -> Mission:
+    async def claim(self, caller: Caller, claim: AnyClaim) -> Mission:
         """A mission, if this is a `Claim`, and otherwise a review."""
         agent = caller.named(claim.agent, "agent")
         script, usual_minutes = (CLAIM, None) if isinstance(claim, Claim) else (CLAIM_REVIEW, REVIEW_MINUTES)

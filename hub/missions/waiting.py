@@ -14,7 +14,7 @@ from prometheus_client import Gauge
 
 from hub.access.callers import Caller
 from hub.base.errors import Refusal, Unavailable
-from hub.missions.models import ReviewClaim
+from hub.missions.models import AnyClaim
 from hub.missions.store import Missions
 from hub.missions.views import Mission
 from hub.storage.database import Database
@@ -62,8 +62,7 @@ class Waiter:
         if news.whose == REVIEWS or not self.takes_missions:
             return news.whose == REVIEWS and self.takes_reviews
         if news.whose.startswith(SKILLS):
-            _, is_a_goal, *skills = news.whose.split("\t")
-            return self.skills.issuperset(skills) and (self.takes_goals or not is_a_goal)
+            return self.skills.issuperset(news.whose.split("\t")[1:])
         if news.whose == GOALS:
             return self.takes_goals
         if news.whose.startswith("@"):
@@ -87,9 +86,7 @@ class WaitingRoom:
         self._closed = True
         self._wake_all()
 
-    async def claim(
-        self, caller: Caller, claim: ReviewClaim, hung_up: Callable[[], Coroutine[Any, Any, None]]
-    ) -> Mission:
+    async def claim(self, caller: Caller, claim: AnyClaim, hung_up: Callable[[], Coroutine[Any, Any, None]]) -> Mission:
         if self._subscription is None:
             self._subscription = asyncio.create_task(listen(self._database, "work", self._hear, self._wake_all))
         waiter, gone = Waiter(caller.acting_as(claim.agent, "agent") or ""), asyncio.create_task(hung_up())
@@ -108,7 +105,7 @@ class WaitingRoom:
             for news in waiter.news:
                 self._pass_on(news)
 
-    async def _wait(self, waiter: Waiter, caller: Caller, claim: ReviewClaim, gone: asyncio.Task[None]) -> Mission:
+    async def _wait(self, waiter: Waiter, caller: Caller, claim: AnyClaim, gone: asyncio.Task[None]) -> Mission:
         deadline = asyncio.get_running_loop().time() + claim.wait
         while True:
             acted_on, waiter.news, waiter.must_try_again = waiter.news, set(), False

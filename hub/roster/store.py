@@ -28,6 +28,9 @@ class Roster:
             # The roster shows the roles that the token has, whatever it declares.
             capabilities = [each for each in capabilities or () if each not in ROLES] + caller.grant.roles
         skills = None if capabilities is None else sorted({tag(each) for each in capabilities if each.isprintable()})
+        if skills and capabilities:
+            # A role is a skill only in the spelling that gives the role.
+            skills = [skill for skill in skills if skill not in ROLES or skill in capabilities]
         fields = as_texts(kind=registration.kind, capabilities=capabilities, skills=skills)
         return models.agent(await self._database.run(REGISTER, caller.writing(name) | {"fields": fields}))
 

@@ -19,7 +19,7 @@ CLAIMS = 300
 
 
 async def _fill(count: int, services: Services) -> None:
-    """They are all more urgent than what is claimed. Every set has one skill that the agent has, and one that it lacks."""
+    """All are more urgent than what is claimed. Every set has a skill that the agent has, and one that it lacks."""
 
     async def file_share(first: int) -> None:
         for number in range(first, count, 400):
@@ -56,7 +56,7 @@ async def measure() -> Rows:
 
         (plain, crowded), times = hubs, list[list[tuple[float, float]]]()
         for turn in range(CLAIMS):
-            kinds = (plain, []), (crowded, []), (crowded, ["css"])
+            kinds = (plain, list[str]()), (crowded, list[str]()), (crowded, ["css"])
             times.append([await _claim(*hub_and_wire, turn, requires) for hub_and_wire, requires in kinds])
 
     def ratio(kind: int, part: int) -> float:

@@ -8,6 +8,7 @@ local counters = require 'storage/counters'
 local idempotent = require 'storage/idempotent'
 local marks = require 'sql/marks'
 local pauses = require 'missions/pauses'
+local presence = require 'roster/presence'
 local roster = require 'roster/records'
 local stream = require 'events/stream'
 
@@ -28,6 +29,7 @@ local function set()
   else
     redis.call('HDEL', roster.key(name), 'paused')
   end
+  presence.has_changed(name, presence.profile(name))
   stream.emit('agent.changed', roster.for_an_event(view()))
 end
 

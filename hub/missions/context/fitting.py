@@ -10,6 +10,8 @@ from hub.missions.context.shapes import Context
 
 # As compact JSON, and as a prompt.
 CONTEXT_BYTES = 64 * 1024
+# How many times longer than other texts these may stay.
+ROOM = {"mission": 32, "remarks": 4}
 
 
 def cut(value: Any, letters: int, key: str = "") -> Any:
@@ -27,12 +29,10 @@ def cut(value: Any, letters: int, key: str = "") -> Any:
 
 
 def fitted(whole: Context) -> Context:
-    """Cut the longest texts first. The mission's own brief, and what was said about it, get four times the room."""
+    """Cut the longest texts first. The mission's own brief, and what was said about it, are cut last."""
 
     def within(letters: int) -> Context:
-        parts = {
-            name: cut(part, letters * (4 if name in ("mission", "remarks") else 1)) for name, part in whole.items()
-        }
+        parts = {name: cut(part, letters * ROOM.get(name, 1)) for name, part in whole.items()}
         return cast(Context, parts | {"missing": whole["missing"]})
 
     def is_too_large(letters: int) -> bool:

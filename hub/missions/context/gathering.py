@@ -23,28 +23,38 @@ MOST_GOALS = 20
 READ_AT_ONCE = 8
 LAST_LINES = {"lines": 10, "bytes": 64 * 1024}
 
+_HAND_OVER = re.compile(r"\s*waiting on:?\s*(review|boss approval)", re.IGNORECASE)
 _BAR = re.compile(r"^#{1,6}[ \t]+bar\b[^\n]*\n(.*?)(?=^#{1,2}[ \t]|\Z)", re.IGNORECASE | re.MULTILINE | re.DOTALL)
 
 
-def _kind(line: LogLine) -> str | None:
+def _kind(line: LogLine, judges: set[str], was_handed_over: bool) -> str | None:
     before, after = line.get("from"), line.get("to")
     if "attempt" in line or after == "failed":
         return "failed_attempt"
     if line["by"] == SYSTEM or not says_something(line["note"]):
         return None
     if after == "queued" and before in ("review", "blocked"):
-        return "sent_back" if before == "review" else "answer"
-    if line["by"] == HUMAN:
+        return "sent_back" if before == "review" or was_handed_over else "answer"
+    if line["by"] in judges:
         return "note"
-    return "question" if after == "blocked" else "verdicts" if line["note"].startswith("verdicts: i") else None
+    return "question" if after == "blocked" and not _HAND_OVER.match(line["note"]) else None
 
 
-def _remarks(log: list[LogLine]) -> list[Remark]:
-    kinds = ((line, _kind(line)) for line in log)
-    remarks: list[Remark] = [
-        {"ts": line["ts"], "by": line["by"], "kind": kind, "note": line["note"]} for line, kind in kinds if kind
-    ]
-    return remarks[-MOST_REMARKS:]
+def _remarks(mission: Mission) -> list[Remark]:
+    """All of them. The boss's last send-back and the last answer are there even if the log's start was not read."""
+    log = mission["log"]
+    earlier = [line for line in (mission.get("boss_note"), mission.get("answer")) if line and line not in log]
+    log = [*sorted({line["ts"]: line for line in earlier}.values(), key=lambda line: line["ts"]), *log]
+    holders = {line["by"] for line in log if line.get("to") in ("claimed", "in_progress")}
+    # The log does not say who is a critic, but shows who has acted as one.
+    judges = {line["by"] for line in log if line.get("from") in ("review", "blocked")}
+    judges, remarks, was_handed_over = judges - holders | {HUMAN}, list[Remark](), False
+    for line in log:
+        if kind := _kind(line, judges, was_handed_over):
+            remarks.append({"ts": line["ts"], "by": line["by"], "kind": kind, "note": line["note"]})
+        if line.get("to") == "blocked":
+            was_handed_over = bool(_HAND_OVER.match(line["note"]))
+    return remarks
 
 
 def _goal(mission: Mission) -> Goal:
@@ -92,15 +102,16 @@ class Briefer:
         project: Any = None if is_deleted else await _attempt(self._projects.get(caller, id), id, [])
         search = Search(q=f"{mission['title']} {mission['body'][:500]}"[:500], project=id, k=PASSAGES)
         passages = None if is_deleted else await _attempt(self._searcher.search(caller, search), "brain", missing)
+        remarks = _remarks(mission)
         context: Context = {
             "mission": {"id": mission["id"], "title": mission["title"], "body": mission["body"]},
             "project": {"id": id}
             | {name: project[name] for name in ("label", "repo", "entity") if name in (project or {})},
             "goals": goals,
             "dependencies": dependencies,
-            "remarks": _remarks(mission["log"]),
+            "remarks": remarks[-MOST_REMARKS:],
             "passages": passages or [],
-            "shortened": False,
+            "shortened": len(remarks) > MOST_REMARKS or len(mission["log"]) < mission["log_total"],
             "missing": sorted(missing),
         }
         return await asyncio.to_thread(fitted, context)
@@ -118,11 +129,16 @@ class Briefer:
             {"label": each["label"], "url": each["url"]} for each in artifacts[-MOST_ARTIFACTS:]
         ]
         dependency: Dependency = {"id": id, "title": mission["title"], "status": mission["status"], "artifacts": links}
-        closing = [line["note"] for line in mission["log"] if line.get("to") == mission["status"] in CLOSED]
-        if "result" in mission and "result_outdated" not in mission:
+        reports = (line for line in mission["log"] if line["by"] == mission["assignee"] and line.get("from"))
+        notes = [
+            line["note"] for line in reports if says_something(line["note"]) and not _HAND_OVER.fullmatch(line["note"])
+        ]
+        if "result" in mission:
             dependency["result"] = mission["result"]
-        elif closing and says_something(closing[-1]):
-            dependency["note"] = closing[-1]
+        if "result_outdated" in mission:
+            dependency["result_outdated"] = True
+        if notes and mission["status"] in CLOSED and ("result" not in mission or "result_outdated" in mission):
+            dependency["note"] = notes[-1]
         return cast(Dependency, cut(dependency, CONTEXT_BYTES))
 
 

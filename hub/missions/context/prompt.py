@@ -21,7 +21,7 @@ def _line(text: str) -> str:
 def as_prompt(context: Context) -> str:
     mission, project = context["mission"], context["project"]
     parts = [f"# {mission['id']}: {_line(mission['title'])}"]
-    parts += ["\n".join(f"- {name.replace('id', 'project')}: {_line(text)}" for name, text in project.items())]
+    parts += [f"Project: {project['id']}", *([f"Repo: {project['repo']}"] if "repo" in project else [])]
     parts += ["## Brief", _quoted(mission["body"])]
     parts += ["## Earlier rounds"] * bool(context["remarks"])
     for remark in context["remarks"]:
@@ -32,10 +32,15 @@ def as_prompt(context: Context) -> str:
         parts += ["The bar to meet:", _quoted(goal["bar"])] if goal["bar"] else []
     for other in context["dependencies"]:
         parts += [f"## Depends on {other['id']} ({other['status']}): {_line(other['title'])}"]
-        parts += [_quoted(other.get("result", other.get("note", "")))]
-        parts += [
-            "\n".join(f"- {_line(each['label'] or 'artifact')}: {_line(each['url'])}" for each in other["artifacts"])
-        ]
+        if "result" in other:
+            parts += [
+                "Its result, from an earlier round:" if "result_outdated" in other else "Its result:",
+                _quoted(other["result"]),
+            ]
+        if "note" in other:
+            parts += ["Its holder's report:", _quoted(other["note"])]
+        if links := [_line(f"{each['label'] or ''} {each['url']}") for each in other["artifacts"]]:
+            parts += ["Its artifacts:", _quoted("\n".join(links))]
     for passage in context["passages"]:
         parts += [f"## From the brain: {passage['file']}", _quoted(passage["text"])]
     parts += [f"Could not be read: {', '.join(context['missing'])}."] * bool(context["missing"])

@@ -35,9 +35,11 @@ class Dependency(TypedDict):
     status: Status
     """Its status."""
     result: NotRequired[Any]
-    """Its `result`, unless it has none or that is outdated. One that had to be cut is given as text."""
+    """Its `result`, if it has one. One that had to be cut is given as text."""
+    result_outdated: NotRequired[bool]
+    """True if the work was redone after that result was given."""
     note: NotRequired[str]
-    """If it has closed with no result: the note that closed it."""
+    """If it has closed with no current result: the last note with which its holder reported on it."""
     artifacts: list[ArtifactLink]
     """Its last 20 artifacts."""
 
@@ -48,7 +50,7 @@ class Remark(TypedDict):
     by: str
     """Who said it: `human` for the boss, or an agent."""
     kind: str
-    """`question`, `answer`, `sent_back`, `verdicts`, `failed_attempt`, or `note` for any other of the boss's."""
+    """`question`, `answer`, `sent_back`, `failed_attempt`, or `note` for any other of the boss's or a critic's."""
     note: str
     """What was said."""
 
@@ -67,6 +69,6 @@ class Context(TypedDict):
     passages: list[Passage]
     """The passages of the brain that best match its title and brief."""
     shortened: bool
-    """True if something was cut to keep the context within 64 KiB. A text that was cut ends in `…`."""
+    """True if something was left out, or cut to keep the context within 64 KiB. A text that was cut ends in `…`."""
     missing: list[str]
     """What could not be read: the ids of missions that are deleted, outside the wall or unavailable, and `brain`."""

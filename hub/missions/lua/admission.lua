@@ -38,6 +38,8 @@ end
 -- Refuses a change that there is no room for. Returns true for a renewal that is to go through without its note.
 return function(mission, actor, change, to, edited)
   if actor.boss and (to ~= mission.status or change.verdicts) then return end
+  local only_gives_up_a_review = change.release and mission.reviewer and not edited[1] and size_of(change) == 0
+  if only_gives_up_a_review then return end
   local room = not edited[1] and room_for_a_result(mission, to)
   if room and size_of(change) <= room then return space.charge() end
 

@@ -3,7 +3,8 @@
 --          require_review?, verdicts? or rulings?, project?, release?, retry_after?: ms, result?: as JSON}, with no
 --          empty list; what `terms` takes;
 --          items?, artifacts?: see `additions`; images?, shown_images?: see `evidence`; what dependencies.set takes;
---          and starts?: the caller means to begin work, so nobody else may be at it
+--          and starts?: the caller means to begin work, so nobody else may be at it;
+--          and is_routine?: the boss's note says only why it is stopped, and is no answer
 local call = require 'storage/call'
 local admit = require 'missions/admission'
 local approval = require 'missions/approval'
@@ -40,13 +41,13 @@ local function spell_out(mission, actor, change, to)
   if change.rulings then change.verdicts = additions.new_verdicts(mission, change.rulings, actor) end
   local project = projects.load(mission.project)
   if change.project == project.id and not project.deleted then change.project = nil end
-  if change.reserved_for and change.reserved_for == (mission.assigned or mission.reserved_for) then
-    change.reserved_for = nil
-  end
-  local repeats_the_result = change.result
-    and not mission.result_outdated
-    and cjson.encode(change.result) == missions.field(mission, 'result')
-  if repeats_the_result then change.result = nil end
+  -- A client may send back what it read. Only from a lead or the boss does that turn a reservation into an assignment.
+  local repeats_the_agent = change.reserved_for == (mission.assigned or not actor.lead and mission.reserved_for)
+  if repeats_the_agent then change.reserved_for = nil end
+  local gives_it_anew = mission.result_outdated and attempts.is_making_one(mission, actor)
+  local repeats_the_result = change.result and cjson.encode(change.result) == missions.field(mission, 'result')
+  if repeats_the_result and not gives_it_anew then change.result = nil end
+  change.unassigns = change.release and mission.status == 'queued' and mission.assigned
   local goes_on_without = mission.blocked_for == 'dependency' and to == 'queued' and not change.depends_on
   if goes_on_without then change.depends_on = dependencies.without_the_failed(mission) end
 end
@@ -74,7 +75,12 @@ local function edit(mission, actor, change, to, edited, texts)
     texts.result, mission.has_result, mission.result_outdated = cjson.encode(change.result), true, nil
   end
   local has_new_content = next(texts) or change.items or change.artifacts
-  if has_new_content or edited.title or edited.gate or (edited.project and mission.approve_first) then
+  if
+    has_new_content
+    or edited.title
+    or edited.gate
+    or (mission.approve_first and approval.is_about_the_work(actor, change, edited))
+  then
     mission.revision = mission.revision + 1
   end
   if (edited.title or edited.body) and not actor.boss then mission.reworded = { by = actor.by, ts = call.now } end
@@ -188,7 +194,7 @@ local function account_for(mission, actor, change, to, edited)
   }
   if meaning.approved_to_start then
     mission.approved = call.now
-  elseif approval.is_lacking_after(mission, actor, to, edited) then
+  elseif approval.is_lacking_after(mission, actor, change, to, edited) then
     mission.approved = nil
   end
   local reopens = statuses[mission.status].closed and not statuses[to].closed
@@ -226,10 +232,7 @@ function changes.make_quietly(mission, actor, change)
   if depends_on then dependencies.check(mission, depends_on) end
   if edited.parent and edited.parent.new then dependencies.check_parent(mission, change.parent) end
   if edited.requires and change.requires[1] then skills.must_have_room(change.requires) end
-  if is_a_claim(mission, to) then
-    if approval.is_lacking_after(mission, actor, to, edited) then approval.refuse_claim(mission) end
-    pauses.must_allow(actor.name, project and project.key or mission.project)
-  end
+  if is_a_claim(mission, to) then pauses.must_allow(actor.name, project and project.key or mission.project) end
   local texts, ruled = additions.changed(mission, change, actor)
   local drops_note = admit(mission, actor, change, to, edited)
   -- Nothing refuses from here on.
@@ -244,12 +247,14 @@ function changes.make_quietly(mission, actor, change)
     mission.project = project.key
   end
   local meaning, delay, went_round = account_for(mission, actor, change, to, edited)
+  local has_a_reviewer = mission.reviewer
   meaning.stopped = stops or nil
   edit(mission, actor, change, to, edited, texts)
   set_terms(mission, change)
   dependencies.set(mission, change)
   local event = advance(mission, actor, change, to, edited, delay)
-  if change.release and not mission.reviewer then move.assign(mission, nil) end
+  if change.unassigns then mission.assigned = nil end
+  if change.release and not (has_a_reviewer or mission.assigned) then move.unreserve(mission) end
   if depends_on then
     mission.waiting_on, mission.failed_on = dependencies.unfinished(mission)
   end

@@ -59,13 +59,10 @@ local function checked(head)
 end
 
 local function shared_lanes(own_skills)
-  local lanes, sets = { queue.POOL }, skills.sets_of(args.agent, own_skills)
   local has_goals = redis.call('EXISTS', queue.heads_key(queue.GOALS)) == 1
-  local with_goals = (has_goals or sets[1]) and takes_goals()
-  lanes[2] = has_goals and with_goals and queue.GOALS or nil
-  for _, set in ipairs(sets) do
+  local lanes = { queue.POOL, has_goals and takes_goals() and queue.GOALS or nil }
+  for _, set in ipairs(skills.sets_of(args.agent, own_skills)) do
     lanes[#lanes + 1] = queue.lane_of_skills(set)
-    lanes[#lanes + 1] = with_goals and queue.lane_of_skills(set, true) or nil
   end
   return lanes
 end

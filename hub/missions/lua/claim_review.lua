@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Gives a critic the oldest round that it may judge, under a lease; or with `number`, that round, or a new lease on it.
 -- @args access/writer missions/settings
 -- @arg number? The mission whose review to claim.

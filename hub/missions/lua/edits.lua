@@ -47,13 +47,17 @@ local function includes_all(numbers, others)
 end
 
 local function edit_of(mission, field, new)
-  local old = field == 'reserved_for' and mission.assigned or mission[field]
+  local old = mission[field]
   if field == 'body' then
     old = cjson.decode(missions.field(mission, 'body'))
   elseif field == 'require_review' then
     old = missions.requires_review(mission)
   elseif field == 'project' then
     return { field = field, old = projects.load(old).id, new = new }
+  elseif field == 'reserved_for' then
+    local is_cleared = new == CLEARED_BY[field]
+    old = mission.assigned or is_cleared and old or nil
+    new = not is_cleared and new or nil
   elseif type(new) == 'table' then
     if includes_all(old, new) and includes_all(new, old) then return nil end
   elseif new == CLEARED_BY[field] then

@@ -72,9 +72,7 @@ function index.places(mission)
   if statuses.has_items_left(mission) then places[index.LATER] = number end
   local waits_for_a_lead = lane and status == 'queued' and not statuses.kept_for(mission) and statuses.is_goal(mission)
   if waits_for_a_lead then places[index.GOALS] = number end
-  if mission.requires and not statuses[status].closed then
-    places[skills.index(skills.set_of(mission.requires))] = number
-  end
+  if mission.requires and not statuses[status].closed then places[skills.index(skills.set_for(mission))] = number end
   for _, label in ipairs(mission.labels or NONE) do
     places[index.by_label(label)] = number
   end
@@ -86,7 +84,9 @@ function index.places(mission)
   end
   if mission.delayed then places[index.DELAYS] = mission.not_before end
   if mission.assignee then places[index.by_assignee(mission.assignee, status)] = number end
-  if mission.reserved_for then places[index.by_reservation(mission.reserved_for)] = number end
+  -- A claimed review is kept for its critic, and is likewise looked at again when that agent leaves.
+  local kept_for = mission.reserved_for or mission.reviewer
+  if kept_for then places[index.by_reservation(kept_for)] = number end
   if uses_slot(mission) then places[queue.slots_key(mission.project)] = number end
   if lane then places[queue.key(mission.project, lane)] = queue.rank(mission) end
   places[index.LEASES] = mission.lease_until

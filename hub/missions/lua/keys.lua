@@ -74,9 +74,9 @@ local function check_mission(number)
       reindex
     )
   end
-  local set = mission.requires and not statuses[mission.status].closed and skills.set_of(mission.requires)
+  local set = mission.requires and not statuses[mission.status].closed and skills.set_for(mission)
   expect(not set or redis.call('HEXISTS', skills.SETS, set) == 1, 'requires skills that are not listed', function()
-    skills.list(mission)
+    skills.list(set)
   end)
   -- Last, since it reads other missions, which may be damaged.
   is_coherent(mission)

@@ -21,6 +21,7 @@ function move.renew(mission, minutes)
   minutes = minutes or DEFAULT_LEASE_MINUTES
   local wanted = call.now + math.ceil(minutes * 60000)
   mission.lease_until = math.min(wanted, mission.must_end_at or wanted)
+  mission.asked_until = wanted > mission.lease_until and wanted or nil
   return mission.lease_until == wanted and minutes or math.floor((mission.lease_until - call.now) / 60) / 1000
 end
 
@@ -28,7 +29,10 @@ end
 function move.limit_time(mission)
   local minutes = mission.max_minutes or projects.load(mission.project).max_minutes
   mission.must_end_at = minutes and (mission.claimed_at or mission.moved_at) + math.ceil(minutes * 60000)
-  if mission.lease_until then mission.lease_until = math.min(mission.lease_until, mission.must_end_at or math.huge) end
+  if mission.lease_until then
+    mission.asked_until = mission.asked_until or mission.lease_until
+    mission.lease_until = math.min(mission.asked_until, mission.must_end_at or math.huge)
+  end
 end
 
 function move.issue_links(mission)
@@ -95,7 +99,9 @@ function move.to(mission, status, expired)
   local may_report_late = expired and status == 'queued'
   mission.expired_from = may_report_late and from or nil
 
-  if not statuses[status].leased then mission.lease_until = nil end
+  if not statuses[status].leased then
+    mission.lease_until, mission.asked_until = nil, nil
+  end
   if not (statuses[status].leased or may_report_late) then
     mission.claimed_at, mission.must_end_at, mission.noted_at = nil, nil, nil
   end

@@ -1,6 +1,6 @@
 -- The queue, kept so that a claim reads one entry however many missions and projects there are.
 -- A lane is '' for the pool, '*' for the goals, or the name of an agent for the missions reserved for it. Missions that
--- require skills have two lanes for each set of skills, one of them for goals. And one lane has the reviews that no
+-- require skills have a lane for each set of skills. And one lane has the reviews that no
 -- critic has claimed. The names of those have control characters, which no agent's name has.
 --   queue:<project>:<lane>  the claimable missions, scored by rank
 --   heads:<lane>            the projects with something in that lane, scored by their best rank
@@ -31,8 +31,8 @@ function queue.slots_key(project)
   return string.format('%sslots:%d', call.prefix, project)
 end
 
-function queue.lane_of_skills(set, for_goals)
-  return (for_goals and '\t*\t' or '\t\t') .. set
+function queue.lane_of_skills(set)
+  return '\t' .. set
 end
 
 function queue.is_of_skills(lane)
@@ -65,7 +65,7 @@ function queue.lane(mission)
   if statuses.is_waiting(mission) or statuses.lacks_approval(mission) then return nil end
   if statuses.kept_for(mission) then return not mission.lacks and mission.reserved_for or nil end
   if statuses.is_proposal(mission) then return nil end
-  if mission.requires then return queue.lane_of_skills(skills.set_of(mission.requires), statuses.is_goal(mission)) end
+  if mission.requires then return queue.lane_of_skills(skills.set_for(mission)) end
   return statuses.is_goal(mission) and queue.GOALS or queue.POOL
 end
 

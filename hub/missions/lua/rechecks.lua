@@ -3,7 +3,9 @@ local call = require 'storage/call'
 local due = require 'storage/due'
 local index = require 'missions/index'
 local missions = require 'missions/records'
+local move = require 'missions/move'
 local presence = require 'roster/presence'
+local roster = require 'roster/records'
 local skills = require 'missions/skills'
 local stranding = require 'missions/stranding'
 
@@ -24,6 +26,10 @@ local function recheck(number)
   local mission = missions.load(number)
   if not mission then return false end
   call.spend(missions.SAVE_BYTES / 4)
+  if mission.reviewer and mission.reviewer ~= 'human' and not roster.has(mission.reviewer) then
+    move.report_end_of_review(mission, 'its critic, ' .. mission.reviewer .. ', has left the roster')
+    return true
+  end
   local stranded, lapsed, recheck_at = mission.stranded, mission.lapsed, mission.recheck_at
   local lacks = cjson.encode(mission.lacks)
   stranding.assess(mission)

@@ -26,6 +26,7 @@
 --   depends_on     the numbers of other missions; `waiting_on` are not done, and `failed_on` never will be
 --   delayed        not_before has not come yet
 --   claimed_at     when the claim began; `must_end_at` is its time limit, and `noted_at` the holder's last note
+--   asked_until    the end of the lease that the holder asked for, if the time limit has cut it short
 --   assigned       the agent that it is reserved for whenever it is queued
 --   lacks          the skills that that agent lacks, or if it is not reserved, that the whole roster does
 --   approved       when the boss approved a mission that has `approve_first`

@@ -64,7 +64,9 @@ function rounds.note_what_was_said(mission, actor, change, event, line)
   if parks or asks_again(mission, actor, change) then
     if change.note then mission.ask = line end
     if mission.blocked_for == 'poisoned' then mission.expiries = nil end
-    if mission.status == 'blocked' then mission.blocked_for = why_blocked(actor, change.note) end
+    if mission.status == 'blocked' and mission.blocked_for ~= 'approval' then
+      mission.blocked_for = why_blocked(actor, change.note)
+    end
     if not parks then mission.revision = mission.revision + 1 end
     mission.answer = nil
     return true
@@ -75,7 +77,9 @@ function rounds.note_what_was_said(mission, actor, change, event, line)
   if adds_to_the_question then mission.revision = mission.revision + 1 end
 
   local sends_back = event == 'task.requeued' and actor.name ~= mission.holder
-  local is_the_answer = change.note and (sends_back or (actor.boss and change.status == 'queued'))
+  local is_the_answer = change.note
+    and not change.is_routine
+    and (sends_back or (actor.boss and change.status == 'queued'))
   if is_the_answer then mission.answer = line end
   if mission.status == 'review' or statuses[mission.status].closed then mission.answer = nil end
   return false

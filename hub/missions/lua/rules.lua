@@ -6,6 +6,7 @@ local edits = require 'missions/edits'
 local lease_rules = require 'missions/lease_rules'
 local missions = require 'missions/records'
 local move = require 'missions/move'
+local projects = require 'projects/records'
 local statuses = require 'missions/statuses'
 
 local rules = {}
@@ -84,6 +85,8 @@ local function closed_stays_closed(mission, actor, change, to)
 end
 
 local function a_lead_rearranges(mission, actor, change, to, edited)
+  local escapes_a_pause = change.project and not actor.boss and projects.load(mission.project).paused
+  if escapes_a_pause then forbid('its project is paused, so only the boss moves t-' .. mission.number) end
   if actor.lead then return end
   local releases_poisoned = mission.blocked_for == 'poisoned' and to ~= mission.status and not statuses[to].closed
   if releases_poisoned then
@@ -99,18 +102,19 @@ local function a_lead_rearranges(mission, actor, change, to, edited)
     return
   end
   local takes_it_from_its_last_holder = edited.reserved_for and statuses.kept_for(mission) and not mission.assigned
-  if takes_it_from_its_last_holder or (change.release and (mission.reserved_for or mission.assigned)) then
+  if takes_it_from_its_last_holder or (change.release and mission.reserved_for) then
     forbid('only the boss or a lead releases a reservation')
   end
 end
 
-local function only_the_boss_approves(mission, actor, _change, to, edited)
-  if actor.boss then return end
-  if edited.approve_first and not edited.approve_first.new then forbid('only the boss clears approve_first') end
-  if not statuses.lacks_approval(mission) or to == mission.status then return end
-  if statuses[to].leased then approval.refuse_claim(mission) end
-  if mission.blocked_for == 'approval' and to ~= 'discarded' then
-    forbid('t-' .. mission.number .. " waits for the boss's approval, and only he moves it")
+local function only_the_boss_approves(mission, actor, change, to, edited)
+  local clears_the_flag = edited.approve_first and not edited.approve_first.new
+  if clears_the_flag and not actor.boss then forbid('only the boss clears approve_first') end
+  if to == mission.status or not approval.is_lacking_after(mission, actor, change, to, edited) then return end
+  if statuses[to].leased and not statuses[mission.status].leased then approval.refuse_claim(mission) end
+  local goes_round_him = to == 'done' or to == 'review' or (mission.blocked_for == 'approval' and to ~= 'discarded')
+  if goes_round_him and not actor.boss then
+    forbid('t-' .. mission.number .. " needs the boss's approval first, so only he sets it to " .. to)
   end
 end
 
@@ -119,7 +123,9 @@ local function the_holder_reports(mission, actor, change)
   if change.result and statuses.is_in_boss_review(mission) then
     forbid('result: t-' .. mission.number .. ' is in boss review, where only the boss changes that; leave a note')
   end
-  local is_holder = actor.name ~= nil and actor.name == mission.holder
+  local has_given_it_back = mission.status == 'queued' and not mission.expired_from
+  local repeats_its_delay = mission.delayed and not change.result
+  local is_holder = actor.name ~= nil and actor.name == mission.holder and (repeats_its_delay or not has_given_it_back)
   local has_standing = is_holder or actor.lead or (actor.judge and not change.result)
   if call.args.strict and not has_standing then
     local field = change.result and 'result' or 'retry_after'

@@ -5,6 +5,7 @@ local counters = require 'storage/counters'
 local presence = require 'roster/presence'
 local profiles = require 'roster/profiles'
 local roster = require 'roster/records'
+local statuses = require 'missions/statuses'
 
 local skills = {
   -- A hash: each set -> who on the roster has it, as `coverage` gives it. A set stays after its last mission has
@@ -19,6 +20,15 @@ local REMEMBERED_MS = 3600000
 
 function skills.set_of(requires)
   return table.concat(requires, '\t')
+end
+
+-- The set that a mission waits for. A goal also needs a lead, which counts as one more skill.
+function skills.set_for(mission)
+  local needs = { unpack(mission.requires) }
+  if statuses.is_goal(mission) and not ('\t' .. skills.set_of(needs) .. '\t'):find('\tlead\t') then
+    needs[#needs + 1] = 'lead'
+  end
+  return skills.set_of(needs)
 end
 
 -- The open missions that require this set.
@@ -109,14 +119,15 @@ function skills.must_have_room(requires)
   end
   -- The positions of `cover_again` have moved.
   redis.call('ZADD', presence.CHANGES, 'XX', 0, presence.SKILLS)
-  if redis.call('HLEN', skills.SETS) < MOST_SETS then return end
-  local problem = 'open missions already require ' .. MOST_SETS .. ' different sets of skills, which is the limit'
+  -- Some more are kept for the boss, so that no agent can use them all up.
+  local most = call.args.agent == 'human' and MOST_SETS + 100 or MOST_SETS
+  if redis.call('HLEN', skills.SETS) < most then return end
+  local problem = 'open missions already require ' .. most .. ' different sets of skills, which is the limit'
   call.refuse(400, 'invalid', 'requires: ' .. problem, { field = 'requires' })
 end
 
--- Lists an open mission's set, if it is new. Returns the set's coverage.
-function skills.list(mission)
-  local set = skills.set_of(mission.requires)
+-- Lists a set, if it is new. Returns its coverage.
+function skills.list(set)
   local stored = redis.call('HGET', skills.SETS, set)
   if stored and not redis.call('ZSCORE', presence.CHANGES, presence.SKILLS) then return stored end
   local covered = coverage(set)
@@ -146,7 +157,7 @@ function skills.cover_again(after)
   local sets = redis.call('HKEYS', skills.SETS)
   table.sort(sets)
   for at = after + 1, #sets do
-    skills.list({ requires = split(sets[at]) })
+    skills.list(sets[at])
     if call.has_done_enough() then return at end
   end
 end

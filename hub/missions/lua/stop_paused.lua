@@ -30,7 +30,7 @@ while paused and #stopped < BATCH and not (stopped[1] and call.has_done_enough()
     changes.make(
       mission,
       actors.named('human'),
-      { status = 'queued', note = 'stopped, since ' .. paused .. ' is paused' }
+      { status = 'queued', note = 'stopped, since ' .. paused .. ' is paused', is_routine = true }
     )
     stopped[#stopped + 1] = after
   end

@@ -52,7 +52,7 @@ local function assess_queued(mission, covered)
       wait_for(mission, presence.of_role(presence.LEADS, mission.project), 'no_lead')
     end
     local are_missing, lacks = skills.are_missing(mission, covered or 'true')
-    if are_missing then
+    if are_missing and not mission.stranded then
       wait_for(mission, nil, 'no_skills')
       mission.lacks = lacks
     end
@@ -62,7 +62,7 @@ end
 -- Sets `stranded` to the reason, or `recheck_at` to the earliest time at which there could be one.
 function stranding.assess(mission)
   mission.stranded, mission.recheck_at, mission.lacks = nil, nil, nil
-  local covered = mission.requires and not statuses[mission.status].closed and skills.list(mission)
+  local covered = mission.requires and not statuses[mission.status].closed and skills.list(skills.set_for(mission))
   if mission.status == 'queued' then
     assess_queued(mission, covered)
   elseif mission.lease_until then

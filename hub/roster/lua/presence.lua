@@ -132,8 +132,8 @@ end
 
 -- The time until which an agent counts as present for work in a project, or nil if it is absent now.
 function presence.of_agent(name, project)
-  local last_seen, reach = unpack(redis.call('HMGET', roster.key(name), 'last_seen', 'reach'))
-  if not (last_seen and can_see(reach, project)) then return nil end
+  local last_seen, reach, paused = unpack(redis.call('HMGET', roster.key(name), 'last_seen', 'reach', 'paused'))
+  if paused or not (last_seen and can_see(reach, project)) then return nil end
   if last_seen + call.args.silence > call.now then return last_seen + call.args.silence end
   redis.call('HSET', roster.key(name), 'missed', 'true')
 end
