@@ -57,7 +57,7 @@ def _detail(reason: Reason, record: dict[str, Any]) -> str:
         case "absent" if "assigned" in record:
             return f"It is assigned to {record['assigned']}, who is silent, paused, gone, or cannot see its project."
         case "absent":
-            return f"It is reserved for {record['reserved_for']}, who has gone silent, is paused or cannot see its project."
+            return f"It is reserved for {record['reserved_for']}, who is silent, paused, or cannot see its project."
         case "no_lead":
             return "It is a goal, and no lead that can see its project has been active lately. Start a lead."
         case "no_critic":

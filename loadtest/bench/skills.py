@@ -52,9 +52,10 @@ async def measure() -> Rows:
                 boss.project(f"p{number}")
             boss.register("ada", "python", "css")
             site.with_services(partial(_fill, count))
-            hubs.append((site, await Wire.open(hub)))
+            hubs.append((site, hub))
 
-        (plain, crowded), times = hubs, list[list[tuple[float, float]]]()
+        plain, crowded = [(site, await Wire.open(hub)) for site, hub in hubs]
+        times = []
         for turn in range(CLAIMS):
             kinds = (plain, list[str]()), (crowded, list[str]()), (crowded, ["css"])
             times.append([await _claim(*hub_and_wire, turn, requires) for hub_and_wire, requires in kinds])
