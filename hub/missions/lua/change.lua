@@ -6,6 +6,7 @@
 --          and starts?: the caller means to begin work, so nobody else may be at it;
 --          and is_routine?: the boss's note says only why it is stopped, and is no answer
 local call = require 'storage/call'
+local account_for = require 'missions/accounting'
 local admit = require 'missions/admission'
 local approval = require 'missions/approval'
 local attempts = require 'missions/attempts'
@@ -25,6 +26,7 @@ local rules = require 'missions/rules'
 local set_terms = require 'missions/terms'
 local skills = require 'missions/skills'
 local statuses = require 'missions/statuses'
+local write_log = require 'missions/change_line'
 
 local changes = {}
 
@@ -153,60 +155,6 @@ local function clears_for_the_boss(mission, actor, change)
     and not mission.cleared_by
     and actor.judge
     and (change.status or change.gate)
-end
-
-local function default_note(mission, change, from, edited)
-  if mission.status ~= from then return 'status → ' .. mission.status end
-  if change.project then return 'moved to ' .. change.project end
-  if change.release then return mission.status == 'queued' and 'reservation released' or 'released' end
-  if change.result then return 'gave a result' end
-  if change.items then return 'filed ' .. change.items.count .. ' review item(s)' end
-  if edited[1] then
-    local fields = {}
-    for at, each in ipairs(edited) do
-      fields[at] = each.field
-    end
-    return 'changed ' .. table.concat(fields, ', ')
-  end
-  -- A bare renewal adds no line, or a long job's renewals would push what matters out of the log's tail.
-  if change.artifacts or not (change.lease_minutes or change.verdicts or change.rulings) then return 'updated' end
-end
-
--- Returns the position of the change's own line, if it has one. `meaning` has what its move meant: see `log`.
-local function write_log(mission, actor, change, from, edited, meaning)
-  local note, moved = change.note or default_note(mission, change, from, edited), mission.status ~= from
-  local facts = (moved or edited[1] or next(meaning)) and meaning
-  if moved then
-    facts.from, facts.to = from, mission.status
-  end
-  if edited[1] then facts.changes = { unpack(edited) } end
-  return note and log.append(mission.number, actor.by, note, facts, change.activity)
-end
-
--- Counts a round or a failed attempt, before the status changes. Returns what the move means, for the log; how long the
--- mission is then to wait in the queue, if at all; and whether that was a round.
-local function account_for(mission, actor, change, to, edited)
-  local is_its_own = attempts.is_making_one(mission, actor)
-  local meaning = {
-    sent_back = rounds.fails_review(mission, actor, to) or nil,
-    approved_to_start = approval.is_given_by(mission, actor, to) or nil,
-    released = rounds.is_released(mission, to) or (change.release and mission.reserved_for and true) or nil,
-  }
-  if meaning.approved_to_start then
-    mission.approved = call.now
-  elseif approval.is_lacking_after(mission, actor, change, to, edited) then
-    mission.approved = nil
-  end
-  local reopens = statuses[mission.status].closed and not statuses[to].closed
-  if reopens then mission.attempts = nil end
-  if reopens or meaning.sent_back then mission.result_outdated = mission.has_result end
-
-  if is_its_own and to == 'failed' then
-    local delay = attempts.fail(mission)
-    meaning.attempt = mission.attempts
-    return meaning, delay
-  end
-  return meaning, change.retry_after, not (change.retry_after and is_its_own) and rounds.count(mission, actor, to)
 end
 
 -- Remembers the latest range of revisions that only the boss made, so that his own edits do not make his next decision
