@@ -6,6 +6,7 @@ import { call, get } from "./api.js";
 const WORDS = {
   send_back: { label: "Send back", told: "sent back", missing: "Write a note that says what to change." },
   approve: { label: "Approve", told: "approved", note: "approved" },
+  approve_start: { label: "Approve to start", told: "may start", note: "approved to start" },
   answer: { label: "Answer", told: "answered", missing: "Write your answer first." },
   release: { label: "Release", told: "is back in the queue", note: "released" },
   go_on_without: { label: "Go on without", told: "is back in the queue" },

@@ -26,7 +26,7 @@ export class Refusal extends Error {
     this.code = body?.code;
     this.body = body;
     // Passing means temporary: the same call may succeed later, and this one may even have gone through.
-    this.isPassing = !body || ((status ?? 0) >= 500 && !["store_full", "no_database"].includes(body.code ?? ""));
+    this.isPassing = !body || ((status ?? 0) >= 500 && body.code !== "store_full");
   }
 }
 

@@ -2,6 +2,7 @@
 import { calls } from "./api.js";
 import { h } from "./dom.js";
 import { sentence } from "./format.js";
+import { pauseButtons, wholeHub } from "./pausing.js";
 
 const TROUBLE = {
   offline: "Disconnected from the hub. What you see may be out of date, and will catch up by itself.",
@@ -45,9 +46,19 @@ function databaseBanner(database) {
 }
 
 /** @param {App} app */
+const pauseBanner = (app) =>
+  app.isPaused &&
+  h(
+    "div.banner.paused",
+    h("p", { role: "alert" }, "The hub is paused. No agent can claim a mission or a review."),
+    pauseButtons(app, wholeHub(app)),
+  );
+
+/** @param {App} app */
 export const banners = (app) => [
   app.me.banner && h("p.banner", app.me.banner),
   troubleBanner(app.data.trouble),
+  pauseBanner(app),
   memoryBanner(app.memory),
   databaseBanner(app.database),
 ];

@@ -1,9 +1,10 @@
 // The missions under a goal. The closed ones may need the history database, so the goal's page does not wait for them.
 import { get } from "./api.js";
 import { h } from "./dom.js";
-import { OPEN } from "./format.js";
+import { CLOSED, count, OPEN } from "./format.js";
+import { graph } from "./graph/graph.js";
 import { gapIn } from "./history.js";
-import { progress, tile } from "./tile.js";
+import { progress } from "./tile.js";
 import { showMore } from "./widgets.js";
 
 const STEP = 30;
@@ -11,9 +12,22 @@ const STEP = 30;
 // Starts a query, and gives the section's `view`, and whether it `has` a mission.
 /** @param {App} app @param {string} id */
 export function childrenOf(app, id) {
-  /** @param {string} [status] */
-  const read = (status) =>
-    get("/api/tasks", { parent: id, status, summary: 1, order: "newest", limit: app.remembered.children ?? STEP });
+  const limit = () => app.remembered.children ?? STEP;
+  /** @param {string[]} statuses @param {string} [order] */
+  const list = (statuses, order) =>
+    get("/api/tasks", { parent: id, status: statuses.join(), summary: 1, order, limit: limit() });
+
+  // The oldest open missions and the newest closed ones, which is where the work now is. One that closes between the
+  // two reads is in both lists.
+  async function read(withClosed = true) {
+    const lists = [await list(OPEN), ...(withClosed ? [await list(CLOSED, "newest")] : [])];
+    const byId = new Map(lists.flatMap(({ tasks }) => tasks).map((task) => [task.id, task]));
+    return {
+      tasks: [...byId.values()],
+      hasMore: lists.some((each) => each.next_cursor),
+      incomplete: lists.some((each) => each.incomplete),
+    };
+  }
 
   /** @param {string} other @returns {boolean | undefined} */
   const has = (other) => query.value?.tasks.some((child) => child.id === other);
@@ -23,20 +37,19 @@ export function childrenOf(app, id) {
     if (!type.startsWith("task.")) return type.startsWith("project.");
     return has(record.id) || [record.id, record.parent].includes(id);
   }
-  const query = app.query(read, { on: isOutdatedBy, meanwhile: () => read(OPEN.join()), isOptional: true });
+  const query = app.query(read, { on: isOutdatedBy, meanwhile: () => read(false), isOptional: true });
 
   /** @param {Mission} goal */
   const view = (goal) => {
-    const { tasks, next_cursor: more } = query.value ?? { tasks: [] };
+    const { tasks, hasMore } = query.value ?? { tasks: [] };
+    const total = Object.values(goal.children ?? {}).reduce((sum, number) => sum + number, 0);
     return h(
       "section",
       h("h2", "Its missions", progress(goal)),
       gapIn(query, "The closed ones"),
-      h(
-        "div.tiles",
-        tasks.map((child) => tile(child, true)),
-      ),
-      more && showMore(app, query, "children", tasks.length + STEP),
+      graph(app, tasks),
+      hasMore && h("p.muted", `${count(tasks.length)} of its ${count(total)} missions are drawn.`),
+      hasMore && showMore(app, query, "children", limit() + STEP),
     );
   };
   return { view, has };

@@ -3,6 +3,7 @@ import { hash, Refusal } from "./api.js";
 import { checkFields, checkOf, checkPicker } from "./checking.js";
 import { h } from "./dom.js";
 import { addToDraft, changes, draft, finish } from "./drafts.js";
+import { limitFields } from "./terms.js";
 import { action, field, select } from "./widgets.js";
 
 /** @param {string} id */
@@ -29,6 +30,12 @@ export function editor(app, task, { save, close }) {
     depends_on: task.depends_on?.join(", ") ?? "",
     parent: task.parent ?? "",
     not_before: task.not_before ? localTime(task.not_before) : "",
+    requires: task.requires?.join(", ") ?? "",
+    labels: task.labels?.join(", ") ?? "",
+    reserved_for: task.assigned_to ?? "",
+    max_attempts: task.max_attempts ?? "",
+    max_minutes: task.max_minutes ?? "",
+    approve_first: !!task.approve_first,
   };
 
   // The draft keeps a hash of the title and brief that the edit began from, to notice if someone else changes them.
@@ -49,6 +56,8 @@ export function editor(app, task, { save, close }) {
     if (rewrites) fields.if_revision = task.revision;
     if (fields.not_before) fields.not_before = new Date(fields.not_before).toISOString();
     if (fields.depends_on) fields.depends_on = fields.depends_on.split(/[\s,;]+/).filter(Boolean);
+    for (const list of ["requires", "labels"].filter((each) => each in fields))
+      fields[list] = fields[list].split(",").flatMap((word) => word.trim() || []);
     if (check || Object.keys(fields).length) await save({ ...fields, ...checkFields(check) });
     finish(form);
     close();
@@ -62,6 +71,7 @@ export function editor(app, task, { save, close }) {
   const projects = new Map([[current.project, current.project || `${task.project} (deleted)`]]);
   for (const { id, label } of app.projects) projects.set(id, label);
   const lower = !task.may("lower_review") ? [] : task.status === "review" ? ["critic"] : ["critic", "nobody"];
+  const approveFirst = h("input", { type: "checkbox", name: "approve_first", checked: current.approve_first });
   const checks = [...new Set(["boss", ...lower, current.check])];
   return h(
     "form.panel.fields",
@@ -80,6 +90,12 @@ export function editor(app, task, { save, close }) {
     field("Waits for", input("depends_on", { placeholder: "t-3, t-4" })),
     field("Its goal", input("parent", { placeholder: "t-1" })),
     field("Not before", input("not_before", { type: "datetime-local" })),
+    field("Required skills", input("requires", { placeholder: "gpu, python" })),
+    field("Labels", input("labels", { placeholder: "bug, q3" })),
+    field("Assigned to", input("reserved_for", { placeholder: "Any agent" })),
+    limitFields(input, "As its project", "As its project"),
+    h("label.check.whole", approveFirst, "The boss must approve it before anyone works on it"),
+    task.approved_at && h("p.muted.whole", "Changing its title, brief or project withdraws the approval that it has."),
     h("div.buttons.whole", h("button", { type: "button", onclick: cancel }, "Cancel"), h("button.primary", "Save")),
   );
 }

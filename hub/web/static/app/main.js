@@ -18,7 +18,7 @@ const TOAST_MS = 6000;
 const RETRY_MS = 1000;
 
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
-let toastTimer, counts, projects, unread, memory, database;
+let toastTimer, counts, projects, unread, memory, database, hub;
 
 /** @type {Shell} */
 const app = {
@@ -48,6 +48,11 @@ const app = {
   // The state of the history database; undefined for a token with a wall.
   get database() {
     return database?.value;
+  },
+
+  // Whether the boss has paused the whole hub.
+  get isPaused() {
+    return !!hub?.value?.hub.paused;
   },
 
   // Whether this token may manage missions that it does not hold.
@@ -93,6 +98,7 @@ const app = {
     Object.assign(app, { me, data: me.signed_in ? new Data(app.redraw) : null });
     counts = app.data?.query(() => get("/api/tasks/counts"), { on: isAbout("task"), pause: 1000 });
     projects = app.data?.query(() => get("/api/projects", { limit: 500 }), { on: isAbout("project"), pause: 1000 });
+    hub = app.data?.query(() => get("/api/hub"), { on: isAbout("hub") });
     // Marking messages as read on another device emits no event, so the count is also polled.
     /** @type {QueryOptions<Unread>} */
     const mail = { on: (type, record) => type === "message.posted" && record.for_boss, every: CLOCK_MS };

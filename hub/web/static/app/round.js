@@ -10,7 +10,24 @@ import { action, missionLink, person } from "./widgets.js";
 const DRAFTS = "round ";
 const LATER_NOTES = 3;
 // The actions that answer a waiting mission, in the order of their buttons. The last one on offer is highlighted.
-const DECISIONS = ["send_back", "go_on_without", "retry_dependency", "offer_to_all", "release", "answer", "approve"];
+const DECISIONS = [
+  "send_back",
+  "go_on_without",
+  "retry_dependency",
+  "offer_to_all",
+  "release",
+  "answer",
+  "approve",
+  "approve_start",
+];
+// A note needs no leave from the hub, so it is not among a mission's `actions`.
+const LEAVE_A_NOTE = {
+  name: "note",
+  label: "Leave a note",
+  told: "has your note",
+  change: {},
+  needs_note: true,
+};
 
 /** @param {Mission} task */
 export const isWaiting = (task) => !!task.needs_boss || task.status === "review";
@@ -34,7 +51,8 @@ function conversation(task) {
   const isLater = (line) => task.ask && line.by === task.assignee && line.ts > task.ask.ts;
   return [
     task.boss_note && task.boss_note.ts !== asked?.ts && quote(task.boss_note, "Earlier, from"),
-    asked && quote(asked),
+    asked && quote(asked, task.needs_boss?.reason === "approval" ? "Earlier, from" : undefined),
+    task.needs_boss?.reason === "stalled" && task.log.slice(-1).map((line) => quote(line, "Last in its log, from")),
     task.log
       .filter(isLater)
       .slice(-LATER_NOTES)
@@ -42,10 +60,25 @@ function conversation(task) {
   ];
 }
 
-/** @param {MissionWithActions} task @param {boolean} isOnItsPage */
-function decisions(task, isOnItsPage) {
+// The edit that lets a mission go to an agent that lacks some of its skills.
+/** @param {MissionWithActions} task @returns {WordedAction[]} */
+function withoutMissingSkills({ needs_boss: why, requires = [], may }) {
+  const missing = why?.missing;
+  if (!missing || !may("edit")) return [];
+  const change = { requires: requires.filter((skill) => !missing.includes(skill)) };
+  const label = `Drop the missing skill${missing.length > 1 ? "s" : ""}`;
+  return [{ name: "edit", label, told: `no longer requires ${missing.join(", ")}`, change }];
+}
+
+/** @param {App} app @param {MissionWithActions} task @param {boolean} isOnItsPage @returns {WordedAction[]} */
+function decisions(app, task, isOnItsPage) {
   const named = (name) => task.actions.filter((each) => each.name === name);
-  const usual = isWaiting(task) ? DECISIONS.flatMap(named) : [];
+  if (task.needs_boss?.reason === "stalled") {
+    // The mission's own page has these at the top and under the log.
+    const remedies = [...named("stop"), ...named("take_back"), ...(app.me.boss ? [LEAVE_A_NOTE] : [])];
+    return [...named("rule_on_items"), ...(isOnItsPage ? [] : remedies)];
+  }
+  const usual = isWaiting(task) ? [...withoutMissingSkills(task), ...DECISIONS.flatMap(named)] : [];
   // The mission's own page already has Discard at the top, so it offers `close_as_done` here instead. A card offers
   // Discard, unless the mission waits for a review or an answer.
   const isAboutItsWork = usual.some((each) => each.needs_note);
@@ -90,7 +123,7 @@ export function round(app, task, seen, { isOnItsPage = false } = {}) {
   // mission that is being worked on changes all the time, so verdicts on its items go by the revision now shown.
   if (!typed && !(isWaiting(task) && seen.of(task).wasWaiting)) seen.delete(task.id);
   const shown = seen.of(task);
-  const choices = decisions(task, isOnItsPage);
+  const choices = decisions(app, task, isOnItsPage);
   const hasMovedOn = !isWaiting(task) && typed?.wasWaiting;
   const isRuling = task.may("rule_on_items");
 

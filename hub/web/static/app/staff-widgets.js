@@ -2,6 +2,7 @@
 import { call, hasCode } from "./api.js";
 import { h } from "./dom.js";
 import { agentName, count, words } from "./format.js";
+import { pauseButtons } from "./pausing.js";
 import { ASKING, doing, presence } from "./staff.js";
 import { action, badge, person } from "./widgets.js";
 
@@ -16,7 +17,13 @@ export const agentAddress = (name) => `/agents/${inPath(name)}`;
 export const agentLink = (name) => h("a.agent", { href: agentAddress(name) }, person(name));
 
 /** @param {Agent} agent */
-export const state = (agent) => h("span.facts", h("span.dot", { class: presence(agent) }), presence(agent));
+export const state = (agent) =>
+  h(
+    "span.facts",
+    h("span.dot", { class: presence(agent) }),
+    presence(agent),
+    agent.paused && badge("blocked", "paused"),
+  );
 
 /** @param {Agent} agent */
 export const roles = ({ capabilities }) =>
@@ -37,6 +44,18 @@ export function fleet({ sub_agents: members }) {
     h("span.chip", h("bdi", label), activity && h("span.muted", words(activity))),
   );
   return chips && h("div.chips", chips);
+}
+
+/** @param {App} app @param {Agent} agent @param {Mission[]} held */
+export function pauseAgentButtons(app, { name, paused }, held, { isQuiet = false } = {}) {
+  const target = {
+    name: agentName(name),
+    path: `/api/agents/${inPath(name)}`,
+    effect: "It can claim nothing until you resume it.",
+    isPaused: paused,
+    hasWork: held.length > 0,
+  };
+  return pauseButtons(app, target, { isQuiet });
 }
 
 function warning(name, ids) {

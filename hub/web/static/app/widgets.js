@@ -39,6 +39,9 @@ const REASONS = {
   dependency: ["failed", "dependency failed"],
   poisoned: ["failed", "stuck"],
   rounds: ["failed", "going in circles"],
+  approval: ["review", "needs approval"],
+  no_skills: ["blocked", "skills missing"],
+  stalled: ["failed", "stalled"],
 };
 /** @param {Mission} task */
 export const reasonBadge = (task) => task.needs_boss && badge(...REASONS[task.needs_boss.reason]);

@@ -38,7 +38,19 @@ interface Mission {
   failed_dependencies?: string[];
   parent?: string;
   children?: Record<Status, number>;
-  needs_boss?: { reason: string; detail: string };
+  requires?: string[];
+  labels?: string[];
+  assigned_to?: string;
+  max_attempts?: number;
+  attempts?: number;
+  max_minutes?: number;
+  must_end_at?: string;
+  approve_first?: boolean;
+  approved_at?: string;
+  reviewer?: string;
+  review_until?: string;
+  result_outdated?: boolean;
+  needs_boss?: { reason: string; detail: string; missing?: string[] };
   ask?: LogLine;
   answer?: LogLine;
   boss_note?: LogLine;
@@ -58,6 +70,7 @@ interface FullMission extends Mission {
   log: LogLine[];
   log_total: number;
   artifacts: Artifact[];
+  result?: unknown;
   proposal?: Partial<Project>;
 }
 
@@ -95,7 +108,7 @@ interface Item {
 // Something that the caller may do to a mission. `change` is the body of the PATCH that does it.
 interface Action {
   name: string;
-  change?: { status?: Status; retry_dependency?: string };
+  change?: { status?: Status; retry_dependency?: string; requires?: string[] };
   needs_note?: boolean;
 }
 
@@ -118,6 +131,7 @@ interface Agent {
   last_seen: string;
   note?: string;
   activity?: string;
+  paused?: boolean;
   sub_agents?: { label: string; activity?: string }[];
 }
 
@@ -128,6 +142,9 @@ interface Project {
   entity?: string;
   repo?: string;
   require_review: boolean;
+  max_attempts?: number;
+  max_minutes?: number;
+  paused?: boolean;
   permanent?: boolean;
   tasks: number;
   open: number;
@@ -353,6 +370,7 @@ interface FeedEvent extends Partial<Record<FeedText, string>> {
   ts: string;
   type: string;
   status?: Status;
+  paused?: boolean;
   deleted?: boolean;
   for_boss?: boolean;
 }
@@ -403,6 +421,7 @@ interface Replies {
   "POST /api/markdown": { html: string[]; names_images: boolean[] };
   "GET /api/feed": { log: FeedEvent[]; verbs: Record<string, string> };
   "GET /api/history": { hours: Hour[] };
+  "GET /api/hub": { hub: { paused: boolean } };
   "GET /api/hub/memory": Memory;
   "GET /api/hub/history": HistoryState;
   "GET /api/audit": Audit;

@@ -11,6 +11,7 @@ interface App {
   readonly unread: Unread | undefined;
   readonly memory: Memory | undefined;
   readonly database: HistoryState | undefined;
+  readonly isPaused: boolean;
   readonly leads: boolean;
   readonly remembered: Remembered;
   query<T>(read: () => Promise<T>, options: QueryOptions<T> & { isOptional: true }): Query<T | undefined>;

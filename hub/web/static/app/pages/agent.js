@@ -4,8 +4,9 @@ import { isAbout } from "../data.js";
 import { h } from "../dom.js";
 import { agentName, reservedFor, since, span } from "../format.js";
 import { gapIn } from "../history.js";
+import { pauseBadge } from "../paused.js";
 import { UNANNOUNCED_MS } from "../staff.js";
-import { fleet, removeButton, roles, state, verb } from "../staff-widgets.js";
+import { fleet, pauseAgentButtons, removeButton, roles, state, verb } from "../staff-widgets.js";
 import { badge, empty, fact, missionLink, reasonBadge, showMore, time } from "../widgets.js";
 
 const STEP = 20;
@@ -21,8 +22,8 @@ const LISTS = {
   closed: { label: "Finished", by: "assignee", status: "done,failed", isOptional: true },
 };
 
-/** @param {Mission} task */
-function line(task) {
+/** @param {App} app @param {Mission} task */
+function line(app, task) {
   const hasLapsed = task.reserved_for && !reservedFor(task);
   return h(
     "li",
@@ -31,6 +32,7 @@ function line(task) {
     h(
       "span.facts",
       task.needs_boss ? reasonBadge(task) : badge(task.status),
+      pauseBadge(app, task),
       h("span", task.project),
       task.lease_until ? h("span", `lease: ${span(-since(task.lease_until))} left`) : time(task.status_since),
       hasLapsed && h("span", "the reservation has lapsed, so any agent may claim it"),
@@ -90,7 +92,13 @@ export default function agentPage(app, asked) {
       "section",
       { key, "aria-label": label },
       h("h2", label),
-      gap ?? (tasks.length ? h("ul.errands", tasks.map(line)) : h("p.muted", none)),
+      gap ??
+        (tasks.length
+          ? h(
+              "ul.errands",
+              tasks.map((task) => line(app, task)),
+            )
+          : h("p.muted", none)),
       hasMore && showMore(app, lists[key], key, rows(key) + STEP, { isQuiet: false }),
     );
   }
@@ -104,7 +112,11 @@ export default function agentPage(app, asked) {
       const absent = `It is not on the roster${app.me.boss ? "" : ", or this token may not see it"}.`;
       return h(
         "div.page",
-        h("header.top", trail, h("div.tools", agent && removeButton(app, name, held))),
+        h(
+          "header.top",
+          trail,
+          h("div.tools", agent && [pauseAgentButtons(app, agent, held), removeButton(app, name, held)]),
+        ),
         h("div.named", h("h1.title", h("bdi", agentName(name))), agent && roles(agent)),
         h(
           "div.split.facts-first",

@@ -20,15 +20,28 @@ const KINDS = [
   ["edit", "Edits"],
   ["deletion", "Deletions"],
   ["project", "Projects"],
+  ["agent", "Agents"],
+  ["hub", "The hub"],
   ["token", "Tokens"],
   ["poke", "Pokes"],
   ["history", "History"],
 ];
-const VERBS = { ruled: "ruled on", taken_back: "took back" };
+const VERBS = { ruled: "ruled on", taken_back: "took back", approved_to_start: "approved the start of" };
+
+// The hub records a project's pause as a change of its field. It is shown as the pause of an agent is.
+/** @param {AuditEntry} entry @returns {AuditEntry} */
+function withPauseAsAction(entry) {
+  const [change, ...others] = entry.changes;
+  const isPause =
+    entry.kind === "project" && entry.action === "changed" && change?.field === "paused" && !others.length;
+  return isPause ? { ...entry, action: change.new ? "paused" : "resumed", changes: [] } : entry;
+}
 
 /** @param {AuditEntry} entry */
 function subjectOf({ kind, subject, title, deleted }) {
+  if (kind === "hub") return h("span.strong", "the hub");
   if (!subject) return null;
+  if (kind === "agent") return person(subject);
   const isMission = MISSION.test(subject) && kind !== "project";
   if (!isMission)
     return h("span", ["project", "token", "poke"].includes(kind) && `the ${kind} `, h("bdi.strong", subject));
@@ -73,7 +86,7 @@ function day([key, entries]) {
   let place = 0;
   const lines = entries.map((entry, at) => {
     place = entry.ts === entries[at - 1]?.ts ? place + 1 : 0;
-    return line(entry, `${entry.ts} ${place}`);
+    return line(withPauseAsAction(entry), `${entry.ts} ${place}`);
   });
   const date = new Date(entries[0].ts).toLocaleDateString([], { dateStyle: "full" });
   return h("section", { key }, h("h2", date), h("ol.audit", lines));
@@ -92,7 +105,7 @@ export default function audit(app) {
     return { project, actor, kind, mission, ...bounds(filters.values) };
   }
   const read = () => get("/api/audit", { ...asked(), limit: app.remembered.rows ?? STEP });
-  const on = isAbout("task", "project", "token");
+  const on = (type) => type === "agent.changed" || isAbout("task", "project", "token", "hub")(type);
   const log = filters.query(read, { on, pause: 2000, every: UNANNOUNCED_MS, lags: true });
 
   // What is not an id yet, such as "t-", stays in the field and narrows nothing.

@@ -25,6 +25,7 @@ const COLUMNS = [
 export default function board(app) {
   const asked = Object.fromEntries(new URLSearchParams(location.search));
   const { project } = asked;
+  const wanted = asked.label?.trim();
   const columns = COLUMNS.slice(0, asked.discarded ? undefined : -1).map(([label, ...statuses]) => ({
     label,
     statuses,
@@ -36,6 +37,7 @@ export default function board(app) {
     get("/api/tasks", {
       status: statuses.join(),
       project,
+      label: wanted,
       order: "newest",
       summary: 1,
       limit: app.remembered[label] ?? STEP,
@@ -60,7 +62,9 @@ export default function board(app) {
   );
 
   const add = action(app, async ({ check, ...values }, form) => {
-    const { task } = await call("POST", "/api/tasks", { ...values, ...checkFields(check), created_by: app.me.agent });
+    // It gets the labels that the board is narrowed to, or it would not appear.
+    const fields = { ...values, ...checkFields(check), labels: wanted || undefined, created_by: app.me.agent };
+    const { task } = await call("POST", "/api/tasks", fields);
     // Only the title is cleared. The project, priority and reviewer stay for the next mission.
     const title = /** @type {HTMLInputElement} */ (form.elements.namedItem("title"));
     title.value = "";
@@ -71,11 +75,13 @@ export default function board(app) {
   /** @param {(typeof columns)[number]} column @param {Query<unknown>} query @param {MissionList} [list] */
   function column({ label, statuses }, query, { tasks, next_cursor: more } = { tasks: [] }) {
     const total = statuses.reduce((sum, status) => sum + missions.value.counts[status], 0);
+    // The hub does not count by label, so only what has been listed is known.
+    const listed = query.value !== undefined && `${count(tasks.length)}${more ? "+" : ""}`;
     return h(
       "section.column",
       { "aria-label": label, class: !tasks.length && "bare" },
-      h("h2", h("span.dot", { class: statuses[0] }), label, h("span.muted", count(total))),
-      tasks.map((task) => tile(task)),
+      h("h2", h("span.dot", { class: statuses[0] }), label, h("span.muted", wanted ? listed : count(total))),
+      tasks.map((task) => tile(app, task)),
       gapIn(query, "These"),
       more && showMore(app, query, label, tasks.length + STEP),
     );
@@ -117,11 +123,25 @@ export default function board(app) {
         onchange: ({ target }) => narrow({ discarded: target.checked ? 1 : null }),
       };
       const shown = { "aria-label": "Show project", onchange: ({ target }) => narrow({ project: target.value }) };
+      const byLabel = h(
+        "form",
+        { onsubmit: action(app, (values) => narrow({ label: values.label.trim() })) },
+        h("input", {
+          type: "search",
+          name: "label",
+          placeholder: "Label",
+          "aria-label": "Show label",
+          value: wanted,
+          // The field's own clear button. Deleting the text to type another label does not leave the page.
+          oninput: ({ target, inputType }) => wanted && !target.value && !inputType && narrow({ label: null }),
+        }),
+      );
       return h(
         "div.page.wide",
         heading(
           "Board",
           h("label.check", h("input", discarded), "Discarded"),
+          byLabel,
           select(shown, [["", "All projects"], ...projects], project ?? ""),
         ),
         form(projects),

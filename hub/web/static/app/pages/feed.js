@@ -5,9 +5,13 @@ import { empty, heading, missionLink, person, time } from "../widgets.js";
 
 /** @typedef {Record<string, string>} Verbs */
 
+/** @param {FeedEvent} event */
+const isPause = ({ type }) => type === "agent.changed" || type === "hub.changed";
+
 /** @param {FeedEvent} event @param {Verbs} verbs */
 function verb(event, verbs) {
   if (event.deleted) return "deleted";
+  if (isPause(event)) return event.paused ? "paused" : "resumed";
   if (event.type === "task.updated" && event.status === "discarded") return "discarded";
   if (event.type === "project.renamed" && event.from) return `renamed the project ${event.from} to`;
   return verbs[event.type] ?? event.type;
@@ -15,6 +19,7 @@ function verb(event, verbs) {
 
 /** @param {FeedEvent} event */
 function subject(event) {
+  if (isPause(event)) return event.name ? person(event.name) : h("span", "the hub");
   if (event.type === "task.deleted") return h("bdi", `${event.id} ${event.title}`);
   if (event.title) return missionLink(event.id ?? "", event.title);
   if (event.deleted) return h("bdi", event.file);
@@ -28,7 +33,7 @@ function subject(event) {
 /** @param {FeedEvent} event @param {string} key @param {Verbs} verbs */
 function line(event, key, verbs) {
   const sender = event.type === "message.posted" ? event.from : undefined;
-  const actor = event.by ?? event.name ?? event.author ?? sender ?? "human";
+  const actor = isPause(event) ? "human" : (event.by ?? event.name ?? event.author ?? sender ?? "human");
   return h(
     "li",
     { key },

@@ -9,7 +9,10 @@ import { edit } from "../edit.js";
 import { editDraft, editor } from "../editor.js";
 import { count, reservedFor, since, span, words } from "../format.js";
 import { markdown } from "../markdown.js";
+import { pauseBadge } from "../paused.js";
+import { result } from "../result.js";
 import { isWaiting, round, Seen, withDrafts } from "../round.js";
+import { terms } from "../terms.js";
 import {
   action,
   badge,
@@ -113,6 +116,7 @@ export default function mission(app, id) {
         badge(task.status),
         task.needs_boss && task.status !== "review" && reasonBadge(task),
         roundBadge(task),
+        pauseBadge(app, task),
       ),
       fact(
         "Project",
@@ -125,7 +129,14 @@ export default function mission(app, id) {
       task.assignee && fact("Assignee", person(task.assignee)),
       task.lease_until && fact("Lease", `${span(-since(task.lease_until))} left`),
       task.expiries && fact("Expired", `${task.expiries} in a row`),
-      reserved && fact("Reserved for", person(reserved), release && tool(task, release)),
+      task.assigned_to && task.assigned_to !== reserved && fact("Assigned to", person(task.assigned_to)),
+      reserved &&
+        fact(
+          task.assigned_to === reserved ? "Assigned to" : "Reserved for",
+          person(reserved),
+          release && tool(task, release),
+        ),
+      terms(app, task),
       task.depends_on &&
         fact(
           "Waits for",
@@ -195,6 +206,7 @@ export default function mission(app, id) {
             "div.stack.roomy",
             isEditing && editor(app, task, { save, close: () => (isEditing = false) }),
             !isEditing && task.body.trim() && h("section", markdown(app, task.body)),
+            result(task),
             hasRound && h("section.panel", round(app, task, seen, { isOnItsPage: true })),
             task.children && children?.view(task),
             rooms(task),

@@ -7,6 +7,8 @@ import { h } from "../dom.js";
 import { count, since, span } from "../format.js";
 import { gapIn } from "../history.js";
 import { markdown } from "../markdown.js";
+import { pauseBadge } from "../paused.js";
+import { result } from "../result.js";
 import { round, Seen, withDrafts } from "../round.js";
 import { badge, empty, heading, missionLink, person, reasonBadge, roundBadge, showMore } from "../widgets.js";
 
@@ -49,7 +51,7 @@ const inOrder = (a, b) => Number(isStranded(a)) - Number(isStranded(b)) || a.sta
 async function readCards(app, before) {
   // Each status is read separately, so that many queued missions cannot push reviews and questions past the limit.
   const list = (status) => get("/api/tasks", { status, needs_boss: 1, summary: 1, limit: LISTED });
-  const waiting = (await Promise.all(["review", "blocked", "queued"].map(list)))
+  const waiting = (await Promise.all(["review", "blocked", "claimed,in_progress", "queued"].map(list)))
     .flatMap(({ tasks }) => tasks)
     .sort(inOrder);
   const ids = [...new Set(waiting.slice(0, app.remembered.cards ?? STEP).map(({ id }) => id))];
@@ -91,6 +93,9 @@ export default function needs(app) {
 
   /** @param {MissionWithActions} task */
   function card(task) {
+    // What he approves is the brief, so it is not folded away.
+    const isToApprove = task.needs_boss?.reason === "approval";
+    const state = task.lease_until ? "at work" : "waiting";
     return h(
       "article.panel.card",
       { key: task.id, "aria-label": task.title },
@@ -98,13 +103,15 @@ export default function needs(app) {
         "p.facts",
         task.needs_boss ? reasonBadge(task) : badge(task.status),
         roundBadge(task),
+        pauseBadge(app, task),
         h("span", task.id),
         h("span", task.project),
         task.assignee && person(task.assignee),
-        task.needs_boss && h("time.end", { datetime: task.status_since }, `waiting ${span(since(task.status_since))}`),
+        task.needs_boss && h("time.end", { datetime: task.status_since }, `${state} ${span(since(task.status_since))}`),
       ),
       h("h2", { dir: "auto" }, missionLink(task.id, task.title)),
-      task.body.trim() && h("details.brief", h("summary", "Brief"), markdown(app, task.body)),
+      task.body.trim() && h("details.brief", { open: isToApprove }, h("summary", "Brief"), markdown(app, task.body)),
+      result(task),
       round(app, task, seen),
     );
   }

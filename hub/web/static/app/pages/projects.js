@@ -4,6 +4,8 @@ import { h } from "../dom.js";
 import { changes, finish } from "../drafts.js";
 import { count, isClosed } from "../format.js";
 import { gapIn } from "../history.js";
+import { pauseButtons, pauseHubButton } from "../pausing.js";
+import { limitFields } from "../terms.js";
 import { action, badge, drawer, field, heading, missionLink, person, showMore, table } from "../widgets.js";
 
 const STEP = 200;
@@ -24,6 +26,7 @@ function form({ name, project, onsubmit, isNew }, ...buttons) {
     field("Capacity", input("capacity", { type: "number", value: project.capacity ?? 1, required: true })),
     field("Entity", input("entity", { placeholder: "Optional" })),
     field("Repo", input("repo", { inputmode: "url", placeholder: "https://…" }), "double"),
+    limitFields(input, "1", "No limit"),
     h("label.check.whole", review, "Every mission must be reviewed before it is done"),
     h("div.buttons.whole", buttons),
   );
@@ -148,18 +151,35 @@ function row(app, project) {
   };
   const name = h("a", { href: `/board?project=${id}`, dir: "auto" }, label);
   const slots = h("progress", { value: used, max: capacity, "aria-label": "Slots in use" });
+  const pausable = {
+    name: label,
+    path: `/api/projects/${id}`,
+    effect: "None of its missions or reviews can be claimed until you resume it.",
+    isPaused: project.paused,
+    hasWork: used > 0,
+  };
   return [
     id,
     h(
       "div.lines",
-      h("span.facts.strong.wraps", name, project.require_review && badge("review", "review required")),
+      h(
+        "span.facts.strong.wraps",
+        name,
+        project.paused && badge("blocked", "paused"),
+        project.require_review && badge("review", "review required"),
+      ),
       h("span.muted", id),
     ),
     h("span.progress", slots, `${count(used)} of ${count(capacity)}`),
     `${count(project.open)} open, ${count(project.tasks)} in all`,
     entity,
     repo && h("span.clamp", repo.replace(/^https:\/\/([^/]*@)?/, "")),
-    app.me.boss && h("button.quiet", { onclick: edit, "aria-label": `Edit ${label}` }, "Edit"),
+    app.me.boss &&
+      h(
+        "div.row-tools",
+        pauseButtons(app, pausable, { isQuiet: true }),
+        h("button.quiet", { onclick: edit, "aria-label": `Edit ${label}` }, "Edit"),
+      ),
   ];
 }
 
@@ -184,7 +204,7 @@ export default function projects(app) {
     view: () =>
       h(
         "div.page",
-        heading("Projects"),
+        heading("Projects", pauseHubButton(app)),
         app.me.boss && h("div.stack", tools()),
         table(
           ["Project", "Slots in use", "Missions", "Entity", "Repo", ""],

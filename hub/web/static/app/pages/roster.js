@@ -1,8 +1,18 @@
 import { withQuery } from "../api.js";
 import { h } from "../dom.js";
 import { count } from "../format.js";
+import { pauseHubButton } from "../pausing.js";
 import { presence, staffOf } from "../staff.js";
-import { agentAddress, agentLink, fleet, removeButton, roles, state, verb } from "../staff-widgets.js";
+import {
+  agentAddress,
+  agentLink,
+  fleet,
+  pauseAgentButtons,
+  removeButton,
+  roles,
+  state,
+  verb,
+} from "../staff-widgets.js";
 import { empty, heading, missionLink, table, time } from "../widgets.js";
 
 const STEP = 50;
@@ -35,7 +45,8 @@ export default function roster(app) {
       h("div.lines", verb(agent), note && h("span.muted.clamp", { dir: "auto" }, note), fleet(agent)),
       missions(name, held),
       time(agent.last_seen),
-      removeButton(app, name, held),
+      app.me.boss &&
+        h("div.row-tools", pauseAgentButtons(app, agent, held, { isQuiet: true }), removeButton(app, name, held)),
     ];
   }
 
@@ -64,7 +75,7 @@ export default function roster(app) {
       const nobody = all.length ? "No agent has that name" : "Nobody has joined yet";
       return h(
         "div.page",
-        heading("Roster", h("span.facts", ORDER.map(tally)), search()),
+        heading("Roster", h("span.facts", ORDER.map(tally)), search(), pauseHubButton(app)),
         matches.length
           ? table(
               HEADINGS,
