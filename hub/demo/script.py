@@ -8,6 +8,7 @@ class Job(NamedTuple):
     title: str
     acceptance: str
     finding: str
+    labels: tuple[str, ...] = ()
 
 
 # A debater's role, its vote, and what it says in each round.
@@ -15,7 +16,7 @@ Part = tuple[str, str, list[str]]
 
 PROJECTS = [
     {"label": "Storefront", "capacity": 3, "entity": "harbour-cafe", "repo": "https://git.example.com/cafe/storefront"},
-    {"label": "Billing API", "capacity": 2, "entity": "harbour-cafe"},
+    {"label": "Billing API", "capacity": 2, "entity": "harbour-cafe", "max_attempts": 2, "max_minutes": 45},
     {"label": "Docs", "capacity": 1},
 ]
 
@@ -25,6 +26,41 @@ GOAL = {
     "priority": 1,
     "body": "## Bar\n- An order takes under a minute on a phone\n- Totals match the till to the cent",
 }
+
+CAPABILITIES = {
+    "lead": ["lead"],
+    "critic": ["critic"],
+    "builder-3": ["payments"],
+    "builder-4": ["payments"],
+    "writer": ["writing"],
+}
+
+LAUNCH = {
+    "title": "goal: be ready for launch day",
+    "project": "storefront",
+    "priority": 1,
+    "body": "## Bar\n- A stranger orders, pays and collects, and nobody has to help",
+}
+
+# The missions of that goal, by a name of their own, which is what `after` lists.
+PLAN: dict[str, dict[str, Any]] = {
+    "menu": {"title": "Import the spring menu", "max_attempts": 3},
+    "cards": {"title": "Test the card reader", "project": "billing-api", "requires": ["payments"]},
+    "prices": {"title": "Check the prices against the till", "after": ["menu"]},
+    "french": {"title": "Translate the menu", "project": "docs", "requires": ["french"], "after": ["menu"]},
+    "live": {
+        "title": "Switch card payments to the live account",
+        "body": "From then on, **real cards are charged**.\n\n## Acceptance\n- One order of 1.00 is paid and refunded",
+        "project": "billing-api",
+        "requires": ["payments"],
+        "approve_first": True,
+        "after": ["cards", "prices"],
+    },
+    "guide": {"title": "Write the counter's guide", "project": "docs", "requires": ["writing"], "after": ["prices"]},
+    "announce": {"title": "Announce the launch", "reserved_for": "writer", "after": ["french", "live", "guide"]},
+}
+# The first attempt at this one fails.
+FLAKY = PLAN["menu"]["title"]
 
 JOBS = [
     Job(
@@ -38,8 +74,15 @@ JOBS = [
         "Round totals as the till does",
         "2.675 rounds to 2.68",
         "The till rounds half to even, once, on the total.",
+        ("bug",),
     ),
-    Job("storefront", "Keep the basket across a reload", "a reload loses nothing", "The basket is kept for a day."),
+    Job(
+        "storefront",
+        "Keep the basket across a reload",
+        "a reload loses nothing",
+        "The basket is kept for a day.",
+        ("bug",),
+    ),
     Job("docs", "Write the refund steps for staff", "a new hire can follow them", "Refunds over 50 need a manager."),
     Job(
         "billing-api", "Retry a declined card once", "no card is charged twice", "Only soft declines are worth a retry."
@@ -47,7 +90,13 @@ JOBS = [
     Job(
         "storefront", "Pick a collection time", "no slot is overbooked", "The kitchen takes six orders a quarter hour."
     ),
-    Job("storefront", "Shrink the menu photographs", "the menu loads in under a second", "1200 pixels wide is enough."),
+    Job(
+        "storefront",
+        "Shrink the menu photographs",
+        "the menu loads in under a second",
+        "1200 pixels wide is enough.",
+        ("speed",),
+    ),
     Job("billing-api", "Send a receipt by email", "the receipt shows the tax", "Drinks and food are taxed apart."),
     Job("docs", "Describe the order webhook", "each field has an example", "The webhook is signed."),
     Job(
@@ -69,6 +118,7 @@ PROOF_SVG = """<svg xmlns="http://www.w3.org/2000/svg" width="360" height="220" 
 <text x="180" y="187" fill="#fff" font-weight="bold" text-anchor="middle">Pay and collect at 12:15</text></svg>"""
 
 FOR_REVIEW: dict[str, Any] = {
+    "result": {"orders": 10, "slowest_s": 41, "totals_matched": True},
     "items": [
         {
             "title": "Let guests pay without an account",

@@ -10,7 +10,8 @@ import httpx2
 from hub.demo import script
 
 BUILDERS = ("builder-1", "builder-2", "builder-3", "builder-4", "writer")
-QUEUED = 7
+# Some of these are the launch plan's, and wait for the boss.
+QUEUED = 10
 BEAT_S = 3
 ROOMS_AT_ONCE = 5
 
@@ -56,8 +57,8 @@ class Team:
         for project in script.PROJECTS:
             await self.call("POST", "/api/projects", project, boss=True)
         for name in ("lead", "critic", *BUILDERS):
-            roles = [name] if name in ("lead", "critic") else []
-            await self.call("POST", "/api/agents/register", {"name": name, "kind": "scripted", "capabilities": roles})
+            skills = script.CAPABILITIES.get(name, [])
+            await self.call("POST", "/api/agents/register", {"name": name, "kind": "scripted", "capabilities": skills})
         self._goal = (await self.call("POST", "/api/tasks", script.GOAL, boss=True))["task"]["id"]
         await self.update("lead", self._goal, status="in_progress", lease_minutes=1440)
 
@@ -80,6 +81,17 @@ class Team:
         proposal = await self.take("lead", "Propose project: Loyalty", "general", body=script.PROPOSAL)
         await self.update("lead", proposal, status="review", note="Stamp cards fit none of our projects.")
         await self.call("POST", "/api/messages", {"from": "lead", "body": "Checkout comes first this week. Ask early."})
+        await self.plan_the_launch()
+
+    async def plan_the_launch(self) -> None:
+        goal = (await self.call("POST", "/api/tasks", script.LAUNCH, boss=True))["task"]["id"]
+        await self.update("lead", goal, status="in_progress", lease_minutes=1440)
+        usual = {"project": "storefront", "priority": 1, "gate": "critic", "labels": ["launch"], "created_by": "lead"}
+        ids: dict[str, str] = {}
+        for name, step in script.PLAN.items():
+            mission = usual | step
+            ties = {"parent": goal, "depends_on": [ids[other] for other in mission.pop("after", ())]}
+            ids[name] = (await self.call("POST", "/api/tasks", mission | ties))["task"]["id"]
 
     async def lead(self) -> None:
         for job in cycle(script.JOBS):
@@ -87,7 +99,7 @@ class Team:
                 await self.be("lead", random.choice(["thinking", "reading", "idle"]), 2)
             mission = {"title": job.title, "project": job.project, "body": f"## Acceptance\n- {job.acceptance}"}
             ties = {"gate": "critic", "parent": self._goal, "priority": random.choice([2, 3, 3]), "created_by": "lead"}
-            await self.call("POST", "/api/tasks", mission | ties)
+            await self.call("POST", "/api/tasks", mission | ties | {"labels": job.labels})
 
     async def build(self, name: str) -> None:
         for turn in count(BUILDERS.index(name)):
@@ -103,6 +115,9 @@ class Team:
                 name, task["id"], status="in_progress", activity="reading", note="Reading the brief and the brain."
             )
             await self.be(name, "reading", note=task["title"])
+            if task["title"] == script.FLAKY and not task.get("attempts"):
+                await self.update(name, task["id"], status="failed", note="The supplier's server timed out.")
+                continue
             fleet = [
                 {"label": f"variant {letter}", "activity": verb}
                 for letter, verb in zip("ABC", ("editing", "thinking", "executing"), strict=True)
@@ -119,25 +134,25 @@ class Team:
             await self.call(
                 "POST", "/api/knowledge", note | {"author": name, "message": f"{task['id']}: what was learned"}
             )
-            if "error" in await self.update(name, task["id"], status="review", note=finding):
+            if "error" in await self.update(name, task["id"], status="review", note="Ready to check.", result=finding):
                 await self.update(
                     name, task["id"], status="blocked", note="waiting on: review. A script only pretended to do this."
                 )
 
     async def criticise(self) -> None:
         for turn in count():
-            if not (
-                waiting := (await self.call("GET", "/api/tasks", status="review", gate="critic", limit=1)).get("tasks")
-            ):
+            if not (task := (await self.call("POST", "/api/reviews/claim", {"agent": "critic"})).get("task")):
                 await self.be("critic", "idle")
                 continue
-            await self.be("critic", "reading", note=waiting[0]["title"])
+            await self.be("critic", "reading", note=task["title"])
             verdict = (
                 ("queued", "It fails on a narrow screen.")
                 if turn % 5 == 4
                 else ("done", "Checked against its acceptance.")
             )
-            await self.update("critic", waiting[0]["id"], status=verdict[0], note=verdict[1])
+            # It passes on what only the boss may close.
+            status = "review" if verdict[0] == "done" and task["gate"] == "boss" else verdict[0]
+            await self.update("critic", task["id"], status=status, note=verdict[1])
 
     async def chair(self) -> None:
         for topic in cycle(script.TOPICS):
