@@ -51,7 +51,7 @@ const pauseBanner = (app) =>
   h(
     "div.banner.paused",
     h("p", { role: "alert" }, "The hub is paused. No agent can claim a mission or a review."),
-    pauseButtons(app, wholeHub(app)),
+    pauseButtons(app, wholeHub(app), { isNamed: true }),
   );
 
 /** @param {App} app */

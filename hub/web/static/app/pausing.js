@@ -4,6 +4,8 @@ import { h, render } from "./dom.js";
 import { counted } from "./format.js";
 import { action } from "./widgets.js";
 
+const STOP = "Stop work";
+
 // `path` takes the PATCH. `effect` says what a pause does.
 /** @typedef {{name: string, path: string, effect: string, isPaused?: boolean, hasWork?: boolean}} Pausable */
 
@@ -65,7 +67,7 @@ export function pauseButtons(app, target, { isQuiet = false, isNamed = false } =
   /** @param {string} verb @param {string} inFull @param {() => unknown} work */
   function button(verb, inFull, work) {
     const props = { key: verb, type: "button", class: isQuiet && "quiet", "aria-label": inFull };
-    return h("button", { ...props, onclick: action(app, work) }, isNamed ? inFull : verb);
+    return h("button", { ...props, onclick: action(app, work) }, isNamed && verb !== STOP ? inFull : verb);
   }
   async function pause() {
     const change = await ask(target);
@@ -75,7 +77,7 @@ export function pauseButtons(app, target, { isQuiet = false, isNamed = false } =
   const stop = () => confirm(question) && send(app, target, { paused: true, stop: true });
   if (!isPaused) return button("Pause", `Pause ${name}`, pause);
   return [
-    hasWork && button("Stop work", `Stop work in hand for ${name}`, stop),
+    hasWork && button(STOP, `Stop work in hand for ${name}`, stop),
     button("Resume", `Resume ${name}`, () => send(app, target, { paused: false })),
   ];
 }

@@ -51,7 +51,7 @@ function conversation(task) {
   const isLater = (line) => task.ask && line.by === task.assignee && line.ts > task.ask.ts;
   return [
     task.boss_note && task.boss_note.ts !== asked?.ts && quote(task.boss_note, "Earlier, from"),
-    asked && quote(asked, task.needs_boss?.reason === "approval" ? "Earlier, from" : undefined),
+    asked && quote(asked, task.needs_boss?.reason === "approval" && asked !== task.ask ? "Earlier, from" : undefined),
     task.needs_boss?.reason === "stalled" && task.log.slice(-1).map((line) => quote(line, "Last in its log, from")),
     task.log
       .filter(isLater)

@@ -2,7 +2,7 @@
 import { withQuery } from "./api.js";
 import { h } from "./dom.js";
 import { duration, isClosed, since, span } from "./format.js";
-import { fact, field, person, time } from "./widgets.js";
+import { fact, field, missionLink, person, time } from "./widgets.js";
 
 const INHERITED = "(the project's)";
 
@@ -39,3 +39,18 @@ export function terms(app, task) {
       fact("Reviewer", person(task.reviewer), task.review_until && `${span(-since(task.review_until))} left`),
   ];
 }
+
+// An approval covers these as well as the brief, so its card shows them.
+/** @param {App} app @param {Mission} task */
+export const termsToApprove = (app, task) =>
+  h(
+    "dl.properties",
+    task.assigned_to && fact("Assigned to", person(task.assigned_to)),
+    task.depends_on &&
+      fact(
+        "Waits for",
+        task.depends_on.map((other) => missionLink(other)),
+      ),
+    task.not_before && fact("Not before", new Date(task.not_before).toLocaleString()),
+    terms(app, { ...task, approve_first: false }),
+  );

@@ -10,6 +10,7 @@ import { markdown } from "../markdown.js";
 import { pauseBadge } from "../paused.js";
 import { result } from "../result.js";
 import { round, Seen, withDrafts } from "../round.js";
+import { termsToApprove } from "../terms.js";
 import { badge, empty, heading, missionLink, person, reasonBadge, roundBadge, showMore } from "../widgets.js";
 
 const LISTED = 200;
@@ -111,6 +112,7 @@ export default function needs(app) {
       ),
       h("h2", { dir: "auto" }, missionLink(task.id, task.title)),
       task.body.trim() && h("details.brief", { open: isToApprove }, h("summary", "Brief"), markdown(app, task.body)),
+      isToApprove && termsToApprove(app, task),
       result(task),
       round(app, task, seen),
     );
