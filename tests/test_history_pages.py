@@ -99,10 +99,11 @@ def test_audit_and_insights_follow_decisions_as_they_are_made(clients, browser):
     boss.patch(id, status="queued", note="More salt")
     expect(entries.first).to_contain_text(re.compile(f"sent back.*{id}.*More salt"))
     page.get_by_label("Kind").select_option("Decisions")
-    expect(entries).to_have_count(1)
+    expect(entries).to_have_text([re.compile("sent back"), re.compile("passed on")])
     with page.expect_download() as download:
         page.get_by_role("link", name="Download CSV").click()
-    assert [row["note"] for row in csv.DictReader(download.value.path().read_text().splitlines())] == ["More salt"]
+    rows = csv.DictReader(download.value.path().read_text().splitlines())
+    assert [row["note"] for row in rows] == ["More salt", "status → review"]
 
     visit(page, "Insights")
     page.get_by_role("region", name="By project").get_by_role("link", name="Kitchen").click()
