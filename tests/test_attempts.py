@@ -106,7 +106,7 @@ def test_work_that_is_renewed_without_a_note_is_shown_as_stalled(own_site):
     settings = {"BUREAU_STALL_HOURS": 0.3 / 3600}
     own_site.sweeper(**settings)
     boss = own_site.boss(own_site.replica(**settings))
-    id = boss.working()
+    _, id = boss.working(title="goal: exempt"), boss.working()
     until(lambda: boss.patch(id, "ada", lease_minutes=5) and boss.ids(needs_boss=1) == [id])
     assert (boss.task(id)["needs_boss"]["reason"], boss.get("/api/tasks/counts")["needs_boss"]) == ("stalled", 1)
     assert "needs_boss" in boss.patch(id, "bob", note="Are you there?")

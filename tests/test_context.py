@@ -13,7 +13,11 @@ def finished(boss, result=None, **fields):
 def test_a_result_is_the_holders_to_give_and_makes_a_decision_stale(boss, agents, team):
     id = boss.working()
     assert [agents.refused_patch(id, name, result="x")[0] for name in ("bob", "critic")] == [403, 403]
-    for bad in ("x" * 300_000, ["x" * 300_000], orjson.loads("[" * 40 + "]" * 40)):
+    for bad in (
+        "x" * 300_000,
+        ["x" * 300_000],
+        *(orjson.loads("[" * deep + "0," * many + "0" + "]" * deep) for deep, many in ((40, 0), (30, 30_000))),
+    ):
         assert agents.refused_patch(id, "ada", result=bad)[2].startswith("result: ")
     seen = agents.patch(id, "ada", result=[])
     assert (seen["result"], agents.patch(id, "ada", result=[], note="same")["revision"]) == ([], seen["revision"])

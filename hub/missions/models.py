@@ -109,8 +109,13 @@ def _depth(value: Any, room: int) -> None:
 
 def _result(value: Any) -> Any:
     _depth(value, RESULT_DEPTH)
-    if len(value.encode() if isinstance(value, str) else orjson.dumps(value)) > TEXT_LIMIT:
-        raise ValueError("is over the limit of 256 KiB; write it to the brain, and give its path")
+    size = len(value.encode() if isinstance(value, str) else orjson.dumps(value))
+    # Replies are indented, which makes many small values that lie deep many times larger.
+    is_bloated = not isinstance(value, str) and len(orjson.dumps(value, option=orjson.OPT_INDENT_2)) > 4 * TEXT_LIMIT
+    if size > TEXT_LIMIT or is_bloated:
+        raise ValueError(
+            "is over the limit of 256 KiB, or 1 MiB when indented; write it to the brain, and give its path"
+        )
     return value
 
 

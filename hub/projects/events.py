@@ -15,6 +15,12 @@ def _moves_the_wall(type: str, stored: Stored, caller: Caller) -> bool:
     return is_theirs and type in ("project.renamed", "project.deleted")
 
 
+def _feed_note(stored: Stored) -> str | None:
+    if "pruned" in stored:
+        return f"{len(stored['pruned'])} closed mission(s)"
+    return "it is paused" if stored.get("paused") else None
+
+
 KIND = EventKind(
     types={
         "project.created": "created the project",
@@ -27,5 +33,5 @@ KIND = EventKind(
     poke=PokeShape("record", ("id", "label"), if_set=("paused",)),
     is_within=lambda wall, stored: stored["key"] in wall.projects,
     ends_stream=_moves_the_wall,
-    feed_note=lambda stored: f"{len(stored['pruned'])} closed mission(s)" if "pruned" in stored else None,
+    feed_note=_feed_note,
 )

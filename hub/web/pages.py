@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 from unicodedata import normalize
 
+import orjson
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse, Response
 
@@ -34,6 +35,7 @@ def _value(value: Any) -> str:
 _templates = Environment(
     loader=PackageLoader("hub.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
+_templates.filters["indented"] = lambda value: orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
 _templates.filters["iso"] = iso
 _templates.filters["markdown"] = on_a_link_page
 _templates.filters["when"] = lambda ts: f"{datetime.fromisoformat(ts):%d %b %Y, %H:%M} UTC".lstrip("0")

@@ -12,7 +12,9 @@ import sys
 from contextlib import suppress
 
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(["hub.server", "hub.cli.main", "sweeper.services", "poker.service", "alembic.command", __name__])
+CONTEXT.set_forkserver_preload(
+    ["hub.server", "hub.cli.main", "sweeper.services", "poker.service", "alembic.command", __name__]
+)
 
 
 def _become(module, arguments, environment, stdout, stderr):

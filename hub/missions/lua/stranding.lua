@@ -26,8 +26,8 @@ end
 
 local function assess_work(mission)
   local stalls_at = (mission.noted_at or mission.claimed_at or mission.moved_at or call.now) + call.args.stall
-  -- An ordinary lease ends before that, and so needs no recheck.
-  if mission.holder ~= 'human' and stalls_at < mission.lease_until then
+  -- An ordinary lease ends before that, and so needs no recheck. A lead holds a goal for as long as its missions take.
+  if stalls_at < mission.lease_until and mission.holder ~= 'human' and not statuses.is_goal(mission) then
     wait_for(mission, stalls_at > call.now and stalls_at or nil, 'stalled')
   end
 end
