@@ -1,11 +1,13 @@
 """The short form of `make chaos`."""
 
+import math
 from copy import deepcopy
 
 import pytest
 
 from loadtest.chaos.checker import problems
 from loadtest.chaos.cluster import Outage
+from loadtest.chaos.crew import FAILING
 from loadtest.chaos.run import run
 
 FAULTS = [
@@ -48,6 +50,30 @@ def refuse(kind):
     return plant
 
 
+def mission_of(evidence, kind):
+    return evidence.missions[evidence.writes(kind)[0]["reply"]["task"]["id"]]
+
+
+def pause_throughout(evidence):
+    evidence.writes("pause")[0]["ended"], evidence.writes("resumption")[0]["began"] = 0, math.inf
+
+
+def withhold_approvals(evidence):
+    for mission in evidence.missions.values():
+        mission["approve_first"] = True
+
+
+def fail_once_more(evidence):
+    log = mission_of(evidence, "failure")["log"]
+    log.insert(0, {"ts": log[0]["ts"], "by": "agent-0", "note": FAILING})
+
+
+def share_a_review(evidence):
+    log = mission_of(evidence, "review")["log"]
+    at = next(at for at, line in enumerate(log) if line["note"].startswith("claimed the review"))
+    log.insert(at, log[at] | {"by": "another"})
+
+
 PLANTS = {
     "lost: mission": lambda evidence: evidence.missions.pop("t-1"),
     "doubled: message": lambda evidence: evidence.messages.append(evidence.messages[0]),
@@ -63,7 +89,7 @@ PLANTS = {
     "lost: listed mission": lambda evidence: evidence.lists[-1]["ids"].pop(),
     "doubled: listed mission": lambda evidence: evidence.lists[-1]["ids"].append(evidence.lists[-1]["ids"][-1]),
     "out of order": lambda evidence: evidence.lists[-1]["ids"].reverse(),
-    "counts differ": lambda evidence: evidence.counts["p1"].update(failed=1),
+    "counts differ": lambda evidence: evidence.counts["p1"].update(discarded=1),
     "lost: audited reopening": lambda evidence: evidence.audit.remove(reopenings(evidence)[0]),
     "doubled: audited reopening": lambda evidence: evidence.audit.append(reopenings(evidence)[0]),
     "insights differ": lambda evidence: evidence.insights.update(done=evidence.insights["done"] + 1),
@@ -71,6 +97,11 @@ PLANTS = {
     "needed the database: claim": refuse("claim"),
     "needed the database: create": refuse("create"),
     "the queue stood still": lambda evidence: evidence.outages.append(Outage(0, 10, redis_failed_over=False)),
+    "claimed without the skills": lambda evidence: evidence.skills.update(dict.fromkeys(evidence.skills, ("gpu",))),
+    "claimed under a pause": pause_throughout,
+    "claimed before its approval": withhold_approvals,
+    "too many attempts": fail_once_more,
+    "two critics": share_a_review,
     "did not leave": lambda evidence: setattr(evidence, "left", evidence.left - 1),
     "untested: no mission returned": lambda evidence: setattr(evidence, "returned", 0),
 }

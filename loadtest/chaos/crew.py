@@ -19,6 +19,10 @@ from tests.harness.client import Client
 from tests.harness.site import BOSS_TOKEN
 
 PROJECTS = {"p1": 1, "p2": 2, "p3": 3}
+# The agents take these in turn. A mission may require either skill, or both.
+SKILLS: tuple[list[str], ...] = (["GPU", "rust"], ["gpu"], [], ["Rust", "gpu"])
+# The note of each failed attempt starts with this.
+FAILING = "failing/"
 
 
 # One turn of an actor: its crew, its client, its name, the turn's number, and its own source of chance.
@@ -35,6 +39,8 @@ class Crew:
         self.refusals: list[Json] = []
         self.lists: list[Json] = []
         self.filed: list[str] = []
+        self.skills: dict[str, list[str]] = {}
+        self.unapproved: deque[Json] = deque()
         # The latest missions that are known to be closed, each with when it last changed.
         self.closed: deque[tuple[float, Json]] = deque(maxlen=100)
         self._stop = threading.Event()
@@ -78,6 +84,10 @@ class Crew:
             time.sleep(0.1)
         raise AssertionError(f"{method} {path} {params or ''} had no answer in {PATIENCE_S} s; at last {last}")
 
+    def register(self, client: Client, name: str, skills: list[str]) -> None:
+        self.call(client, "POST", "/api/agents/register", {"name": name, "kind": "cowork", "capabilities": skills})
+        self.skills[name] = skills
+
     def write(self, client: Client, kind: str, name: str, mark: str, method: str, path: str, body: Json) -> Json:
         """Returns nothing if it is refused."""
         began, refusals, reply = time.time(), list[Json](), cast(Json, {})
@@ -106,7 +116,15 @@ class Crew:
                 self.failures.append(f"{name}: {failure!r}")
 
 
-def work(crew: Crew, client: Client, name: str, turn: int, chance: random.Random, *, files: bool = True) -> None:
+def _terms(chance: random.Random) -> Json:
+    requires = chance.choice([["gpu"], ["rust"], ["gpu", "rust"]])
+    terms: Json = {"requires": requires, "max_attempts": 2, "approve_first": True}
+    return {name: value for name, value in terms.items() if chance.random() < 0.15}
+
+
+def work(
+    crew: Crew, client: Client, name: str, turn: int, chance: random.Random, *, skills: list[str], files: bool
+) -> None:
     """An agent that `files` nothing goes on claiming while the others' missions are refused."""
     mark = f"{name}/{turn}"
 
@@ -114,20 +132,31 @@ def work(crew: Crew, client: Client, name: str, turn: int, chance: random.Random
         return crew.write(client, kind, name, mark, method, path, body)
 
     if not turn:
-        crew.call(client, "POST", "/api/agents/register", {"name": name, "kind": "cowork"})
+        crew.register(client, name, skills)
     project, earlier = chance.choice(list(PROJECTS)), crew.filed[-chance.randrange(1, 10) :][:1]
     if files:
         mission = {"title": mark, "project": project, "depends_on": earlier if chance.random() < 0.3 else []}
-        crew.filed.append(write("create", "POST", "/api/tasks", mission)["task"]["id"])
+        filed = write("create", "POST", "/api/tasks", mission | _terms(chance))["task"]
+        crew.filed.append(filed["id"])
+        if filed["status"] == "blocked" and filed["needs_boss"]["reason"] == "approval":
+            crew.unapproved.append(filed)
     write("append", "POST", "/api/knowledge", {"file": f"projects/{project}/log.md", "mode": "append", "content": mark})
     write("message", "POST", "/api/messages", {"from": name, "body": mark})
     dies = chance.random() < 0.05
     wanted = {"agent": name, "lease_minutes": 0.005 if dies else 0.1, "wait": chance.choice([0, 0.3])}
     claim = write("claim", "POST", "/api/tasks/claim", wanted)
-    if claim and not dies:
-        result = {"agent": name, "lease_id": claim["lease_id"], "status": "done", "note": mark}
-        if done := write("done", "PATCH", f"/api/tasks/{claim['task']['id']}", result):
-            crew.closed.append((time.time(), done["task"]))
+    if not claim or dies:
+        return
+    task, holder = claim["task"], {"agent": name, "lease_id": claim["lease_id"]}
+    path = f"/api/tasks/{task['id']}"
+    # A few fail their last attempt too, or no limit would ever be reached.
+    if task.get("max_attempts") and (not task.get("attempts") or chance.random() < 0.2):
+        failure = holder | {"status": "failed", "note": FAILING + mark}
+        crew.write(client, "failure", name, FAILING + mark, "PATCH", path, failure)
+    elif chance.random() < 0.15:
+        write("hand-over", "PATCH", path, holder | {"status": "blocked", "note": "waiting on: review"})
+    elif done := write("done", "PATCH", path, holder | {"status": "done", "note": mark}):
+        crew.closed.append((time.time(), done["task"]))
 
 
 class Onlooker(threading.Thread):

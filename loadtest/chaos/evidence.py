@@ -12,6 +12,8 @@ from loadtest.shapes import Json
 class Evidence:
     acknowledged: list[Json]
     failures: list[str]
+    # The capabilities that each agent registered.
+    skills: dict[str, list[str]]
     missions: dict[str, Json]
     messages: list[str]
     # The lines of each brain file, as the API returns them and as git has them.

@@ -11,14 +11,14 @@ from loadtest.shapes import Json
 
 CLOSED = ("done", "failed", "discarded")
 STRETCHES = {"queued": "queued", "claimed": "working", "in_progress": "working", "blocked": "waiting"}
-STATUS_AFTER = {"done": "done", "reopening": "queued", "note": None}
+STATUS_AFTER = {"done": "done", "reopening": "queued", "note": None, "approval": "queued"}
 # A replica may take this long to notice that the database is back.
 RECOVERY_S = 6
 # An outage this long in which the crew got nothing done has held up the queue.
 LONG_OUTAGE_S = 5
 
 
-def _seconds(time: str) -> float:
+def seconds(time: str) -> float:
     return datetime.fromisoformat(time).timestamp()
 
 
@@ -54,10 +54,10 @@ def _times_done(evidence: Evidence) -> dict[str, list[tuple[float, float]]]:
 def _lists(evidence: Evidence) -> Iterator[str]:
     times_done = _times_done(evidence)
     filed = [(write["ended"], write["reply"]["task"]) for write in evidence.writes("create")]
-    created_at = {task["id"]: _seconds(task["created_at"]) for _, task in filed}
+    created_at = {task["id"]: seconds(task["created_at"]) for _, task in filed}
     for listed in evidence.lists:
         query, began, ended = listed["query"], listed["began"], listed["ended"]
-        since, until = (_seconds(query["since"]), _seconds(query["until"])) if "since" in query else (0, math.inf)
+        since, until = (seconds(query["since"]), seconds(query["until"])) if "since" in query else (0, math.inf)
         throughout = [
             task["id"]
             for known_at, task in filed
@@ -88,13 +88,13 @@ def _audit(evidence: Evidence) -> Iterator[str]:
 def _insights(evidence: Evidence) -> Iterator[str]:
     totals: Counter[str] = Counter()
     for mission in evidence.missions.values():
-        since = _seconds(mission["created_at"])
+        since = seconds(mission["created_at"])
         for line in _moves(mission):
             if stretch := STRETCHES.get(line["from"]):
                 totals[f"{stretch}_count"] += 1
-                totals[f"{stretch}_ms"] += max(0, round((_seconds(line["ts"]) - since) * 1000))
+                totals[f"{stretch}_ms"] += max(0, round((seconds(line["ts"]) - since) * 1000))
             totals[line["to"]] += 1
-            since = _seconds(line["ts"])
+            since = seconds(line["ts"])
     for name, figure in evidence.insights.items():
         if figure != totals[name]:
             yield f"insights differ: {name} is {figure}, and {totals[name]} by the logs"
@@ -111,7 +111,7 @@ def _searches(evidence: Evidence) -> Iterator[str]:
 
 def _met_a_closed_mission(refusal: Json, mission: Json) -> bool:
     """A late result may have, or the retry of a call that was carried out before and whose mission has closed since."""
-    moves = [(_seconds(line["ts"]), line["to"] in CLOSED) for line in _moves(mission)]
+    moves = [(seconds(line["ts"]), line["to"] in CLOSED) for line in _moves(mission)]
     before = [closes for at, closes in moves if at < refusal["began"]]
     was_closed = refusal["kind"] != "claim" and before[-1:] == [True]
     return was_closed or any(closes for at, closes in moves if refusal["began"] <= at < refusal["at"])

@@ -10,10 +10,11 @@ from functools import partial
 from pathlib import Path
 
 from loadtest.chaos.cluster import PATIENCE_S, Cluster, Outage
-from loadtest.chaos.crew import PROJECTS, Crew, Onlooker, work
+from loadtest.chaos.crew import PROJECTS, SKILLS, Crew, Onlooker, work
 from loadtest.chaos.evidence import Evidence
 from loadtest.chaos.faults import FAULTS, restart_in_turn
 from loadtest.chaos.history import CLOSED
+from loadtest.chaos.overseeing import approve, criticise, pause
 from loadtest.chaos.revisiting import STAYS_S, WORD, leaf_through, revisit
 from loadtest.shapes import Json
 from tests.harness.client import Client
@@ -27,12 +28,14 @@ SETTINGS = {
     "DOWN_AFTER_MS": 1500,
     "BUREAU_POKE_TIMEOUT_S": 2,
     "BUREAU_RESERVATION_TTL_MIN": 0.01,
+    "BUREAU_RETRY_DELAY_S": 0.1,
     # The checker reads every event at the end, so none may be trimmed while Redis is made to seem small.
     "BUREAU_EVENT_LIMIT_MB": 1000,
     "BUREAU_ARCHIVE_AFTER_DAYS": STAYS_S / (24 * 60 * 60),
 }
 WRITES_BETWEEN_FAULTS = 100
 REVISITORS = 6
+CRITICS = 2
 # Every mission is searched for by a word that all have, and this many by a note of their own.
 SINGLE_SEARCHES = 100
 SETTLES_S = 30
@@ -61,10 +64,14 @@ def run(
             tokens = dict.fromkeys(names, AGENTS_TOKEN) | {name: boss.mint(name, *PROJECTS) for name in names[::2]}
         onlooker, crew = Onlooker(url), Crew(url)
         for number, name in enumerate(names):
-            crew.hire(name, tokens[name], partial(work, files=number % 4 != 3))
+            crew.hire(name, tokens[name], partial(work, skills=SKILLS[number % len(SKILLS)], files=number % 4 != 3))
         for number in range(REVISITORS):
             crew.hire(f"boss{number}", BOSS_TOKEN, revisit)
         crew.hire("reader", BOSS_TOKEN, leaf_through)
+        for number in range(CRITICS):
+            crew.hire(f"critic{number}", AGENTS_TOKEN, criticise)
+        crew.hire("approver", BOSS_TOKEN, approve)
+        crew.hire("pauser", BOSS_TOKEN, pause)
 
         def let_them_work() -> None:
             enough = len(crew.acknowledged) + WRITES_BETWEEN_FAULTS
@@ -98,6 +105,10 @@ def run(
         "Pokes that arrived twice": len(sink.received) - len(evidence.poked),
         "Notes on closed missions": len(evidence.writes("note")),
         "Reopenings": len(evidence.writes("reopening")),
+        "Pauses": len(evidence.writes("pause")),
+        "Approvals": len(evidence.writes("approval")),
+        "Failed attempts at missions": len(evidence.writes("failure")),
+        "Reviews claimed": len(evidence.writes("review")),
         "Times that a mission left Redis": evidence.left,
         "Times that one returned": evidence.returned,
         "Lists read to their end": len(evidence.lists),
@@ -131,8 +142,13 @@ def _let_history_settle(boss: Client) -> None:
         until(is_settled, patience=SETTLES_S)
 
 
+def _is_under_review(boss: Client) -> bool:
+    return any(task.get("reviewer") for task in boss.get("/api/tasks", status="blocked")["tasks"])
+
+
 def _gather(pods: Pods, outages: list[Outage], boss: Client, crew: Crew, onlooker: Onlooker, sink: Sink) -> Evidence:
     until(lambda: not boss.ids(status="claimed"), "the last leases to expire", PATIENCE_S)
+    until(lambda: not _is_under_review(boss), "the critics' last leases to expire", PATIENCE_S)
     until(lambda: boss.call("POST", "/api/knowledge/sweep").status_code == 200, "the scribe", PATIENCE_S)
     _let_history_settle(boss)
     newest = boss.get("/api/state", limit=1)["last_event_id"]
@@ -161,6 +177,7 @@ def _gather(pods: Pods, outages: list[Outage], boss: Client, crew: Crew, onlooke
     return Evidence(
         acknowledged=crew.acknowledged,
         failures=crew.failures,
+        skills=crew.skills,
         missions={task["id"]: task for task in boss.get("/api/tasks")["tasks"]},
         messages=messages,
         notes={file: boss.read(file).split() for file in files},
