@@ -42,7 +42,7 @@ statuses = st.sampled_from(get_args(Status))
 leases = st.sampled_from([None, None, 60])
 notes = st.sampled_from([None, "a note", HAND_OVER])
 positions = st.integers(0, 1000)
-skills = st.sampled_from([(), ("gpu",), ("Rust",), ("gpu", "Rust")])
+skills = st.sampled_from([(), ("gpu",), ("Rust",), ("arm", "gpu"), ("gpu", "Rust")])
 results = st.sampled_from(["text", {"list": []}])
 # Nobody on the roster is called dee.
 assignees = st.sampled_from(["ada", "bob", "dee"])
@@ -148,15 +148,16 @@ class Hub(RuleBasedStateMachine):
 
     @initialize(terms=st.tuples(some_terms, some_terms, some_terms), ending=endings)
     def begin(self, terms, ending):
-        """With work under way, since random calls alone seldom get as far as a retry or a review."""
+        """With work under way, since random calls alone seldom get as far as a full project or a review."""
         self.create("lee", "general", 2, "critic", False, False, {"max_attempts": 2} | terms[0])
         self.create("ada", "site", 2, None, False, False, {"requires": ("gpu",)} | terms[1])
         self.create("lee", "site", 2, "critic", False, False, terms[2])
-        self.ask_for_work(["ada", "bob"])
+        self.create("cy", "general", 3, None, False, False, {})
+        self.ask_for_work(["ada", "bob", "cy"])
         if any(map(is_attempted, self.model.missions.values())):
             self.end_an_attempt(0, ending, None, False)
 
-    @precondition(lambda self: len(self.model.missions) < 5)
+    @precondition(lambda self: len(self.model.missions) < 6)
     @rule(
         agent=anyone,
         project=projects,
