@@ -329,7 +329,7 @@ for place in "projects/$STEERED" "agents/$RIVAL" hub; do
   boss PATCH "/api/$place" '{"paused": false}'
 done
 agent GET /api/hub; check "resumed" 200 '"paused": false'
-update "$LEAD" "\"reserved_for\": \"$RIVAL\""; check "assigned" 200 assigned_to
+boss PATCH "/api/tasks/$ID" "{\"agent\": \"human\", \"reserved_for\": \"$RIVAL\"}"; check "assigned" 200 assigned_to
 take "$RIVAL"; check "with the skill, a time limit and a context" 200 must_end_at '"remarks"'
 update "$RIVAL" '"status": "failed"'; check "to be tried again" 200 '"status": "queued"' '"attempts": 1'
 agent POST /api/tasks/claim "{\"agent\": \"$RIVAL\", \"id\": \"$ID\"}"

@@ -160,3 +160,10 @@ def test_giving_up_a_review_keeps_the_assignment_and_a_critic_that_leaves_holds_
     boss.ok("DELETE", "/api/agents/lead")
     assert review(agents, "critic") == id
     assert agents.patch(id, "critic", status="queued", release=True)["reserved_for"] == "ada"
+
+
+def test_an_assignment_that_is_cleared_before_the_approval_leaves_no_reservation(agents, boss):
+    agents.register("bob")
+    id = agents.create(reserved_for="bob", approve_first=True)["id"]
+    boss.patch(id, "human", reserved_for="")
+    assert not boss.patch(id, "human", status="queued").get("reserved_for")

@@ -6,6 +6,7 @@ import time
 from playwright.sync_api import expect
 
 from tests.harness.browsing import open_page, press
+from tests.harness.waiting import until
 
 ODD_NAMES = ("..", "team/../<b>é 🙂</b> 50% #1?x=y&z\\")
 
@@ -92,10 +93,8 @@ def test_the_door_agrees_with_needs_you_and_the_walls_with_a_reload(agents, boss
     expect(page.get_by_role("region", name="Needs you")).to_contain_text(re.compile("ada.*question.*The colour"))
     expect(page.locator(".who .needed")).to_have_text(["ada"])
 
-    live = walls(page)
-    page.reload()
-    expect(page.locator(".what")).to_have_count(len(live))
-    assert walls(page) == live
+    fresh = office(browser, boss)
+    until(lambda: walls(page) == walls(fresh))
 
 
 def test_each_note_on_a_desk_opens_its_own_mission_and_a_verb_does_not_outlive_its_agent(site, agents, boss, browser):

@@ -205,10 +205,7 @@ class Hub(RuleBasedStateMachine):
         lapsing=st.booleans(),
     )
     def steer(self, position, agent, field, lapsing):
-        mission = self.pick(position)
-        # The hub takes the name that a mission is reserved for as a value sent back, and so makes no assignment.
-        if mission.assigned_to or field != {"reserved_for": mission.reserved_for}:
-            self.patch(mission, agent, Change(**field), lapsing)
+        self.patch(self.pick(position), agent, Change(**field), lapsing)
 
     @has(awaits_approval)
     @rule(position=positions, agent=st.just("human") | anyone, lapsing=st.booleans())

@@ -103,8 +103,11 @@ class Model:
             return "review" if (mission.status, mission.gate) == ("review", "boss") else mission.blocked_for
         if agent and agent not in fleet.roles:
             return "absent"
-        skilled = [name for name in ([agent] if agent else fleet.roles) if fleet.has_skills(name, mission)]
-        if any(fleet.sees(name, mission.project) for name in skilled):
+        candidates = (
+            [agent] if agent else filter(fleet.is_lead, fleet.roles) if mission.goal and fleet.strict else fleet.roles
+        )
+        skilled = [name for name in candidates if fleet.has_skills(name, mission)]
+        if any(fleet.sees(name, mission.project) for name in skilled) and agent not in fleet.paused:
             return None
         return "absent" if agent and skilled else "no_skills"
 
@@ -155,9 +158,9 @@ class Model:
         is_late = mission.expired_from and rights == mission.holder
         to = status or (mission.expired_from if is_late and change.lease_minutes else was)
         reopens = was in CLOSED and to not in CLOSED
-        if change.result == mission.result and not mission.result_outdated:
+        if change.result == mission.result and not (mission.result_outdated and mission.is_attempted_by(rights)):
             change = change._replace(result=None)
-        if change.reserved_for == mission.assigned_to:
+        if change.reserved_for == (mission.assigned_to or (None if fleet.is_lead(agent) else mission.reserved_for)):
             change = change._replace(reserved_for=None)
         if reopens and self._would_loop(mission, mission.depends_on):
             return None
@@ -209,7 +212,8 @@ class Model:
         if to == "blocked" and (to != was or (status and change.note and self._may_ask_again(mission, agent, rights))):
             mission.expiries *= mission.blocked_for != "poisoned"
             asks = "hand_over" if change.note == HAND_OVER else "question"
-            mission.blocked_for = "stopped" if agent == "human" else asks
+            if mission.blocked_for != "approval":
+                mission.blocked_for = "stopped" if agent == "human" else asks
         if change.release or not mission.is_for_a_critic:
             mission.reviewer = None
         self._settle(lapsing, mission if goes_round else None)
@@ -236,7 +240,9 @@ class Model:
         mission.approved &= mission.approve_first
         if change.result:
             mission.result, mission.result_outdated = change.result, False
-        if change.reserved_for is not None or (change.release and not mission.reviewer):
+        if change.reserved_for is not None or (change.release and mission.status == "queued"):
+            if mission.assignee == mission.assigned_to != mission.holder:
+                mission.assignee = None
             mission.assigned_to, mission.lapsed = change.reserved_for or None, False
             mission.reserved_for = mission.assigned_to if mission.status == "queued" else None
 
@@ -278,6 +284,8 @@ class Model:
         holds_it_up = {"dependency": any(map(self._is_dead, mission.depends_on)), "approval": mission.lacks_approval}
         if mission.status == "queued" and any(holds_it_up.values()):
             self._park(mission, next(filter(holds_it_up.get, holds_it_up)))
+        elif mission.blocked_for == "question" and mission.lacks_approval:
+            mission.blocked_for = "approval"
         elif mission.status in LEASED and mission.lacks_approval:
             self._move(mission, "blocked", None)
             mission.blocked_for = "approval"

@@ -75,7 +75,8 @@ class Mission:
 
     def edits(self, change):
         """The terms to which the change gives another value."""
-        now = {name: getattr(self, name) for name in TERMS} | {"reserved_for": self.assigned_to or self.reserved_for}
+        kept_for = self.assigned_to or (None if change.reserved_for else self.reserved_for)
+        now = {name: getattr(self, name) for name in TERMS} | {"reserved_for": kept_for}
         given = {name: value for name in TERMS if (value := getattr(change, name)) is not None}
         return {name for name, value in given.items() if (value or None) != (now[name] or None)}
 

@@ -6,19 +6,25 @@ from tests.harness.model_records import CLOSED, LEASED, TERMS
 def refuses(fleet, mission, agent, rights, to, change, has_room):
     if not fleet.sees(agent, mission.project) or _lease_objects(fleet, mission, agent, rights, to, change, has_room):
         return True
-    if to in LEASED and mission.status not in LEASED:
-        lacks_approval = mission.approve_first and (
-            not mission.approved or withdraws_approval(mission, agent, to, change)
-        )
-        if lacks_approval or fleet.pause_of(rights, mission.project):
-            return True
+    is_a_claim = to in LEASED and mission.status not in LEASED
+    if is_a_claim and (_lacks_approval_after(mission, agent, to, change) or fleet.pause_of(rights, mission.project)):
+        return True
     checks = (_rights_object, _terms_object, _steering_objects)
     return agent != "human" and any(check(fleet, mission, agent, rights, to, change) for check in checks)
 
 
 def withdraws_approval(mission, agent, to, change):
     is_reopened_by_a_lead = mission.status in CLOSED and to not in CLOSED and agent != "human"
-    return "body" in mission.edits(change) or change.project not in (None, mission.project) or is_reopened_by_a_lead
+    edits = mission.edits(change)
+    unassigns = change.release and mission.status == "queued" and mission.assigned_to
+    drops_a_dependency = to == "queued" and mission.blocked_for == "dependency"
+    changes_terms = agent != "human" and (edits - {"priority", "approve_first"} or unassigns or drops_a_dependency)
+    return "body" in edits or change.project not in (None, mission.project) or is_reopened_by_a_lead or changes_terms
+
+
+def _lacks_approval_after(mission, agent, to, change):
+    asks = mission.approve_first if change.approve_first is None else change.approve_first
+    return asks and (not mission.approved or withdraws_approval(mission, agent, to, change))
 
 
 def _lease_objects(fleet, mission, agent, rights, to, change, has_room):
@@ -91,15 +97,17 @@ def _steering_objects(fleet, mission, agent, rights, to, change):
     moves, lead, edits = to != mission.status, fleet.is_lead(agent), mission.edits(change)
     own = rights is not None and rights == mission.holder
     decides = moves or change.gate not in (None, mission.gate)
+    has_given_it_back = mission.status == "queued" and not mission.expired_from
     is_taken = mission.reviewer and rights not in (mission.reviewer, mission.holder)
-    may_release = rights == mission.reviewer if mission.reviewer else not (mission.reserved_for or mission.assigned_to)
+    may_release = rights == mission.reviewer if mission.reviewer else not mission.reserved_for
     objections = [
         "approve_first" in edits and not change.approve_first,
         moves and mission.blocked_for == "approval" and to != "discarded",
+        moves and to in ("done", "review") and _lacks_approval_after(mission, agent, to, change),
         "reserved_for" in edits and mission.kept_for and not mission.assigned_to and not lead,
         change.release and not (lead or may_release),
         change.result and (mission.status, mission.gate) == ("review", "boss"),
-        change.result and fleet.strict and not (own or lead),
+        change.result and fleet.strict and not (lead or (own and not has_given_it_back)),
         is_taken and decides and not (lead and to == "discarded"),
     ]
     return any(objections)

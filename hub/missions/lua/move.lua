@@ -64,6 +64,8 @@ end
 -- no name, this clears both.
 function move.assign(mission, name)
   move.unreserve(mission)
+  -- `move.park` has made the assigned agent the assignee, for whom the mission would be reserved on its return.
+  if mission.assignee == mission.assigned and mission.assignee ~= mission.holder then mission.assignee = nil end
   mission.assigned = name
   if name and mission.status == 'queued' then
     mission.reserved_for, mission.reserved_at = name, call.now
