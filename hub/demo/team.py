@@ -89,7 +89,7 @@ class Team:
         usual = {"project": "storefront", "priority": 1, "gate": "critic", "labels": ["launch"], "created_by": "lead"}
         ids: dict[str, str] = {}
         for name, step in script.PLAN.items():
-            mission = usual | step
+            mission: dict[str, Any] = usual | step
             ties = {"parent": goal, "depends_on": [ids[other] for other in mission.pop("after", ())]}
             ids[name] = (await self.call("POST", "/api/tasks", mission | ties))["task"]["id"]
 
