@@ -48,7 +48,7 @@ def busy(tmp_path_factory):
         yield site.chief, paths
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1440), ("dark", 390)])
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1440), pytest.param("dark", 390, marks=pytest.mark.heavy)])
 def test_no_page_has_a_serious_fault(busy, browser, scheme, width):
     (boss, paths), axe, faults = busy, Axe(), []
     page = open_page(browser, boss, width=width, color_scheme=scheme, reduced_motion="reduce")

@@ -85,6 +85,7 @@ def test_damage_is_found_before_anything_is_imported(exported, tmp_path, name, d
         Archive(file.parent)
 
 
+@pytest.mark.heavy
 def test_an_export_under_load_is_one_moment_and_fails_no_write(own_site, tmp_path):
     own_site.sweeper()
     hub, stop = own_site.replica(), threading.Event()

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from urllib.parse import quote, urlencode
 
 import httpx2
+import pytest
 import yaml
 
 from tests.harness.client import Client
@@ -90,6 +91,7 @@ def test_only_the_replicas_and_the_sweeper_may_reach_postgres():
     assert {name for peer in rule["from"] for name in chosen(peer["podSelector"]["matchLabels"])} == {"hub", "sweeper"}
 
 
+@pytest.mark.heavy
 def test_sentinel_and_a_primary_that_comes_back_without_its_disk(tmp_path):
     with Pods("sentinel", tmp_path, **QUICK) as pods:
         passes(pods)
@@ -103,6 +105,7 @@ def test_sentinel_and_a_primary_that_comes_back_without_its_disk(tmp_path):
             assert (agents.task(id)["title"], pods.primary() is lost) == ("acknowledged", False)
 
 
+@pytest.mark.heavy
 def test_managed_stores_with_tls_passwords_and_no_rights_of_an_administrator(tmp_path):
     certificate, key = self_signed(tmp_path, "IP:127.0.0.1")
     with ExitStack() as stack:

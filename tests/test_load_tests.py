@@ -12,7 +12,8 @@ PIPED = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
 
 
 @pytest.mark.parametrize(
-    ("scenario", "options"), [("fleet", []), ("claim_storm", ["--processes", 2]), ("heartbeat_flood", [])]
+    ("scenario", "options"),
+    [("fleet", []), pytest.param("claim_storm", ["--processes", 2], marks=pytest.mark.heavy), ("heartbeat_flood", [])],
 )
 def test_a_scenario_audits_itself_cleans_up_and_leaves_real_work_alone(own_site, scenario, options):
     own_site.start("sweeper")

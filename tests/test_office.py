@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from hub.roster.models import VERBS
@@ -87,6 +88,7 @@ def test_the_boardroom_page_follows_a_debate_opened_from_a_mission(boss, browser
     assert page.errors == []
 
 
+@pytest.mark.heavy
 def test_the_demo_shows_a_living_team_and_touches_no_real_hub(own_site, tmp_path, browser):
     with Up(tmp_path, verb="demo", **own_site.settings).ready() as demo:
         visitor = own_site.client(demo, None)

@@ -83,6 +83,7 @@ def test_no_events_means_all_of_them_but_the_bell(site, boss, sink, poker):
     assert "hunter2" not in json.dumps(bodies)
 
 
+@pytest.mark.heavy
 def test_two_pokers_send_1000_events_once_each_while_another_receiver_hangs(own_site, sink):
     with Sink() as hanging:
         hanging.answer = hanging.hang

@@ -126,6 +126,7 @@ def test_commits_on_the_remote_reach_the_api_and_neither_side_is_lost(own_site, 
     assert "A person" in authors
 
 
+@pytest.mark.heavy
 def test_the_steps_for_a_conflict_work_while_agents_go_on_writing(own_site, hub, clone):
     # The second time, the remote refuses the branch on which the scribe hands over its side.
     for place in (clone.folder, own_site.brain):

@@ -57,6 +57,7 @@ def test_under_compose(own_site, tmp_path):
         survives(redis, tmp_path / "composed", own_site.client(own_site.replica(BUREAU_REDIS_URL=redis.url)))
 
 
+@pytest.mark.heavy
 def test_in_an_overlay(tmp_path):
     with Pods("single", tmp_path, BUREAU_DRAIN_S=0) as pods, Client(pods.start().balancer.url, AGENTS_TOKEN) as agents:
         (redis,) = pods.containers["redis"]

@@ -100,6 +100,7 @@ def test_it_uses_the_redis_and_the_token_that_it_is_given(own_site, tmp_path):
     assert own_site.redis.client.exists("{bureau}:mission:1")
 
 
+@pytest.mark.heavy
 def test_data_stays_with_an_engine_that_can_read_it(tmp_path):
     bare = tmp_path / "bin"
     bare.mkdir()
